@@ -7,9 +7,13 @@ export root cache
 # shellcheck source=scripts/fresh.sh
 . "$root/scripts/fresh.sh"
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the Debian packages that are missing.
 need_packages() {
-  local package missing=() sudo=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null) == installed ]] || missing+=("$package")
   done
@@ -18,10 +22,9 @@ need_packages() {
     echo "Not a Debian system, so make sure that it has the like of: ${missing[*]}" >&2
     return 0
   fi
-  ((EUID == 0)) || sudo=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${sudo[@]}" apt-get -qq update
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" > /dev/null
+  as_root apt-get -qq update
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" > /dev/null
 }
 
 # The servers' programs, without the packages that would set up a system service where those are separate.

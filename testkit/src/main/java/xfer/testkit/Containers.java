@@ -17,21 +17,15 @@ import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.images.builder.Transferable;
 
-/** Starts servers in Docker, for MySQL and for machines that have no server binaries. */
+/** Starts servers in Docker, for machines that have no server binaries. */
 final class Containers {
-    /** With MariaDB's defaults for local files and zero dates, and room for the tests' series. */
-    private static final String MYSQLD =
-            "mysqld --local-infile=1 --sql-mode=STRICT_TRANS_TABLES --cte-max-recursion-depth=10000000 --max-connections=300";
 
     private Containers() {}
 
     static Server start(Server.Product product, Server.Setup setup) throws IOException {
         if (!DockerClientFactory.instance().isDockerAvailable()) {
-            throw new IOException(
-                    product
-                            + (product == Server.Product.MYSQL
-                                    ? " needs Docker, which is not running."
-                                    : " is not installed and Docker is not running. Install it, or run scripts/test, which does."));
+            throw new IOException(product
+                    + " is not installed and Docker is not running. Install it, or run scripts/test, which does.");
         }
         boolean postgres = product == Server.Product.POSTGRESQL;
         boolean mySql = product == Server.Product.MYSQL;
@@ -44,7 +38,7 @@ final class Containers {
                         .withPortBindings(new PortBinding(Ports.Binding.bindIp("127.0.0.1"), new ExposedPort(port))));
         String options = postgres
                 ? "postgres --max_connections=300"
-                : (mySql ? MYSQLD : "mariadbd") + " --max-allowed-packet=1G --character-set-server=utf8mb4";
+                : mySql ? "mysqld" : "mariadbd --max-allowed-packet=1G --character-set-server=utf8mb4";
         if (postgres) {
             container.withEnv(Map.of("POSTGRES_USER", Server.USER, "POSTGRES_PASSWORD", Server.PASSWORD));
         } else {

@@ -97,11 +97,12 @@ final class Daemons {
         return jars;
     }
 
-    /** One file from Maven Central, named as group:artifact:version:type:classifier, alone in a folder. */
+    /** One file from Maven Central, named as group:artifact:version:type and perhaps :classifier, alone in a folder. */
     static synchronized Path artifact(String folderName, String coordinates) throws IOException {
         Path folder = Xfer.root().resolve("testkit/target").resolve(folderName);
         String[] parts = coordinates.split(":");
-        Path file = folder.resolve(parts[1] + "-" + parts[2] + "-" + parts[4] + "." + parts[3]);
+        Path file =
+                folder.resolve(parts[1] + "-" + parts[2] + (parts.length > 4 ? "-" + parts[4] : "") + "." + parts[3]);
         if (!Files.exists(file)) {
             Programs.run(
                     Xfer.root() + "/mvnw",

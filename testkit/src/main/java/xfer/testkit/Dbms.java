@@ -3,7 +3,7 @@ package xfer.testkit;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The databases that the contract suites run on. MYSQL is Connector/J talking to MariaDB, and REAL_MYSQL needs Docker. */
+/** The databases that the contract suites run on. MYSQL is Connector/J talking to MariaDB, and REAL_MYSQL is MySQL itself. */
 public enum Dbms {
     POSTGRESQL,
     MYSQL,

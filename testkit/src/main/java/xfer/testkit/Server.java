@@ -10,8 +10,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** A throwaway database server on loopback, with a superuser. It ends with this JVM. */
-public record Server(Product product, int port, Optional<Path> certificate) {
+/**
+ * A throwaway database server on loopback, with a superuser. It ends with this JVM.
+ *
+ * @param port where xfer connects
+ * @param ownPort where the tests connect, which differs if xfer gets a pooler or a standby
+ */
+public record Server(Product product, int port, int ownPort, Optional<Path> certificate) {
     public static final String USER = "xfer";
     public static final String PASSWORD = "s3cr3t-w0rd";
 
@@ -32,10 +37,20 @@ public record Server(Product product, int port, Optional<Path> certificate) {
         PLAIN,
         /** TLS only, in a zone with daylight saving, and with LOAD DATA LOCAL off. */
         AWKWARD,
+        /** PostgreSQL's newest release. */
+        NEWEST,
+        /** Behind PgBouncer in transaction mode. */
+        POOLED,
+        /** A hot standby, which has every commit of the tests by the time that it returns. */
+        STANDBY,
         /** For a test that crashes it. */
         FRAGILE,
         /** Durable, with room to cache the benchmark's tables. */
         BENCHMARK
+    }
+
+    Server(Product product, int port, Optional<Path> certificate) {
+        this(product, port, port, certificate);
     }
 
     public static synchronized Server shared(Product product, Setup setup) {
@@ -44,8 +59,7 @@ public record Server(Product product, int port, Optional<Path> certificate) {
                 return switch (product) {
                     case H2 -> JavaServers.h2();
                     case HSQLDB -> JavaServers.hsqldb();
-                    case MYSQL -> Containers.start(product, setup);
-                    case POSTGRESQL, MARIADB -> {
+                    case POSTGRESQL, MARIADB, MYSQL -> {
                         Optional<Server> local = LocalServers.start(product, setup);
                         yield local.isPresent() ? local.get() : Containers.start(product, setup);
                     }
@@ -57,6 +71,10 @@ public record Server(Product product, int port, Optional<Path> certificate) {
     }
 
     public String url(String scheme, String database) {
+        return url(scheme, port, database);
+    }
+
+    private String url(String scheme, int port, String database) {
         String address = "://127.0.0.1:" + port + "/";
         return "jdbc:" + scheme
                 + switch (product) {
@@ -71,12 +89,15 @@ public record Server(Product product, int port, Optional<Path> certificate) {
     public Connection connect(String database) throws SQLException {
         return DriverManager.getConnection(
                 switch (product) {
-                    case POSTGRESQL -> url("postgresql", database.isEmpty() ? "postgres" : database);
+                    case POSTGRESQL -> url("postgresql", ownPort, database.isEmpty() ? "postgres" : database);
                     case H2 -> url("h2", database) + ";NON_KEYWORDS=DAY;DEFAULT_LOCK_TIMEOUT=120000";
                     case HSQLDB -> url("hsqldb", database);
                     case MARIADB, MYSQL ->
                         url("mariadb", database)
                                 + "?allowMultiQueries=true&tinyInt1isBit=false&yearIsDateType=false&sessionVariables=time_zone='+00:00'"
+                                + (product == Product.MYSQL
+                                        ? ",cte_max_recursion_depth=10000000,sql_mode=STRICT_TRANS_TABLES"
+                                        : "")
                                 + (certificate.isPresent() || product == Product.MYSQL ? "&sslMode=trust" : "");
                 },
                 USER,

@@ -104,6 +104,11 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
         return new Xfer(List.of(other), folder, environment, input);
     }
 
+    /** Root may do anything, so a test of permissions runs xfer as nobody. Only the binary is sure to be within that user's reach. */
+    public Xfer unprivileged() {
+        return Programs.isRoot() ? under("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups") : this;
+    }
+
     /** Runs xfer through a program that takes a command. */
     public Xfer under(String... wrapper) {
         return as(Stream.concat(Stream.of(wrapper), command.stream()).toArray(String[]::new));

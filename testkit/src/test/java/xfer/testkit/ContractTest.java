@@ -4,29 +4,37 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A contract suite that also runs through the generic JDBC path, and in the docker profile on a real MySQL. */
+/** A suite that runs on every deployment: each database, through its own driver or through JDBC alone, and PostgreSQL's other setups. */
 @ParameterizedClass
-@MethodSource("databases")
+@MethodSource("deployments")
 abstract class ContractTest extends CommandTest {
     @Parameter
+    Deployment deployment;
+
     Dbms dbms;
 
-    /** A tag cannot mark one argument, so the generic databases are left out here whenever "hand-off" is. */
-    static Stream<Dbms> databases() {
-        boolean handOff = !System.getProperty("xfer.excludedGroups", "").contains("hand-off");
-        return Stream.of(Dbms.values())
-                .filter(each -> handOff || !each.generic())
-                .filter(each -> each != Dbms.REAL_MYSQL || Boolean.getBoolean("xfer.docker"))
-                .filter(each -> each.name().matches(System.getProperty("xfer.databases", ".*")));
+    static Stream<Deployment> deployments() {
+        return Deployment.all();
+    }
+
+    @BeforeEach
+    void nameTheDialect() {
+        dbms = dbms();
     }
 
     @Override
     Dbms dbms() {
-        return dbms;
+        return deployment.dbms();
+    }
+
+    @Override
+    Server.Setup setup() {
+        return deployment.setup();
     }
 
     /** The flags that an import needs to be split at all. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,6 +48,10 @@ class ExportContractTest extends ContractTest {
                     "zstd"),
             List.of("--escaped-by", "\\\\", "--fields-terminated-by", "\\t"),
             List.of("--optionally-enclosed-by", "\"", "--lines-terminated-by", "\\r\\n"));
+
+    static Stream<Deployment> deployments() {
+        return Deployment.all().filter(each -> each.setup() != Server.Setup.STANDBY);
+    }
 
     /** The rows as DuckDB reads them from an import, which ImportContractTest shows to be faithful. */
     private List<String> stored(String table) throws Exception {
@@ -364,8 +369,9 @@ class ExportContractTest extends ContractTest {
                             > 0;
                 default ->
                     db.number(
-                                    "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'LOAD%' AND "
-                                            + (dbms == Dbms.REAL_MYSQL ? "time > 2" : "time_ms > 1500"))
+                                    dbms == Dbms.REAL_MYSQL
+                                            ? "SELECT count(*) FROM performance_schema.data_locks WHERE object_schema = DATABASE() AND lock_status = 'WAITING'"
+                                            : "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'LOAD%' AND time_ms > 1500")
                             > 0;
             });
             running.signal(signal);

@@ -59,9 +59,7 @@ class FaultTest {
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void theTargetIsOldOrNewAndARepeatMendsIt(Dbms dbms) throws Exception {
         Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxrwxrwx"));
-        xfer = Programs.isRoot()
-                ? Xfer.in(dir).under("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups")
-                : Xfer.in(dir);
+        xfer = Xfer.in(dir).unprivileged();
         try (TestDatabase database = new TestDatabase(dbms, Server.Setup.FRAGILE);
                 Proxy between = new Proxy(database.server().port())) {
             db = database;

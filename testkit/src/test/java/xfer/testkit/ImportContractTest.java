@@ -160,6 +160,10 @@ class ImportContractTest extends ContractTest {
                         .succeeded()
                         .out())
                 .isEqualTo("[\n{\"id\":1,\"s\":\"a,\\\"b\"},\n{\"id\":2,\"s\":null},\n{\"id\":3,\"s\":\"\"}\n]\n");
+        if (setup() == Server.Setup.STANDBY) {
+            xfer.run("eval", db.login(), "-e", "DELETE FROM t").failed(1, "read-only");
+            return;
+        }
         assertThat(xfer.run("eval", db.login(), "-e", "DELETE FROM t WHERE id > 1")
                         .succeeded()
                         .err())

@@ -21,7 +21,10 @@ public final class Postgres implements Database {
                 "cancelSignalTimeout",
                 "2",
                 "tcpKeepAlive",
-                "true");
+                "true",
+                // A named statement would outlive its transaction, on a connection that a pooler lends to others.
+                "prepareThreshold",
+                "0");
     }
 
     @Override

@@ -1,0 +1,37 @@
+package xfer.testkit;
+
+import java.util.EnumSet;
+import java.util.stream.Stream;
+
+/** A database as the tests reach it: its dialect, and how its server is set up. */
+public record Deployment(Dbms dbms, Server.Setup setup) {
+    /** The plain server of each dialect, then PostgreSQL's newest release, a pooler and a standby. */
+    public static Stream<Deployment> all() {
+        return Stream.concat(
+                        Stream.of(Dbms.values()).map(dbms -> new Deployment(dbms, Server.Setup.PLAIN)),
+                        Stream.of(Server.Setup.NEWEST, Server.Setup.POOLED, Server.Setup.STANDBY)
+                                .map(setup -> new Deployment(Dbms.POSTGRESQL, setup)))
+                .filter(Deployment::available)
+                .filter(each -> each.toString().matches(System.getProperty("xfer.databases", ".*")));
+    }
+
+    /** A tag cannot mark one argument of a test, so the groups that the run leaves out are read here. */
+    public boolean available() {
+        String excluded = System.getProperty("xfer.excludedGroups", "");
+        if (dbms.generic()) {
+            return !excluded.contains("hand-off");
+        }
+        if (dbms == Dbms.REAL_MYSQL && LocalServers.mySqlHome().isEmpty() && !Boolean.getBoolean("xfer.docker")) {
+            return false;
+        }
+        boolean further = dbms == Dbms.REAL_MYSQL
+                || EnumSet.of(Server.Setup.NEWEST, Server.Setup.POOLED, Server.Setup.STANDBY)
+                        .contains(setup);
+        return !further || !excluded.contains("further-servers");
+    }
+
+    @Override
+    public String toString() {
+        return setup == Server.Setup.PLAIN ? dbms.name() : dbms + "_" + setup;
+    }
+}
