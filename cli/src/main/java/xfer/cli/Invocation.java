@@ -1,6 +1,7 @@
 package xfer.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -11,8 +12,12 @@ import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import xfer.backend.local.LocalBackend;
@@ -23,15 +28,17 @@ import xfer.cli.args.SiteDefaults;
 import xfer.cli.command.Reports;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.cli.handoff.HandOff;
+import xfer.core.Json;
 import xfer.core.Plugins;
 import xfer.core.Run;
+import xfer.core.Secrets;
 import xfer.core.XferException;
-import xfer.core.db.Endpoint;
 import xfer.core.file.LocalStorage;
 import xfer.core.file.Storage;
 import xfer.core.plan.Backends;
 import xfer.core.plan.ClusterOptions;
 import xfer.databases.Databases;
+import xfer.databases.sqlserver.SqlServer;
 import xfer.engine.Engine;
 import xfer.engine.Outcome;
 import xfer.engine.Request;
@@ -39,12 +46,17 @@ import xfer.formats.Formats;
 
 /** One run of the program: its streams, its signals, and the one handler that turns a failure into a sentence. */
 public final class Invocation {
+    /** EX_TEMPFAIL, of sysexits.h. */
+    private static final int TRY_LATER = 75;
 
     private final PrintWriter out = writer(FileDescriptor.out);
     private final PrintWriter err = writer(FileDescriptor.err);
     private final Run run = new Run(this::announce);
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final List<String> closingLines = new ArrayList<>();
+    /** What a script is told, as one object that is printed last. Null unless it has asked. */
+    private @Nullable Map<String, Object> json;
+
     private Supervisor supervisor = (request, engine) -> engine.perform(request);
 
     private static PrintWriter writer(FileDescriptor descriptor) {
@@ -76,10 +88,14 @@ public final class Invocation {
     }
 
     /** Runs the request, and reports on it. */
-    public Outcome perform(Request request, boolean json) throws SQLException, IOException {
+    public Outcome perform(Request request, boolean forScript) throws SQLException, IOException {
+        json = forScript ? new TreeMap<>() : null;
+        if (request.endpoint().own(SqlServer.HINTS).isPresent() && !new SqlServer().accepts(request.endpoint())) {
+            run.note("No effect on any database but SQL Server: --table-hints.");
+        }
         try (Progress progress = new Progress(run, err, !request.work().paths().isEmpty())) {
             Outcome outcome = supervisor.perform(request, this::hereOrHandedOff);
-            new Reports(this, json, progress.seconds()).report(outcome);
+            new Reports(this, forScript, progress.seconds()).report(outcome);
             return outcome;
         }
     }
@@ -116,18 +132,26 @@ public final class Invocation {
         closingLines.add(line);
     }
 
+    /** Adds to the report that --json asks for. */
+    public void report(Map<String, ?> fields) {
+        requireNonNull(json).putAll(fields);
+    }
+
     int execute(List<String> words) {
         Runtime.getRuntime().addShutdownHook(new Thread(this::interrupt, "xfer-signal"));
         int exit = 0;
         try {
             dispatch(OptionsFile.splice(words), supervisor);
+
             if (out.checkError()) {
                 throw XferException.failed("Standard output was closed or is full.");
             }
-            run.notes().forEach(this::say);
-            closingLines.forEach(this::say);
+            conclude();
+            if (json != null && !json.isEmpty()) {
+                printJson(Map.of("status", "done"));
+            }
         } catch (Throwable e) {
-            exit = report(run.fail(e), words.contains("--verbose"));
+            exit = fail(run.fail(e), words.contains("--verbose"));
         }
         out.flush();
         err.flush();
@@ -139,8 +163,12 @@ public final class Invocation {
     public void dispatch(List<String> words, Supervisor around) throws SQLException, IOException {
         supervisor = around;
         if (words.isEmpty()) {
-            throw XferException.usage("Name a tool, as in xfer import. See xfer help.");
+            Tools.all().usage(err);
+            throw XferException.usage("Name a tool, as in xfer import.");
         }
+        if (words.contains("--json")) {
+            json = new TreeMap<>();
+        } // a mistake in the other flags is reported too
         CommandLine line = Tools.commandLine(Arguments.tool(words.get(0)));
         SiteDefaults.applyTo(line);
         try {
@@ -158,13 +186,38 @@ public final class Invocation {
         }
     }
 
-    private int report(XferException failure, boolean verbose) {
+    private void conclude() {
+        run.notes().forEach(this::say);
+        closingLines.forEach(this::say);
+    }
+
+    private int fail(XferException failure, boolean verbose) {
+        boolean later = failure.category() == XferException.Category.TRY_LATER;
+        if (later) {
+            conclude();
+        } // other tables may have been committed
         if (verbose) {
             say(failure.trace());
         }
         run.aftermath().ifPresent(this::say);
         say("xfer: " + failure.getMessage());
-        return failure.category() == XferException.Category.USAGE ? 2 : 1;
+        printJson(Map.of(
+                "status",
+                later ? "later" : "failed",
+                "error",
+                run.aftermath().map(left -> failure.getMessage() + " " + left).orElse(failure.getMessage()),
+                "category",
+                failure.category().name().toLowerCase(Locale.ROOT)));
+        return later ? TRY_LATER : failure.category() == XferException.Category.USAGE ? 2 : 1;
+    }
+
+    private void printJson(Map<String, ?> ending) {
+        Map<String, Object> fields = json;
+        if (fields != null) {
+            fields.putAll(ending);
+            fields.put("notes", run.notes());
+            out.println(Json.pretty(fields, Secrets::redact));
+        }
     }
 
     /** Schedulers read the application's id while the job runs. */
@@ -174,7 +227,7 @@ public final class Invocation {
     }
 
     private void say(String line) {
-        err.println(Endpoint.redact(line));
+        err.println(Secrets.redact(line));
     }
 
     /** On Ctrl-C or SIGTERM, lets the run clean up. If it was too late to stop a commit, the exit status says that it is done. */

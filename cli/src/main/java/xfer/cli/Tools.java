@@ -64,8 +64,9 @@ public final class Tools {
             throw XferException.usage(
                     MISSING.contains(name)
                             ? "xfer does not have Sqoop's " + name + " tool."
-                            : "There is no tool " + name + "." + Names.suggestion(name, ALL.keySet())
-                                    + " See xfer help.");
+                            : // Any other word could be a URL or a password.
+                            "There is no tool " + (name.matches("[a-z-]{1,30}") ? name : "of that name") + "."
+                                    + Names.suggestion(name, ALL.keySet()) + " See xfer help.");
         }
         CommandSpec spec = CommandSpec.forAnnotatedObject(tool.get());
         WarehouseFlags.addTo(spec);

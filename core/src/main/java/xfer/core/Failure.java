@@ -1,11 +1,9 @@
 package xfer.core;
 
-import xfer.core.db.Endpoint;
-
 /** An {@link XferException} on its way to another process. */
 public record Failure(XferException.Category category, String message, String trace) {
     public static Failure of(XferException failure) {
-        return new Failure(failure.category(), Endpoint.redact(failure.getMessage()), Endpoint.redact(failure.trace()));
+        return new Failure(failure.category(), Secrets.redact(failure.getMessage()), Secrets.redact(failure.trace()));
     }
 
     public XferException exception() {

@@ -1,7 +1,9 @@
 package xfer.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.net.URLDecoder;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -34,7 +36,7 @@ public final class Names {
             return exact;
         }
         if (QUOTED.matcher(wanted).matches()) {
-            return find(wanted.substring(1, wanted.length() - 1), candidates, name);
+            return find(unquoted(wanted), candidates, name);
         }
         List<T> alike = candidates.stream()
                 .filter(c -> name.apply(c).equalsIgnoreCase(wanted))
@@ -46,6 +48,14 @@ public final class Names {
     public static <T> Optional<T> findHeader(String wanted, Collection<T> candidates, Function<T, String> name) {
         return find(wanted.strip(), candidates, name)
                 .or(() -> find(squeezed(wanted), candidates, candidate -> squeezed(name.apply(candidate))));
+    }
+
+    public static String unquoted(String name) {
+        if (!QUOTED.matcher(name).matches()) {
+            return name;
+        }
+        String mark = name.substring(name.length() - 1);
+        return name.substring(1, name.length() - 1).replace(mark + mark, mark);
     }
 
     private static String squeezed(String name) {
@@ -85,6 +95,11 @@ public final class Names {
         return Stream.of(name.split("\\."))
                 .map(part -> javaIdentifier(part).replaceFirst("^(_|var|yield|record|sealed|permits)$", "_$1"))
                 .collect(joining("."));
+    }
+
+    /** Undoes the escapes of a URL or of a partition's folder. A "+", and a "%" that starts no escape, stay. */
+    public static String percentDecoded(String text) {
+        return URLDecoder.decode(text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
     }
 
     /** The name, numbered if it is taken. It is taken afterwards. */

@@ -25,8 +25,7 @@ public record Plugins(List<Database> databases, List<FileFormat> formats, List<W
         Database database = databases.stream()
                 .filter(candidate -> candidate.accepts(endpoint))
                 .findFirst()
-                .orElseThrow(() -> XferException.usage("xfer has no driver for " + endpoint
-                        + ". Here a URL starts with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:sqlite:."));
+                .orElseThrow(() -> notJdbc());
         try {
             return database.connect(endpoint, access);
         } catch (SQLException e) {
@@ -44,6 +43,12 @@ public record Plugins(List<Database> databases, List<FileFormat> formats, List<W
                             + (login ? " Check --username and the password." : " Check --connect."),
                     e);
         }
+    }
+
+    /** Text that is no JDBC URL is not shown, since a password could be anywhere in it. */
+    public static XferException notJdbc() {
+        return XferException.usage(
+                "xfer has no driver for that URL. Here a URL starts with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:sqlite:.");
     }
 
     public FileFormat format(String name) {

@@ -26,6 +26,10 @@ public final class XferException extends RuntimeException {
         NO_SUCH_TABLE,
         /** A record of an export, which could have been set aside. */
         BAD_RECORD,
+        /** A folder is not as its manifest says, or changed while it was read. */
+        DAMAGED,
+        /** Nothing is wrong, but the run could not move forward yet. */
+        TRY_LATER,
         /** A server could not be reached or a file system failed, so another attempt may succeed. */
         OUTAGE,
         /** A connection that had worked was cut, or stalled. */
@@ -108,6 +112,11 @@ public final class XferException extends RuntimeException {
                 .replaceAll("\\.?\\s*\\n\\s*", ". ")
                 .strip();
         return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
+    }
+
+    /** The same failure, as one of several tables' or files'. */
+    public XferException about(String subject) {
+        return new XferException(category, subject + ": " + getMessage(), this);
     }
 
     public String trace() {

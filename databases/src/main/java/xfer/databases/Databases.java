@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
 import xfer.databases.generic.AnyDatabase;
+import xfer.databases.generic.Lookalike;
 import xfer.databases.generic.Vendor;
 import xfer.databases.mysql.MySql;
 import xfer.databases.oracle.Oracle;
@@ -32,15 +33,22 @@ public final class Databases {
     public static List<Database> all() {
         return Stream.concat(
                         Stream.of(new AnyDatabase(
-                                Databases::needsDriver, List.of(new Oracle(), new SqlServer(), new Vendor()))),
+                                Databases::needsDriver,
+                                List.of(
+                                        new Oracle(),
+                                        new SqlServer(),
+                                        Lookalike.ofPostgres(),
+                                        Lookalike.ofMySql(),
+                                        new Vendor()))),
                         bundled().stream())
                 .toList();
     }
 
-    /** Whether the user must supply the driver. */
+    /** Whether it takes the generic path, whose drivers only a JVM can load. */
     public static boolean needsDriver(Endpoint endpoint) {
         return endpoint.url().startsWith("jdbc:")
                 && ((endpoint.driver() != null && !BUNDLED_DRIVERS.contains(endpoint.driver()))
+                        || Lookalike.asked(endpoint)
                         || bundled().stream().noneMatch(database -> database.accepts(endpoint)));
     }
 }

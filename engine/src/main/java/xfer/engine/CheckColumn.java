@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -12,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,6 +33,7 @@ import xfer.core.data.Vector;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Session;
+import xfer.core.db.Sql;
 import xfer.core.file.Mark;
 
 /** The column that tells new rows from old. Its values are numbers, and a time is its microseconds since 1970. */
@@ -38,6 +41,13 @@ record CheckColumn(Session session, Selected column, ZoneId zone) {
     private static final Set<Kind> TIMES = EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.INSTANT);
     private static final Set<Kind> NUMBERS =
             EnumSet.of(Kind.FLAG, Kind.INT, Kind.LONG, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+
+    /** Stands for PostgreSQL's infinity. */
+    static final BigDecimal FOREVER = BigDecimal.valueOf(Long.MAX_VALUE);
+
+    static final BigDecimal SECOND = BigDecimal.valueOf(Calendars.MICROS_PER_SECOND);
+    static final BigDecimal DAY = BigDecimal.valueOf(Calendars.MICROS_PER_DAY);
+    private static final BigDecimal MILLISECOND = BigDecimal.valueOf(1000);
 
     static CheckColumn of(Session session, Input input, ImportRequest.Incremental incremental) throws SQLException {
         List<String> names = input.columnNames(session);
@@ -67,7 +77,21 @@ record CheckColumn(Session session, Selected column, ZoneId zone) {
         return column.reference();
     }
 
+    Kind kind() {
+        return column.column().kind();
+    }
+
+    /** The rows above a value, or all if there is none. */
+    Selection above(Selection rows, @Nullable BigDecimal value) {
+        return value == null ? rows : rows.and(is(">", value));
+    }
+
+    /** A bound one microsecond below a round time is put in terms of that time, since some databases round their literals. */
     String is(String operator, BigDecimal value) {
+        BigDecimal next = value.add(BigDecimal.ONE);
+        if (timed() && operator.matches(">|<=") && next.remainder(MILLISECOND).signum() == 0) {
+            return is(operator.equals(">") ? ">=" : "<", next);
+        }
         return timed()
                 ? session.tracker()
                         .compare(
@@ -77,11 +101,36 @@ record CheckColumn(Session session, Selected column, ZoneId zone) {
                 : reference() + " " + operator + " " + value.toPlainString();
     }
 
-    /** The highest values, in descending order. */
+    /** The highest values, in descending order. A limit of 0 means all. */
     void read(Selection rows, int limit, Consumer<BigDecimal> values) throws SQLException, IOException {
-        String sql = rows.and(reference() + " IS NOT NULL").select(column.expression() + " AS xfer_check")
-                + " ORDER BY " + reference() + " DESC";
-        read(session.sampler().first(limit, sql), column.column(), values);
+        String sql = ordered(rows) + " DESC";
+        read(limit == 0 ? sql : session.sampler().first(limit, sql), column.column(), values);
+    }
+
+    List<BigDecimal> highest(Selection rows, int limit) throws SQLException, IOException {
+        List<BigDecimal> values = new ArrayList<>();
+        read(rows, limit, values::add);
+        return values;
+    }
+
+    Optional<BigDecimal> highest(Selection rows) throws SQLException, IOException {
+        return highest(rows, 1).stream().findFirst();
+    }
+
+    Optional<BigDecimal> lowest(Selection rows) throws SQLException, IOException {
+        List<BigDecimal> values = new ArrayList<>();
+        read(session.sampler().first(1, ordered(rows)), column.column(), values::add);
+        return values.stream().findFirst();
+    }
+
+    long count(Selection rows) throws SQLException {
+        return Sql.number(session.connection(), rows.select("COUNT(*)"));
+    }
+
+    private String ordered(Selection rows) {
+
+        return rows.and(reference() + " IS NOT NULL").select(column.expression() + " AS xfer_check") + " ORDER BY "
+                + reference();
     }
 
     /** The server's clock, in the column's terms. */
@@ -104,23 +153,28 @@ record CheckColumn(Session session, Selected column, ZoneId zone) {
                 if (vector.states[row] == Vector.VALUE) {
                     values.accept(value(read.type(), vector, row));
                 } else if (vector.states[row] == Vector.VERBATIM
+                        && timed()
+                        && vector.text(row).equals("infinity")) {
+                    values.accept(FOREVER);
+                } else if (vector.states[row] == Vector.VERBATIM
                         && !vector.text(row).matches("(?i)0000-.*|-infinity")) {
-                    throw XferException.failed(
-                            "The check column " + column.name() + " holds " + BadValue.show(vector.text(row))
-                                    + ", which no later value can be compared with. Leave its row out with --where.");
+                    throw incomparable(vector.text(row));
                 }
             }
         });
     }
 
+    XferException incomparable(String value) {
+        return XferException.failed("The check column " + column.name() + " holds " + BadValue.show(value)
+                + ", which no later value can be compared with. Leave its row out with --where.");
+    }
+
     private BigDecimal value(Type type, Vector vector, int row) {
         long bits = vector.values[row];
-        if (type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE) {
-            double number =
-                    type.kind() == Kind.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+        if (type.floating()) {
+            double number = type.floatValue(bits);
             if (!Double.isFinite(number)) {
-                throw XferException.failed(
-                        "The check column " + column.name() + " holds " + number + ". Leave its row out with --where.");
+                throw incomparable(Double.toString(number));
             }
             return BigDecimal.valueOf(number);
         }
@@ -161,5 +215,28 @@ record CheckColumn(Session session, Selected column, ZoneId zone) {
     /** As --last-value takes it. */
     String show(BigDecimal value) {
         return timed() ? Printer.of(moments(), zone).text(value.longValueExact()) : value.toPlainString();
+    }
+
+    /** A value as a mark has it. */
+    static @Nullable BigDecimal number(@Nullable String text) {
+        return text == null ? null : new BigDecimal(text);
+    }
+
+    static @Nullable String text(@Nullable BigDecimal value) {
+        return value == null ? null : value.toPlainString();
+    }
+
+    static boolean same(@Nullable BigDecimal one, @Nullable BigDecimal other) {
+        return one == null || other == null ? one == null && other == null : one.compareTo(other) == 0;
+    }
+
+    /** No value counts as the lowest. */
+    static @Nullable BigDecimal higher(@Nullable BigDecimal one, @Nullable BigDecimal other) {
+        return one == null ? other : other == null ? one : one.max(other);
+    }
+
+    /** The start of the time's day, if the column has only days. */
+    BigDecimal truncated(BigDecimal time) {
+        return kind() == Kind.DATE ? time.divide(DAY, 0, RoundingMode.FLOOR).multiply(DAY) : time;
     }
 }

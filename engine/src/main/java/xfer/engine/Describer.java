@@ -17,7 +17,7 @@ import xfer.core.load.Loader;
 record Describer(Engine engine) {
     Description run(ImportRequest request) throws SQLException {
         try (Session session = engine.connect(Database.Access.READ)) {
-            Input input = Input.of(request.source(), session).get(0);
+            Input input = Input.of(request.source(), session, engine.run()).get(0);
             Table table = input.table();
             List<Column> columns = Projection.of(
                             input,
@@ -30,7 +30,7 @@ record Describer(Engine engine) {
             List<String> generated = List.of();
             if (table != null) {
                 generated = session.loader().columns(table).stream()
-                        .filter(Loader.TargetColumn::generated)
+                        .filter(column -> column.is(Loader.Trait.GENERATED))
                         .map(Loader.TargetColumn::name)
                         .toList();
                 comments = session.comments(table);

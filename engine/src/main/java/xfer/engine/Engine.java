@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.sql.SQLException;
 import xfer.core.Plugins;
 import xfer.core.Run;
+import xfer.core.XferException;
 import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Session;
@@ -25,9 +26,7 @@ public record Engine(Plugins plugins, Storage storage, Backends backends, Endpoi
                 yield Retries.run(this, request.atomic(), engine -> Outcome.of(new Exporter(engine, request).run()));
             }
             case MERGE -> Outcome.of(new Merger(this).run(requireNonNull(work.merging())));
-            case VERIFY ->
-                Retries.run(
-                        this, true, engine -> Outcome.of(new Verifier(engine, requireNonNull(work.importing())).run()));
+            case VERIFY -> Outcome.of(verify(requireNonNull(work.importing())));
             case DESCRIBE -> Outcome.of(new Describer(this).run(requireNonNull(work.importing())));
             case INSPECT -> {
                 new Inspector(this, out).run(requireNonNull(work.inspection()));
@@ -38,6 +37,24 @@ public record Engine(Plugins plugins, Storage storage, Backends backends, Endpoi
                 yield Outcome.NONE;
             }
         };
+    }
+
+    /** A folder that is not as its manifest says is compared all the same, to show what has changed. */
+    private VerifyReport verify(ImportRequest request) {
+        try {
+            return Retries.run(this, true, engine -> new Verifier(engine, request).run());
+        } catch (XferException damage) {
+            if (damage.category() != XferException.Category.DAMAGED) {
+                throw damage;
+            }
+            try {
+                return Retries.run(this, true, engine -> new Verifier(engine, request.lenient()).run())
+                        .damaged(damage.getMessage());
+            } catch (XferException unreadable) {
+                damage.addSuppressed(unreadable);
+                throw damage;
+            }
+        }
     }
 
     private void ask(Work work, PrintWriter out) throws SQLException {

@@ -3,6 +3,7 @@ package xfer.engine;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -22,6 +23,7 @@ import xfer.core.Json;
 import xfer.core.Run;
 import xfer.core.XferException;
 import xfer.core.db.Session;
+import xfer.core.db.SqlText;
 
 /** Runs the user's own statement and prints what it returns. */
 public final class Evaluator {
@@ -50,7 +52,10 @@ public final class Evaluator {
         Connection connection = session.connection();
         // Drivers stream only inside a transaction, and some statements refuse to run in one.
         boolean query = QUERY.matcher(sql).matches();
-        connection.setAutoCommit(!query);
+        session.confine(SqlText.of(sql));
+        if (query) {
+            connection.setAutoCommit(false);
+        }
         try (Statement statement = connection.createStatement()) {
             if (query) {
                 session.sampler().stream(statement);
@@ -61,7 +66,7 @@ public final class Evaluator {
                 run.note(statement.getUpdateCount() + " row(s) updated.");
             }
         }
-        if (query) {
+        if (!connection.getAutoCommit()) {
             connection.commit();
         }
     }

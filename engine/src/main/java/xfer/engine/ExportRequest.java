@@ -2,6 +2,7 @@ package xfer.engine;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.core.file.FolderChecks;
 import xfer.core.load.ReadOptions;
 import xfer.core.plan.Warehouse;
 
@@ -28,7 +29,7 @@ public record ExportRequest(
         int mappers,
         boolean atomic,
         boolean validate,
-        boolean ignoreMissing,
+        FolderChecks checks,
         Warehouse.@Nullable Order warehouse) {
 
     /** The table is null if rows go straight to the target. */

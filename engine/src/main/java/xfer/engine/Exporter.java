@@ -54,18 +54,18 @@ final class Exporter {
     ExportReport run() throws SQLException, IOException {
         Warehouse.Order order = request.warehouse();
         Sources sources = order == null
-                ? new Sources(engine, "--export-dir", request.path(), request.ignoreMissing())
+                ? new Sources(engine, "--export-dir", request.path(), request.checks())
                 : new Sources(
                         engine,
                         request.path(),
                         plugins.warehouse(order.warehouse())
-                                .files(order, new Warehouse.Context(plugins, storage, run, false)));
+                                .files(order, new Warehouse.Context(plugins, storage, run, request.checks(), false)));
         Destination destination = null;
         // Registered to the very end, so that a signal waits for the commit or for the clean-up.
         try (Run.Registration busy = run.onStop(() -> {});
                 Backend cluster = backends.cluster()) {
             try (Session leader = plugins.connect(endpoint, Database.Access.LOAD);
-                    Refused refused = new Refused(plugins, storage, request, sources.path())) {
+                    Refused refused = new Refused(engine, request, sources.path())) {
                 ExportPlan plan;
                 ExportReport report;
                 try (Run.Registration stop = run.using(leader)) {
@@ -89,10 +89,10 @@ final class Exporter {
         long before =
                 validating && !request.replace() ? requireNonNull(destination).count() : 0;
         if (destination != null) {
-            destination.beforeLoad();
+            destination.beforeLoad(plan.load());
         }
         if (!plan.atomic()) {
-            leader.connection().commit();
+            leader.commit();
         }
         run.expect(plan.files().stream().mapToLong(SourceFile::recordedRows).sum());
         Counts counts = backend.run(
@@ -102,7 +102,7 @@ final class Exporter {
                 refused.rejects(plan.options()),
                 run);
         if (destination != null) {
-            destination.afterLoad(plan.load()).forEach(run::note);
+            destination.afterLoad(plan.load(), counts).forEach(run::note);
             long added = validating ? destination.count() - before : counts.inserted();
             if (added != counts.inserted()) {
                 throw XferException.failed("Validation failed: " + counts.inserted() + " rows were inserted, but "
@@ -134,18 +134,17 @@ final class Exporter {
         if (Set.copyOf(targets).size() < targets.size()) {
             throw XferException.usage("--columns names a column twice.");
         }
-        boolean zoned = targets.stream()
-                .anyMatch(target -> target.column().kind() == Kind.INSTANT
-                        || target.column().kind() == Kind.TIMESTAMP);
-        FieldMapping mapping = FieldMapping.of(
-                sources.probe(
-                        targets,
-                        !request.columns().isEmpty(),
-                        recorded -> request.options(),
-                        zoned ? leader.zone() : ZoneId.systemDefault()),
+        Targets wanted = new Targets(
                 targets,
-                !request.columns().isEmpty(),
-                plugins);
+                !request.columns().isEmpty()
+                        ? Targets.Choice.LISTED
+                        : procedure != null ? Targets.Choice.PARAMETERS : Targets.Choice.ALL);
+        boolean zoned = wanted.columns().stream()
+                .anyMatch(column -> column.kind() == Kind.INSTANT || column.kind() == Kind.TIMESTAMP);
+        FieldMapping mapping = FieldMapping.of(
+                sources.probe(wanted, request.options(), zoned ? leader.zone() : ZoneId.systemDefault()),
+                wanted,
+                engine);
         if (procedure != null
                 && !mapping.columns()
                         .equals(all.stream().map(Loader.TargetColumn::column).toList())) {
@@ -164,7 +163,14 @@ final class Exporter {
                 destination == null ? null : destination.loaded(),
                 procedure == null ? null : procedure.sql(),
                 mapping.columns(),
-                keys);
+                keys,
+                mapping.loaded().stream().map(Loader.TargetColumn::declaration).toList(),
+                mapping.loaded().stream()
+                        .filter(target -> action == Load.Action.UPSERT
+                                && keys.contains(target.name())
+                                && !target.is(Loader.Trait.COUNTER))
+                        .map(Loader.TargetColumn::name)
+                        .toList());
         boolean rollsBack = destination == null
                 || (loader.rollsBack(destination.table()) && loader.rollsBack(destination.loaded()));
         if (request.atomic() && !rollsBack) {
@@ -176,8 +182,11 @@ final class Exporter {
         boolean fromOwnKind = manifest != null
                 && loader.storesMisfits()
                 && manifest.source().startsWith(endpoint.url().replaceFirst("(?s)^(jdbc:\\w+:).*", "$1"));
-        ReadOptions options =
-                request.options().forTable(fromOwnKind, targets.stream().anyMatch(Loader.TargetColumn::notNull));
+        ReadOptions options = request.options()
+                .with(new ReadOptions.Leniency(
+                        request.options().leniency().round(),
+                        fromOwnKind,
+                        targets.stream().anyMatch(target -> target.is(Loader.Trait.NOT_NULL))));
         return new ExportPlan(
                 endpoint.address(),
                 load,
@@ -197,7 +206,7 @@ final class Exporter {
                 Watchdog watchdog = new Watchdog(plugins, endpoint, committing)) {
             leader.connection().commit();
             if (destination != null && destination.created()) {
-                leader.loader().publish(destination.table(), requireNonNull(request.table()));
+                leader.loader().publish(destination.table(), destination.name().name());
             }
         } catch (SQLException e) {
             if (committing.fail(e).category() != XferException.Category.LOST_CONNECTION) {

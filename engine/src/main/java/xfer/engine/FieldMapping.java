@@ -1,28 +1,29 @@
 package xfer.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
 import xfer.core.Plugins;
+import xfer.core.Run;
 import xfer.core.XferException;
 import xfer.core.data.Column;
 import xfer.core.load.Loader;
 import xfer.core.load.SourceFile;
 
-/** Which field of each file goes to which column: by name where the file's names are the table's, else by position. */
-record FieldMapping(List<Column> columns, List<SourceFile> files) {
-    static FieldMapping of(List<SourceFile> files, List<Loader.TargetColumn> targets, boolean chosen, Plugins plugins) {
-        List<List<Integer>> perFile =
-                files.stream().map(file -> map(file.widened(), targets, chosen)).toList();
-        List<Integer> loaded = IntStream.range(0, targets.size())
-                .filter(target -> !targets.get(target).generated()
+/** Which field of each file goes to which column: by name where the file's names are the table's, else in text by position. */
+record FieldMapping(List<Loader.TargetColumn> loaded, List<SourceFile> files) {
+    static FieldMapping of(List<SourceFile> files, Targets targets, Engine engine) {
+        List<Loader.TargetColumn> all = targets.all();
+        List<List<Integer>> perFile = files.stream()
+                .map(file -> mapWithConstants(file, targets, engine.run()))
+                .toList();
+        List<Integer> loaded = IntStream.range(0, all.size())
+                .filter(target -> !all.get(target).is(Loader.Trait.GENERATED)
                         && (files.isEmpty() || perFile.stream().anyMatch(mapping -> mapping.contains(target))))
                 .boxed()
                 .toList();
@@ -31,36 +32,40 @@ record FieldMapping(List<Column> columns, List<SourceFile> files) {
             SourceFile file = files.get(i);
             List<Integer> mapping = perFile.get(i);
             loaded.stream()
-                    .filter(target -> lacks(file, mapping, target, plugins))
+                    .filter(target -> lacks(file, mapping, target, engine.plugins()))
                     .findFirst()
                     .ifPresent(target -> {
                         throw XferException.failed(file.path() + " has no field for column "
-                                + targets.get(target).name() + ", which other files have. Export it by itself.");
+                                + all.get(target).name() + ", which other files have. Export it by itself.");
                     });
-            mapped.add(file.mapped(
-                    mapping.stream()
-                            .map(target -> target < 0 ? target : loaded.indexOf(target))
-                            .toList(),
-                    file.recordedRows()));
+            mapped.add(file.mapped(mapping.stream()
+                    .map(target -> target < 0 ? target : loaded.indexOf(target))
+                    .toList()));
         }
         return new FieldMapping(
                 loaded.stream()
-                        .map(target -> column(
-                                targets.get(target),
-                                files.isEmpty() ? null : files.get(0).widened(),
-                                files.isEmpty() ? -1 : perFile.get(0).indexOf(target)))
+                        .map(target -> files.isEmpty()
+                                ? all.get(target)
+                                : typed(
+                                        all.get(target),
+                                        files.get(0),
+                                        perFile.get(0).indexOf(target)))
                         .toList(),
                 mapped);
     }
 
+    List<Column> columns() {
+        return loaded.stream().map(Loader.TargetColumn::column).toList();
+    }
+
     /** Maps a file onto all of the columns. */
-    static SourceFile whole(SourceFile file, List<Loader.TargetColumn> targets, Plugins plugins) {
-        List<Integer> mapping = map(file, targets, false);
-        if (IntStream.range(0, targets.size()).anyMatch(target -> lacks(file, mapping, target, plugins))) {
-            throw XferException.failed(file.path() + " has the fields " + names(file) + ", but the columns are "
-                    + targets.stream().map(Loader.TargetColumn::name).collect(joining(", ")) + ".");
+    static SourceFile whole(SourceFile file, Targets targets, Engine engine) {
+        List<Integer> mapping = map(file, targets, engine.run(), "");
+        if (IntStream.range(0, targets.all().size())
+                .anyMatch(target -> lacks(file, mapping, target, engine.plugins()))) {
+            throw mismatch(file, targets, "");
         }
-        return file.mapped(mapping, file.recordedRows());
+        return file.mapped(mapping);
     }
 
     /** In some formats a column may have been added to the folder later, and is NULL in older files. */
@@ -70,24 +75,46 @@ record FieldMapping(List<Column> columns, List<SourceFile> files) {
                 && !plugins.format(file.layout().format()).addsColumns();
     }
 
-    private static Column column(Loader.TargetColumn target, @Nullable SourceFile file, int field) {
-        boolean keepsOwnType = target.untyped()
-                && file != null
+    private static Loader.TargetColumn typed(Loader.TargetColumn target, SourceFile file, int field) {
+        boolean keepsOwnType = target.is(Loader.Trait.UNTYPED)
                 && file.typed()
                 && !file.layout().sqoopTypes()
                 && field >= 0;
         return keepsOwnType
-                ? target.column().as(requireNonNull(file).fields().get(field).type())
-                : target.column();
+                ? new Loader.TargetColumn(
+                        target.column().as(file.widened().fields().get(field).type()),
+                        target.declaration(),
+                        target.traits())
+                : target;
     }
 
-    private static List<Integer> map(SourceFile file, List<Loader.TargetColumn> targets, boolean chosen) {
+    private static List<Integer> mapWithConstants(SourceFile file, Targets targets, Run run) {
+        String advice = " Say which to load with --columns.";
+        List<Integer> constants = file.constants().stream()
+                .map(constant -> targets.find(constant.name()).orElse(SourceFile.DROPPED))
+                .toList();
+        if (constants.contains(SourceFile.DROPPED) && !targets.chosen()) {
+            throw mismatch(file.widened(), targets, advice);
+        }
+        Targets rest = targets.without(file.constants());
+        List<Integer> fields = rest.all().isEmpty()
+                ? Collections.nCopies(file.fieldCount(), SourceFile.DROPPED)
+                : map(file, rest, run, advice);
+        return Stream.concat(
+                        fields.stream()
+                                .map(target -> target < 0
+                                        ? target
+                                        : targets.all().indexOf(rest.all().get(target))),
+                        constants.stream())
+                .toList();
+    }
+
+    private static List<Integer> map(SourceFile file, Targets targets, Run run, String advice) {
+        int count = targets.all().size();
         List<Integer> byName = file.fields().stream()
                 .map(field -> field.name().isBlank()
                         ? SourceFile.EMPTY
-                        : Names.findHeader(field.name(), targets, Loader.TargetColumn::name)
-                                .map(targets::indexOf)
-                                .orElse(SourceFile.DROPPED))
+                        : targets.find(field.name()).orElse(SourceFile.DROPPED))
                 .toList();
         List<Integer> matched = byName.stream().filter(target -> target >= 0).toList();
         if (Set.copyOf(matched).size() < matched.size()) {
@@ -95,37 +122,75 @@ record FieldMapping(List<Column> columns, List<SourceFile> files) {
                     file.path() + " names a column twice: " + names(file) + ". Rename or remove one.");
         }
         // As in Sqoop, --columns lists the fields of a text file that does not show their names.
-        boolean listed = chosen
+        boolean listed = targets.chosen()
                 && file.layout().format().equals("text")
                 && file.start().header() == null
-                && file.fieldCount() == targets.size();
+                && file.fieldCount() == count;
         if (!listed
                 && !matched.isEmpty()
-                && (chosen ? matched.size() == targets.size() : !byName.contains(SourceFile.DROPPED))) {
-            return chosen
+                && (targets.chosen() ? matched.size() == count : !byName.contains(SourceFile.DROPPED))) {
+            return targets.chosen()
                     ? byName.stream()
                             .map(target -> Math.max(target, SourceFile.DROPPED))
                             .toList()
                     : byName;
         }
-        List<Integer> all = IntStream.range(0, targets.size()).boxed().toList();
-        List<Integer> stored =
-                all.stream().filter(target -> !targets.get(target).generated()).toList();
-        List<Integer> byPosition = file.fieldCount() == stored.size()
-                ? stored
-                : file.fieldCount() == all.size() + 1 && file.fields().isEmpty()
-                        ? Stream.concat(all.stream(), Stream.of(SourceFile.EMPTY))
-                                .toList()
-                        : all;
-        boolean contradicted = !listed
-                && IntStream.range(0, Math.min(byName.size(), byPosition.size()))
-                        .anyMatch(i -> byName.get(i) >= 0 && !byName.get(i).equals(byPosition.get(i)));
-        if (file.fieldCount() > 0 && (byPosition.size() != file.fieldCount() || contradicted)) {
-            throw XferException.failed(file.path() + " has the fields " + names(file) + ", but the columns are "
-                    + targets.stream().map(Loader.TargetColumn::name).collect(joining(", "))
-                    + ". Say which to load with --columns.");
+        if (file.fieldCount() == 0) {
+            return List.of();
         }
-        return file.fieldCount() == 0 ? List.of() : byPosition;
+        List<Integer> usual = targets.orders().get(0);
+        List<Integer> byPosition = targets.orders().stream()
+                .filter(order -> order.size() == file.fieldCount())
+                .findFirst()
+                .orElse(
+                        file.fields().isEmpty()
+                                ? Stream.concat(usual.stream(), Stream.of(SourceFile.EMPTY))
+                                        .toList()
+                                : usual);
+        if (byPosition.size() != file.fieldCount()
+                || (!listed
+                        && IntStream.range(0, byName.size())
+                                .anyMatch(i ->
+                                        byName.get(i) >= 0 && !byName.get(i).equals(byPosition.get(i))))) {
+            throw mismatch(
+                    file,
+                    targets,
+                    matched.isEmpty() || advice.isEmpty()
+                            ? advice
+                            : " Rename them, or load those that match with --columns "
+                                    + matched.stream()
+                                            .map(target ->
+                                                    targets.all().get(target).name())
+                                            .collect(joining(","))
+                                    + ".");
+        }
+        String renamed = IntStream.range(0, byName.size())
+                .filter(i -> !byName.get(i).equals(byPosition.get(i)))
+                .mapToObj(i -> file.fields().get(i).name() + " to "
+                        + targets.all().get(byPosition.get(i)).name())
+                .collect(joining(", "));
+        if (!renamed.isEmpty() && file.layout().dialect() == null && targets.choice() == Targets.Choice.ALL) {
+            throw mismatch(
+                    file,
+                    targets,
+                    advice.isEmpty()
+                            ? ""
+                            : " To load them in this order, pass --columns "
+                                    + byPosition.stream()
+                                            .map(target ->
+                                                    targets.all().get(target).name())
+                                            .collect(joining(","))
+                                    + ".");
+        }
+        if (!renamed.isEmpty() && targets.choice() != Targets.Choice.PARAMETERS) {
+            run.note("Fields went to columns of other names, by position: " + renamed + ".");
+        }
+        return byPosition;
+    }
+
+    private static XferException mismatch(SourceFile file, Targets targets, String advice) {
+        return XferException.failed(file.path() + " has the fields " + names(file) + ", but the columns are "
+                + targets.names() + "." + advice);
     }
 
     private static String names(SourceFile file) {

@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Json;
 import xfer.core.Names;
@@ -25,6 +29,9 @@ import xfer.core.plan.Sink;
 
 /** A folder of part files, which is made, replaced, appended to, or merged into. A dry run only looks at it. */
 final class FolderLanding implements Landing {
+    /** The names that Hadoop, Hive and Sqoop's Parquet writer give their data. */
+    private static final Pattern DATA = Pattern.compile("part-.*|\\d{6}_\\d+.*|[-\\p{XDigit}]{36}\\.parquet");
+
     private final Engine engine;
     private final Storage storage;
     private final ImportRequest request;
@@ -32,6 +39,10 @@ final class FolderLanding implements Landing {
     private final List<String> mergeKey;
     private final @Nullable Target target;
     private final Folder existing;
+    private final Optional<List<Column>> columns;
+
+    /** The files that a merge rewrites. */
+    private final Set<String> merged;
 
     FolderLanding(Engine engine, ImportRequest request, String table) throws IOException {
         this.engine = engine;
@@ -47,14 +58,50 @@ final class FolderLanding implements Landing {
         if (request.dryRun()) {
             Target.check(storage, path, mode);
         }
-        this.target = request.dryRun() ? null : Target.open(storage, path, mode);
+        this.target = request.dryRun() ? null : Target.open(storage, path, mode, engine.run());
         try {
-            this.existing =
-                    mode == Target.Mode.APPEND || !mergeKey.isEmpty() ? Folder.read(storage, path) : Folder.empty(path);
+            this.existing = mode == Target.Mode.APPEND
+                    ? Folder.read(storage, path).checked(request.checks())
+                    : Folder.empty(path);
+            this.columns = existing.columns(engine.plugins(), storage);
+            this.merged = mergeKey.isEmpty() ? Set.of() : dataFiles();
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
+    }
+
+    /** A merge removes the files that it has read, so it reads none that somebody else may have put there. */
+    private Set<String> dataFiles() {
+        Set<String> names =
+                new HashSet<>(existing.parts().stream().map(Manifest.Part::name).toList());
+        for (Storage.Entry file : existing.files()) {
+            if (!file.folder() && DATA.matcher(file.name()).matches()) {
+                names.add(file.name());
+            } else if (!names.contains(file.name()) && (file.folder() || file.size() > 0)) {
+                throw XferException.failed(
+                        path + " holds " + (file.folder() ? "the folder " : "") + file.name()
+                                + ", which is no part file, so a merge cannot rewrite it. Move it away, or name another folder.");
+            }
+        }
+        return names;
+    }
+
+    @Override
+    public boolean holdsRows() {
+        return existing.holdsRows();
+    }
+
+    @Override
+    public boolean holdsUnnamedRows() {
+        return columns.isEmpty() && holdsRows();
+    }
+
+    @Override
+    public boolean lacks(String column) {
+        return columns.filter(
+                        known -> Names.findHeader(column, known, Column::name).isEmpty())
+                .isPresent();
     }
 
     @Override
@@ -98,7 +145,7 @@ final class FolderLanding implements Landing {
                                 ? "QueryResult"
                                 : source.name().replace('.', '_'));
         mergeKey.forEach(name -> Names.column("--merge-key", name, source.columns(), Column::name));
-        existing.checkAppend(engine.plugins(), storage, engine.plugins().format(layout.format()), source);
+        new Appending(engine, existing, source).check(engine.plugins().format(layout.format()));
         if (request.incremental() != null
                 && existing.parts().isEmpty()
                 && existing.firstData().isPresent()) {
@@ -124,7 +171,7 @@ final class FolderLanding implements Landing {
                 layout,
                 Sink.Choice.FILE,
                 staging,
-                Target.nextPart(existing.files()));
+                Target.nextPart(existing));
     }
 
     /** Sqoop's text and SequenceFiles show their columns only in their records. Some are broken, so one that fits will do. */
@@ -147,7 +194,8 @@ final class FolderLanding implements Landing {
     }
 
     private Scan scan(String folder, List<Column> columns, Layout layout) throws IOException {
-        return new Sources(engine, "--target-dir", folder, true).scan(columns, ReadOptions.of(layout), layout.zoneId());
+        return new Sources(engine, "--target-dir", folder, request.checks())
+                .scan(columns, ReadOptions.of(layout, request.checks()), layout.zoneId());
     }
 
     private boolean merges() {
@@ -164,19 +212,23 @@ final class FolderLanding implements Landing {
         if (written.mark() != null && written.rows() == 0 && storage.exists(path)) {
             Manifest present = existing.manifest();
             // The columns stay those of the files that are there.
-            locked.commitAppending(existing.appended(
+            locked.append(existing.appended(
                     present != null && !existing.parts().isEmpty()
                             ? present.listing(List.of()).marked(written.mark())
                             : written.listing(List.of())));
             return List.of();
         }
+        if (mergeKey.isEmpty()) {
+            locked.commit(existing.appended(written));
+            return written.files();
+        }
         if (!merges()) {
-            locked.commit(mergeKey.isEmpty() ? existing.appended(written) : written);
+            locked.rewrite(written, merged);
             return written.files();
         }
         Layout layout = written.files().get(0).layout();
         storage.writeText(Storage.child(changes(locked), Manifest.PATH), Json.line(written));
-        Merger.Merged merged = new Merger(engine)
+        Merger.Merged result = new Merger(engine)
                 .merge(
                         scan(path, written.columns(), layout),
                         scan(changes(locked), written.columns(), layout),
@@ -185,10 +237,10 @@ final class FolderLanding implements Landing {
                         locked,
                         request.splitting().mappers());
         engine.run()
-                .note("Merged into " + path + ": " + merged.report().replaced() + " rows replaced, "
-                        + merged.report().added() + " added.");
-        locked.commit(written.listing(merged.files()));
-        return merged.files();
+                .note("Merged into " + path + ": " + result.report().replaced() + " rows replaced, "
+                        + result.report().added() + " added.");
+        locked.rewrite(written.listing(result.files()), merged);
+        return result.files();
     }
 
     @Override

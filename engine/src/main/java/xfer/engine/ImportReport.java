@@ -15,12 +15,18 @@ public record ImportReport(
         String consistency,
         List<Folder> folders,
         @Nullable Plan plan) {
-    /** One table or query. The mark is that of an incremental import. */
+    /**
+     * One table or query.
+     *
+     * @param mark that of an incremental import
+     * @param obstacle why that has to be tried again later, if it has
+     */
     public record Folder(
             String source,
             String target,
             long rows,
             long bytes,
             int files,
-            @Nullable Mark mark) {}
+            @Nullable Mark mark,
+            @Nullable String obstacle) {}
 }

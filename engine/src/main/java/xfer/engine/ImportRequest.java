@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Mark;
 import xfer.core.file.Storage;
@@ -23,6 +24,7 @@ public record ImportRequest(
         Layout layout,
         Typing typing,
         @Nullable Incremental incremental,
+        FolderChecks checks,
         boolean snapshot,
         boolean validate,
         boolean dryRun) {
@@ -33,7 +35,11 @@ public record ImportRequest(
             @Nullable String query,
             List<String> excluded,
             List<String> columns,
-            @Nullable String where) {}
+            @Nullable String where) {
+        public boolean all() {
+            return table == null && query == null;
+        }
+    }
 
     /**
      * What the user said about types.
@@ -99,7 +105,22 @@ public record ImportRequest(
     }
 
     public ImportRequest with(Incremental other) {
-        return new ImportRequest(source, splitting, placement, layout, typing, other, snapshot, validate, dryRun);
+        return new ImportRequest(
+                source, splitting, placement, layout, typing, other, checks, snapshot, validate, dryRun);
+    }
+
+    ImportRequest lenient() {
+        return new ImportRequest(
+                source,
+                splitting,
+                placement,
+                layout,
+                typing,
+                incremental,
+                checks.lenient(),
+                snapshot,
+                validate,
+                dryRun);
     }
 
     ImportRequest reading(List<String> columns, Map<String, String> types) {
@@ -110,6 +131,7 @@ public record ImportRequest(
                 layout,
                 new Typing(types, false),
                 incremental,
+                checks,
                 snapshot,
                 validate,
                 dryRun);

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -78,23 +79,45 @@ final class Importer {
                 Run.Registration stop = run.using(leader);
                 Closeables<Landing> landings = new Closeables<>()) {
             List<Route> routes = new ArrayList<>();
-            for (Input input : Input.of(request.source(), leader)) {
-                Landing landing = landings.add(land(input));
-                routes.add(new Route(
-                        input,
-                        landing,
-                        request.incremental() == null ? null : new Increment(engine, leader, input, request, landing)));
+            for (Input input : Input.of(request.source(), leader, run)) {
+                routes.add(about(input, () -> {
+                    Landing landing = landings.add(land(input));
+                    return new Route(
+                            input,
+                            landing,
+                            request.incremental() == null
+                                    ? null
+                                    : new Increment(engine, leader, input, request, landing));
+                }));
             }
             List<ImportReport.Folder> folders = new ArrayList<>();
             for (Route route : List.copyOf(routes)) {
                 Increment increment = route.increment();
-                if (increment != null && !increment.settle()) {
+                Optional<String> obstacle =
+                        increment == null ? Optional.empty() : about(route.input(), increment::settle);
+                if (increment != null && obstacle.isPresent()) {
                     routes.remove(route);
                     folders.add(new ImportReport.Folder(
-                            route.input().name(), route.landing().name(), 0, 0, 0, increment.earlier()));
+                            route.input().name(),
+                            route.landing().name(),
+                            0,
+                            0,
+                            0,
+                            increment.earlier(),
+                            obstacle.get()));
                 }
             }
             return transfer(routes, leader, stop, folders);
+        }
+    }
+
+    /** Among all tables, a failure says which it is about. */
+    private <T> T about(Input input, Callable<T> step) {
+        try {
+            return step.call();
+        } catch (Exception e) {
+            XferException failure = XferException.from(e);
+            throw request.source().all() && !run.stopped() ? failure.about("Table " + input.name()) : failure;
         }
     }
 
@@ -108,7 +131,8 @@ final class Importer {
                                 order,
                                 input.name(),
                                 request.layout(),
-                                new Warehouse.Context(engine.plugins(), engine.storage(), run, request.dryRun()));
+                                new Warehouse.Context(
+                                        engine.plugins(), engine.storage(), run, request.checks(), request.dryRun()));
     }
 
     private ImportReport transfer(
@@ -123,7 +147,8 @@ final class Importer {
                 planner.snapshot(routes.stream().map(Route::input).toList())) {
             List<Plan.Transfer> transfers = new ArrayList<>();
             for (Route route : routes) {
-                transfers.add(planner.transfer(route.input(), route.landing(), route.increment()));
+                transfers.add(about(
+                        route.input(), () -> planner.transfer(route.input(), route.landing(), route.increment())));
             }
             plan = planner.plan(snapshot, transfers);
             backend = engine.backends().forImport(plan, request.snapshot());
@@ -152,8 +177,8 @@ final class Importer {
                         ? FOLDERS_AT_ONCE
                         : 1,
                 IntStream.range(0, routes.size())
-                        .<Callable<ImportReport.Folder>>mapToObj(
-                                i -> () -> commit(routes.get(i), manifests.get(i), summaries.get(i)))
+                        .<Callable<ImportReport.Folder>>mapToObj(i -> () -> about(
+                                routes.get(i).input(), () -> commit(routes.get(i), manifests.get(i), summaries.get(i))))
                         .toList()));
         return new ImportReport(backend.name(), plan.consistency(), folders, null);
     }
@@ -167,7 +192,8 @@ final class Importer {
                 written.rows(),
                 added.stream().mapToLong(Manifest.Part::size).sum(),
                 added.size(),
-                written.mark());
+                written.mark(),
+                null);
     }
 
     private List<ImportTask.Result> execute(Backend backend, Plan plan, Snapshot snapshot)
@@ -193,7 +219,7 @@ final class Importer {
                 input.source(engine.endpoint()),
                 transfer.written(),
                 input.primaryKey(),
-                results.stream().map(ImportTask.Result::part).toList(),
+                results.stream().flatMap(result -> result.parts().stream()).toList(),
                 route.increment() == null ? null : route.increment().mark(results));
         long late = results.stream().mapToLong(ImportTask.Result::late).sum();
         if (late > 0) {

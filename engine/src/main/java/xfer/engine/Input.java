@@ -1,9 +1,6 @@
 package xfer.engine;
 
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -11,12 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
+import xfer.core.Run;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Session;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
+import xfer.core.file.Manifest;
 
 /**
  * A table or a query to import.
@@ -31,21 +31,38 @@ record Input(
     static final String CONDITIONS = "$CONDITIONS";
 
     private static final Pattern QUALIFIED = Pattern.compile("[^\\s().]+\\.([^\\s().]+)");
-    private static final Pattern ORDERED =
-            Pattern.compile("(?is).*\\bORDER\\s+BY\\b(?!.*\\b(LIMIT|FETCH)\\b)[^()]*(\\([^()]*\\)[^()]*)*");
 
-    static List<Input> of(ImportRequest.Source source, Session session) throws SQLException {
+    static List<Input> of(ImportRequest.Source source, Session session, Run run) throws SQLException {
         if (source.query() != null) {
+            session.confine(SqlText.of(source.query()));
             return List.of(filtered(
                     new Input("query", Selection.of(derived(source.query(), "1 = 1", session)), null, source.query()),
                     source));
         }
-        List<Input> inputs = new ArrayList<>();
-        for (String name : source.table() != null ? List.of(source.table()) : included(source, session)) {
-            Table table = session.table(source.schema(), name);
-            inputs.add(filtered(new Input(name, Selection.of(table.sql()), table, null), source));
+        if (source.table() != null) {
+            return List.of(filtered(of(source.table(), session.table(source.schema(), source.table())), source));
         }
-        return inputs;
+        return new AllTables(session, source.schema(), run).except(source.excluded());
+    }
+
+    static Input of(String name, Table table) {
+        return new Input(name, Selection.of(table.rows()), table, null);
+    }
+
+    /** Without the rows of the tables that inherit from this one. */
+    Input ownRows(Session session) throws SQLException {
+        Table own = table == null ? null : session.ownRows(table);
+        return own == null ? this : new Input(name, new Selection(own.rows(), selection.filters()), own, null);
+    }
+
+    /** All that the user wrote of it, for {@link Sampler#estimate}. */
+    SqlText written(@Nullable String splitBy) {
+        return SqlText.of(new Selection(
+                        template != null
+                                ? Sql.enclosed(template)
+                                : table != null && table.view() ? table.sql() : "\"?\"",
+                        selection.filters())
+                .select(splitBy == null ? "1" : Sql.enclosed(splitBy)));
     }
 
     private static Input filtered(Input input, ImportRequest.Source source) {
@@ -62,7 +79,12 @@ record Input(
 
     /** As a manifest names it. */
     String source(Endpoint endpoint) {
-        return endpoint.address() + " " + (table == null ? "query" : table.sql());
+        return endpoint.address() + " " + (table == null ? "query" : table.rows());
+    }
+
+    /** Whether the manifest is that of a table's own rows, without its children's. */
+    static boolean isOwnRows(@Nullable Manifest manifest) {
+        return manifest != null && manifest.source().matches("(?s)\\S+ " + Table.ONLY + ".*");
     }
 
     /** The column of this name, which may carry a table's alias. */
@@ -74,18 +96,10 @@ record Input(
                         : Optional.empty());
     }
 
-    private static List<String> included(ImportRequest.Source source, Session session) throws SQLException {
-        List<String> all = session.tables(source.schema());
-        List<String> excluded = source.excluded().stream()
-                .flatMap(name -> Names.find(name, all, Function.identity()).stream())
-                .toList();
-        return all.stream().filter(name -> !excluded.contains(name)).toList();
-    }
-
     /** The query as something that may follow FROM, with the condition in the place of $CONDITIONS. */
     static String derived(String template, String condition, Session session) {
         String query = Sql.bare(template).replace(CONDITIONS, "(" + condition + ")");
-        return Sql.enclosed(ORDERED.matcher(query).matches() ? session.sampler().keepingOrder(query) : query) + " q";
+        return Sql.enclosed(SqlText.of(query).ordered() ? session.sampler().keepingOrder(query) : query) + " q";
     }
 
     /** The names of the columns that can be selected. */
@@ -99,10 +113,7 @@ record Input(
 
     /** Describes only the named columns: the user may have no right to the others. */
     List<Selected> describe(List<String> names, Session session) throws SQLException {
-        return session.describe(Selection.of(selection.from())
-                .select(
-                        names.isEmpty()
-                                ? "*"
-                                : names.stream().map(session::quote).collect(joining(", "))));
+        return session.describe(
+                Selection.of(selection.from()).select(names.isEmpty() ? "*" : session.each(names, "@", ", ")));
     }
 }

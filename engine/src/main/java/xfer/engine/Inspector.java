@@ -5,17 +5,15 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
 import xfer.core.data.Type;
 import xfer.core.file.DialectFlags;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Manifest;
 import xfer.core.file.Mark;
@@ -32,19 +30,35 @@ record Inspector(Engine engine, PrintWriter out) {
     private static final String NO_SEPARATOR = "\0\0\uFFFF";
 
     void run(Work.Inspection inspection) throws IOException {
-        Sources sources = new Sources(engine, "the path", inspection.path(), true);
-        Optional<List<Column>> own = sources.ownColumns();
-        List<Column> columns = own.orElse(LINE);
-        DialectFlags flags = own.isPresent()
-                ? DialectFlags.NONE
-                : new DialectFlags(NO_SEPARATOR, null, null, null, null, NO_SEPARATOR.substring(1), null);
+        Sources sources = new Sources(engine, "the path", inspection.path(), inspection.checks());
+        Optional<List<Column>> recorded = sources.ownColumns();
+        List<Column> named = recorded.isPresent()
+                ? List.of()
+                : sources.fieldNames(options(DialectFlags.NONE, inspection.checks())).stream()
+                        .map(name -> new Column(name, Type.STRING, ""))
+                        .toList();
+        List<Column> columns = recorded.orElse(named.isEmpty() ? LINE : named);
+        // With no flags at all, a file's header settles its separator, as in an export.
         Scan scan = sources.scan(
                 columns,
-                ReadOptions.of(Layout.of(
-                        "text",
-                        flags.complete(true, false, null),
-                        ZoneId.systemDefault().getId(),
-                        true)),
+                named.isEmpty()
+                        ? options(
+                                recorded.isPresent()
+                                        ? DialectFlags.NONE
+                                        : new DialectFlags(
+                                                NO_SEPARATOR, null, null, null, null, NO_SEPARATOR.substring(1), null),
+                                inspection.checks())
+                        : new ReadOptions(
+                                DialectFlags.NONE,
+                                false,
+                                null,
+                                0,
+                                null,
+                                null,
+                                false,
+                                null,
+                                inspection.checks().maxRecordBytes(),
+                                ReadOptions.Leniency.AS_STORED),
                 ZoneId.systemDefault());
         Manifest manifest = sources.manifest();
         out.println("Path:    " + sources.path());
@@ -59,15 +73,19 @@ record Inspector(Engine engine, PrintWriter out) {
         out.println("Files:   " + sources.files().size());
         out.println("Bytes:   "
                 + sources.files().stream().mapToLong(Storage.Entry::size).sum());
-        out.println("Rows:    " + rows(scan, manifest));
+        out.println("Rows:    " + rows(scan));
         Mark mark = manifest == null ? null : manifest.mark();
         if (mark != null) {
             out.println("Mark:    --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT)
                     + " --check-column " + mark.scope().column()
                     + (mark.lastValue() == null ? "" : " --last-value " + mark.lastValue()));
         }
-        out.println("Columns:" + (own.isPresent() ? "" : " not recorded"));
-        own.orElse(List.of())
+        out.println("Columns:"
+                + (recorded.isPresent()
+                        ? ""
+                        : named.isEmpty() ? " not recorded" : " named by the files, with no types"));
+        named.forEach(column -> out.println("  " + column.name()));
+        recorded.orElse(List.of())
                 .forEach(column -> out.println("  " + column
                         + (manifest != null && manifest.primaryKey().contains(column.name()) ? " (key)" : "")));
         out.println("First records:");
@@ -84,19 +102,27 @@ record Inspector(Engine engine, PrintWriter out) {
                 .forEach(record -> out.println("  " + record));
     }
 
-    /** Counts only the files that the manifest does not list at their size. */
-    private long rows(Scan scan, @Nullable Manifest manifest) throws IOException {
-        AtomicLong rows = new AtomicLong();
-        List<SourceFile> unlisted = new ArrayList<>();
+    private static ReadOptions options(DialectFlags flags, FolderChecks checks) {
+        return ReadOptions.of(
+                Layout.of(
+                        "text",
+                        flags.complete(true, false, null),
+                        ZoneId.systemDefault().getId(),
+                        true),
+                checks);
+    }
+
+    /** A file that passes its checksum has the rows that its manifest lists. */
+    private long rows(Scan scan) throws IOException {
+        long rows = 0;
         for (SourceFile file : scan.files()) {
-            Optional.ofNullable(manifest)
-                    .flatMap(known -> known.part(Storage.name(file.path())))
-                    .filter(part -> part.size() == file.size())
-                    .ifPresentOrElse(part -> rows.addAndGet(part.rows()), () -> unlisted.add(file));
+            file.requireChecksum(engine.storage(), engine.run());
+            rows += file.recordedRows();
         }
-        scan.only(unlisted)
-                .rows(engine.plugins(), engine.storage(), engine.run())
-                .read(List.of(batch -> rows.addAndGet(batch.rows)));
-        return rows.get();
+        return rows
+                + scan.only(scan.files().stream()
+                                .filter(file -> file.recordedRows() == 0)
+                                .toList())
+                        .count(engine.plugins(), engine.storage(), engine.run());
     }
 }

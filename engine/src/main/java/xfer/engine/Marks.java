@@ -9,7 +9,6 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.core.XferException;
-import xfer.core.file.Folder;
 import xfer.core.file.Manifest;
 import xfer.core.file.Mark;
 import xfer.core.file.Storage;
@@ -37,6 +36,7 @@ final class Marks {
             boolean valueGiven)
             throws IOException {
         Storage storage = engine.storage();
+        Mark.Scope stored = scope.digested();
         if (folder == null && memory.equals(ImportRequest.Memory.NONE) && !valueGiven) {
             engine.run()
                     .note(
@@ -49,11 +49,11 @@ final class Marks {
         for (ImportRequest.Placement placement : memory.unsettled()) {
             Manifest.read(storage, storage.resolve(placement.path(input.name())))
                     .map(Manifest::mark)
-                    .filter(mark -> mark.scope().equals(scope))
+                    .filter(mark -> mark.scope().equals(stored))
                     .ifPresent(marks::add);
         }
         Optional<Mark> latest =
-                marks.stream().filter(mark -> mark.scope().equals(scope)).max(PROGRESS);
+                marks.stream().filter(mark -> mark.scope().equals(stored)).max(PROGRESS);
         if (latest.isPresent() || valueGiven) {
             return latest.orElse(null);
         }
@@ -69,18 +69,18 @@ final class Marks {
         return null;
     }
 
-    /** Whether the folder has rows of this source that no mark accounts for. */
-    static boolean unmarked(Engine engine, @Nullable String folder, Input input) throws IOException {
-        Folder own = folder == null ? Folder.empty("") : Folder.read(engine.storage(), folder);
-        return own.manifest() != null
-                && input.table() != null
-                && own.manifest().source().equals(input.source(engine.endpoint()))
-                && own.parts().stream().anyMatch(part -> part.rows() > 0);
+    /** Whether xfer wrote the folder's rows with no mark, so that a job's says nothing about them. */
+    static boolean unmarked(Engine engine, @Nullable String folder) throws IOException {
+        return folder != null
+                && Manifest.read(engine.storage(), folder)
+                        .filter(manifest -> manifest.mark() == null && manifest.rows() > 0)
+                        .isPresent();
     }
 
     private static String describe(Mark.Scope scope) {
         return (scope.source() + (scope.filter().isEmpty() ? "" : " where " + scope.filter()) + " ("
                         + scope.mode().name().toLowerCase(Locale.ROOT) + " by " + scope.column() + ")")
+                .replaceAll("sha256:(\\p{XDigit}{8})\\p{XDigit}*", "[SQL with the hash $1]")
                 .replaceAll("\\s+", " ");
     }
 }

@@ -2,6 +2,7 @@ package xfer.engine;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Target;
 import xfer.core.load.ReadOptions;
 
@@ -17,6 +18,7 @@ public record MergeRequest(
         Target.Mode mode,
         List<String> key,
         ReadOptions options,
+        FolderChecks checks,
         int mappers,
         @Nullable String schema,
         @Nullable String table,

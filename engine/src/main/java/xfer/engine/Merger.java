@@ -38,9 +38,9 @@ record Merger(Engine engine) {
     MergeReport run(MergeRequest request) throws IOException, SQLException {
         Storage storage = engine.storage();
         try (Run.Registration busy = engine.run().onStop(() -> {});
-                Target target = Target.open(storage, storage.resolve(request.target()), request.mode())) {
-            Sources older = new Sources(engine, "--onto", request.onto(), false);
-            Sources newer = new Sources(engine, "--new-data", request.newData(), false);
+                Target target = Target.open(storage, storage.resolve(request.target()), request.mode(), engine.run())) {
+            Sources older = new Sources(engine, "--onto", request.onto(), request.checks());
+            Sources newer = new Sources(engine, "--new-data", request.newData(), request.checks());
             Optional<List<Column>> olderColumns = older.ownColumns();
             Optional<List<Column>> newerColumns = newer.ownColumns();
             Optional<List<Column>> own = newerColumns.or(() -> olderColumns);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +32,11 @@ import xfer.core.plan.Landing;
 record Projection(List<Selected> selected, List<Column> written) {
     static Projection of(Input input, ImportRequest request, FileFormat format, boolean sqoopTypes, Session session)
             throws SQLException {
-        List<String> wanted = request.source().columns();
+        List<String> wanted = request.source().columns().isEmpty()
+                        && input.table() != null
+                        && !input.table().invisible().isEmpty()
+                ? input.table().columns()
+                : request.source().columns();
         List<String> known = wanted.isEmpty() ? List.of() : input.columnNames(session);
         List<Selected> columns = input.describe(
                 wanted.stream()
@@ -71,13 +76,13 @@ record Projection(List<Selected> selected, List<Column> written) {
     }
 
     private static Map<String, String> javaTypes(ImportRequest request, List<Selected> columns) {
-        boolean allTables = request.source().table() == null && request.source().query() == null;
+
         Map<String, String> byColumn = new HashMap<>();
         request.typing().javaTypes().forEach((name, javaType) -> {
             // Sqoop knows a column by its name as a Java identifier.
             Optional<Selected> column = Names.find(name, columns, Selected::name)
                     .or(() -> Names.find(name, columns, other -> Names.javaIdentifier(other.name())));
-            if (column.isPresent() || !allTables) {
+            if (column.isPresent() || !request.source().all()) {
                 byColumn.put(
                         column.orElseGet(() -> Names.column("--map-column-java", name, columns, Selected::name))
                                 .name(),
@@ -98,6 +103,14 @@ record Projection(List<Selected> selected, List<Column> written) {
                 ? own.kind() == Kind.DECIMAL
                 : type.kind() == Kind.TIMESTAMP && own.kind() == Kind.INSTANT;
         return alike ? own : type;
+    }
+
+    Projection without(Collection<String> names) {
+        List<Integer> kept = IntStream.range(0, written.size())
+                .filter(i -> !names.contains(written.get(i).name()))
+                .boxed()
+                .toList();
+        return picked(kept, kept.stream().map(written::get).toList());
     }
 
     Projection picked(Landing.Shape shape) {

@@ -25,19 +25,19 @@ final class Refused implements Closeable {
     private final @Nullable Target target;
     private @Nullable RejectFolder folder;
 
-    Refused(Plugins plugins, Storage storage, ExportRequest request, String source) throws IOException {
-        this.plugins = plugins;
-        this.storage = storage;
+    Refused(Engine engine, ExportRequest request, String source) throws IOException {
+        this.plugins = engine.plugins();
+        this.storage = engine.storage();
         this.request = request;
         this.path = request.rejecting().folder() == null
                 ? null
                 : storage.resolve(request.rejecting().folder());
         if (path != null
                 && (path.equals(source)
-                        || (Storage.parent(path).equals(source) && !new Storage.Entry(path, true, 0).hidden()))) {
+                        || (Storage.parent(path).equals(source) && !Storage.hidden(Storage.name(path))))) {
             throw XferException.usage("--reject-dir is the folder being exported, or inside it. Name another.");
         }
-        this.target = path == null ? null : Target.open(storage, path, Target.Mode.APPEND);
+        this.target = path == null ? null : Target.open(storage, path, Target.Mode.APPEND, engine.run());
     }
 
     Rejects rejects(ReadOptions options) throws IOException {
@@ -48,7 +48,7 @@ final class Refused implements Closeable {
                 plugins,
                 storage,
                 target.staging(),
-                Target.nextPart(Folder.read(storage, path).files()),
+                Target.nextPart(Folder.read(storage, path)),
                 request.rejecting().limit(),
                 options);
         return folder;

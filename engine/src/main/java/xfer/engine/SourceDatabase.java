@@ -6,6 +6,7 @@ import java.util.List;
 import xfer.core.data.RowSource;
 import xfer.core.db.Session;
 import xfer.core.db.Table;
+import xfer.core.load.Loader;
 import xfer.core.plan.Landing;
 
 /** Answers a landing's questions about the source. */
@@ -22,6 +23,6 @@ record SourceDatabase(Session session, Input input, Projection projection, ZoneI
         Table table = input.table();
         return table == null
                 || session.loader().columns(table).stream()
-                        .noneMatch(own -> own.name().equals(column) && own.notNull());
+                        .noneMatch(own -> own.name().equals(column) && own.is(Loader.Trait.NOT_NULL));
     }
 }

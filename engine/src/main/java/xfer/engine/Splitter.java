@@ -1,6 +1,7 @@
 package xfer.engine;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.math.BigInteger;
 import java.sql.SQLException;
@@ -8,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
 import xfer.core.Run;
@@ -19,33 +18,40 @@ import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Session;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
 import xfer.core.plan.Bounds;
 import xfer.core.plan.Ranges;
 
 /** Divides one input into the selections of its part files. */
 final class Splitter {
-    /** SQL that may pick other rows each time it runs, so that splitting it could lose or double some. */
-    private static final Pattern UNREPEATABLE = Pattern.compile(
-            "(?i)\\b(LIMIT\\s+\\d|FETCH\\s+(FIRST|NEXT)|TOP\\s*\\(?\\d|ROWNUM\\b|TABLESAMPLE\\b|(RAND|RANDOM|UUID|UUID_SHORT|NEWID|SYSDATE)\\s*\\()");
 
     /**
      * The outcome.
      *
      * @param whole every row that will be read
-     * @param parts fewer than {@code files} if the last files are empty
+     * @param parts fewer than {@code files} if the last files are empty, or if the rows are dealt
+     * @param dealt whether the rows of the one part may go to any of the files
      */
-    record Splits(Selection whole, List<Selection> parts, int files, Sampler.Estimate estimate) {}
+    record Splits(Selection whole, List<Selection> parts, int files, boolean dealt, Sampler.Estimate estimate) {}
 
     private final Session session;
     private final Input input;
+    private final SqlText written;
     private final ImportRequest.Splitting options;
     private final boolean sharedSnapshot;
     private final Run run;
 
-    Splitter(Session session, Input input, ImportRequest.Splitting options, boolean sharedSnapshot, Run run) {
+    Splitter(
+            Session session,
+            Input input,
+            SqlText written,
+            ImportRequest.Splitting options,
+            boolean sharedSnapshot,
+            Run run) {
         this.session = session;
         this.input = input;
+        this.written = written;
         this.options = options;
         this.sharedSnapshot = sharedSnapshot;
         this.run = run;
@@ -53,15 +59,29 @@ final class Splitter {
 
     Splits split(String selectList) throws SQLException {
         Selection whole = input.selection();
-        Sampler.Estimate estimate = session.sampler().estimate(whole, selectList);
         boolean asked = options.mappers() > 1 || options.boundaryQuery() != null || options.limit() > 0;
         if (asked
                 && input.template() != null
                 && options.column() != null
-                && output(options.column()).isEmpty()) {
-            return splitInside(input.template(), options.column(), estimate);
+                && output(options.column()).isEmpty()
+                && Sql.items(options.column()).size() == 1) {
+            return splitInside(input.template(), options.column(), selectList);
         }
         List<Selected> keys = asked ? keys() : List.of();
+        if (options.boundaryQuery() != null && !keys.isEmpty()) {
+            whole = whole.and(between(keys.get(0).reference(), boundary(options.boundaryQuery())));
+        }
+        // An expression that is split by has to be as steady as the rows.
+        Sampler.Estimate estimate = session.sampler()
+                .estimate(
+                        whole,
+                        selectList
+                                + (options.column() == null
+                                        ? ""
+                                        : keys.stream()
+                                                .map(key -> ", " + key.reference())
+                                                .collect(joining())),
+                        written);
         if (keys.isEmpty()) {
             if (options.boundaryQuery() != null) {
                 throw XferException.usage("--boundary-query needs the column that it bounds. Name it with --split-by.");
@@ -72,17 +92,12 @@ final class Splitter {
                                 ? ". A query needs $CONDITIONS and --split-by."
                                 : ". Name a column with --split-by."));
             }
-            return new Splits(whole, List.of(whole), 1, estimate);
+            return new Splits(whole, List.of(whole), 1, false, estimate);
         }
-        if (options.boundaryQuery() != null) {
-            whole = whole.and(between(keys.get(0).reference(), boundary(options.boundaryQuery())));
-            estimate = session.sampler().estimate(whole, selectList);
+        if (estimate.unrepeatable() != null) {
+            return unsplit(whole, estimate, estimate.unrepeatable());
         }
-        String unrepeatable = unrepeatable(estimate);
-        if (unrepeatable != null) {
-            return unsplit(whole, estimate, unrepeatable);
-        }
-        Bounds bounds = new Bounds(session, whole, input.table(), keys);
+        Bounds bounds = new Bounds(session, whole, input.table(), options.limit() > 0 ? keys.subList(0, 1) : keys);
         boolean primary = options.column() == null;
         List<List<String>> cuts = options.limit() > 0 ? bounds.limited(options.mappers(), options.limit()) : null;
         if (cuts == null) {
@@ -99,35 +114,39 @@ final class Splitter {
         List<Selection> parts = Ranges.conditions(bounds.compared(), cuts, !primary).stream()
                 .map(whole::and)
                 .toList();
-        return new Splits(whole, parts, parts.size(), estimate);
+        return new Splits(whole, parts, parts.size(), false, estimate);
     }
 
-    /** All rows go to the first file, and an empty source has no others. */
+    /** One statement reads all the rows. They stay together in the first file if they have an order, or no key. An empty source has no other files. */
     private Splits unsplit(Selection whole, Sampler.Estimate estimate, @Nullable String reason) throws SQLException {
         if (reason != null && options.mappers() > 1) {
             run.note(input.name() + " was read in one statement, since " + reason + ".");
         }
         boolean several = options.mappers() > 1 && (reason != null || hasRows(whole));
-        return new Splits(whole, List.of(whole), several ? options.mappers() : 1, estimate);
+        return new Splits(
+                whole,
+                List.of(whole),
+                several ? options.mappers() : 1,
+                reason != null
+                        && !SqlText.of(requireNonNullElse(input.template(), "")).ordered(),
+                estimate);
     }
 
     private boolean hasRows(Selection selection) throws SQLException {
         return Sql.exists(session.connection(), session.sampler().first(1, selection.select("1")));
     }
 
-    private @Nullable String unrepeatable(Sampler.Estimate estimate) {
-        Matcher found = UNREPEATABLE.matcher(requireNonNullElse(input.template(), "") + " "
-                + input.selection().filters() + " " + options.column());
-        return found.find()
-                ? "its SQL may pick other rows each time (" + found.group().replaceAll("[\\s\\d(]+$", "") + ")"
-                : estimate.unrepeatable();
-    }
-
     private List<Selected> keys() throws SQLException {
         Table table = input.table();
         if (options.column() != null) {
             boolean splittable = input.template() == null || input.template().contains(Input.CONDITIONS);
-            return splittable ? named(options.column()) : List.of();
+            List<Selected> keys = new ArrayList<>();
+            for (String name : !splittable
+                    ? List.<String>of()
+                    : output(options.column()).isPresent() ? List.of(options.column()) : Sql.items(options.column())) {
+                keys.addAll(named(name));
+            }
+            return keys;
         }
         if (table == null || (table.primaryKey().isEmpty() && options.oneIfKeyless())) {
             return List.of();
@@ -170,26 +189,24 @@ final class Splitter {
     }
 
     /** A column that the query does not return can only be compared in the place of $CONDITIONS, between given bounds. */
-    private Splits splitInside(String template, String column, Sampler.Estimate estimate) throws SQLException {
+    private Splits splitInside(String template, String column, String selectList) throws SQLException {
         Function<String, Selection> where = condition -> new Selection(
                 Input.derived(template, condition, session), input.selection().filters());
         if (options.boundaryQuery() == null || !template.contains(Input.CONDITIONS)) {
             session.describe(where.apply(column + " IS NULL").select("1")); // a mistyped name is an error
             return unsplit(
                     input.selection(),
-                    estimate,
+                    session.sampler().estimate(input.selection(), selectList, written),
                     "the query does not return " + column + " and there is no --boundary-query");
         }
         List<String> ends = boundary(options.boundaryQuery());
         String between = between(column, ends);
         Selection whole = where.apply(between);
+        Sampler.Estimate estimate = session.sampler().estimate(whole, selectList, written);
         if (ends.isEmpty() || !ends.stream().allMatch(end -> end.matches("-?\\d+")) || options.mappers() == 1) {
             return unsplit(whole, estimate, "the bounds of " + column + " are not integers");
         }
-        // With an OR or an aggregate round $CONDITIONS, the splits would repeat rows.
-        if (unrepeatable(estimate) != null
-                || template.matches("(?is).*\\b(GROUP\\s+BY|DISTINCT|OVER|UNION|JOIN\\s*\\()\\b.*")
-                || hasRows(where.apply("1 = 0"))) {
+        if (estimate.unrepeatable() != null || !SqlText.of(template).filtersBy(Input.CONDITIONS)) {
             return unsplit(whole, estimate, "$CONDITIONS does not divide its rows");
         }
         List<List<String>> cuts =
@@ -202,6 +219,7 @@ final class Splitter {
                         .map(range -> where.apply(between + " AND " + range))
                         .toList(),
                 options.mappers(),
+                false,
                 estimate);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import xfer.core.file.FolderChecks;
 import xfer.core.plan.Warehouse;
 
 /** What a command is to do. Exactly the part that its tool needs is set. */
@@ -34,7 +35,7 @@ public record Work(
     public record Statement(String sql, Evaluator.Style style) {}
 
     /** For inspect. */
-    public record Inspection(String path, int records) {}
+    public record Inspection(String path, int records, FolderChecks checks) {}
 
     public static Work listing(Tool tool, @Nullable String schema) {
         return new Work(tool, schema, null, null, null, null, null);
@@ -58,6 +59,15 @@ public record Work(
 
     public static Work of(Inspection inspection) {
         return new Work(Tool.INSPECT, null, null, null, null, null, inspection);
+    }
+
+    /** Whether it runs SQL that the user wrote, in which a bare name could mean a table. */
+    public boolean hasUsersSql() {
+        return statement != null
+                || (importing != null
+                        && (importing.source().query() != null
+                                || importing.source().where() != null
+                                || importing.splitting().boundaryQuery() != null));
     }
 
     /** The name of the warehouse that the command reads or writes. */

@@ -45,6 +45,14 @@ public final class Cursor {
         out.length += bytes;
     }
 
+    /** A block of a file, which is refused before it is read if it is too large. */
+    public static byte[] block(InputStream in, long count, int limit) throws IOException {
+        if (count > limit) {
+            throw Formats.tooLarge("a block", limit);
+        }
+        return read(in, count);
+    }
+
     /** So many bytes of a file. A length that is too large to be true allocates no more than the file holds. */
     public static byte[] read(InputStream in, long count) throws IOException {
         if (count < 0 || count > 1 << 30) {

@@ -40,6 +40,11 @@ public final class Formats {
         };
     }
 
+    public static IOException tooLarge(String what, int limit) {
+        return new IOException(what + " would take more than " + (limit >> 20)
+                + " MB of memory. If the file is sound, raise --max-record-size");
+    }
+
     public static byte[] marker() {
         byte[] marker = new byte[MARKER_BYTES];
         ThreadLocalRandom.current().nextBytes(marker);

@@ -1,8 +1,6 @@
 package xfer.formats;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,8 +16,6 @@ import xfer.core.data.Batch;
 import xfer.core.data.Cast;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
-import xfer.core.data.Conventions;
-import xfer.core.data.Parser;
 import xfer.core.data.SqoopTypes;
 import xfer.core.data.Type;
 import xfer.core.data.Vector;
@@ -33,11 +29,13 @@ import xfer.formats.text.CsvRecords;
 public final class TypedPieces {
     private final SourceFile file;
     private final List<Column> columns;
+    private final int maxBlock;
     private final ThreadLocal<@Nullable Cast[]> casts;
 
     public TypedPieces(SourceFile file, List<Column> columns, ReadOptions options) {
         this.file = file;
         this.columns = columns;
+        this.maxBlock = options.maxBlockBytes(file, 2);
         this.casts = ThreadLocal.withInitial(() -> IntStream.range(0, file.fieldCount())
                 .mapToObj(i -> file.mapping().get(i) < 0
                         ? null
@@ -48,10 +46,13 @@ public final class TypedPieces {
                 .toArray(Cast[]::new));
     }
 
+    /** The most that a block of rows may take once it is unpacked. */
+    public int maxBlock() {
+        return maxBlock;
+    }
+
     private Cast cast(Type from, Type to, ReadOptions options) {
-        Cast millis = file.layout().sqoopTypes()
-                ? SqoopTypes.cast(from, to, file.layout().zoneId())
-                : null;
+        Cast millis = file.layout().sqoopTypes() ? SqoopTypes.cast(from, to, options.conventions(file.layout())) : null;
         return millis != null ? millis : Cast.of(from, to, options.conventions(file.layout()));
     }
 
@@ -61,7 +62,10 @@ public final class TypedPieces {
     }
 
     /** For a block of so many rows and about so many bytes, which is decoded along with its conversion. */
-    public PieceReader.Pending pending(long rows, long bytes, Callable<Batch> decode) {
+    public PieceReader.Pending pending(long rows, long bytes, Callable<Batch> decode) throws IOException {
+        if (rows > maxBlock / 4 / Math.max(1, file.fieldCount())) {
+            throw Formats.tooLarge("a block of " + rows + " records", maxBlock);
+        }
         return new PieceReader.Pending(
                 bytes + 18 * Math.max(0, Math.min(rows, Integer.MAX_VALUE)) * file.fieldCount(), () -> {
                     try {
@@ -90,12 +94,7 @@ public final class TypedPieces {
                 Arrays.fill(batch.vectors[column].states, Vector.NULL);
             }
         }
-        for (int i = 0; i < file.constants().size(); i++) {
-            int column = file.mapping().get(file.fieldCount() + i);
-            if (column >= 0) {
-                fill(file.constants().get(i), columns.get(column), batch.vectors[column], read.rows);
-            }
-        }
+
         Piece piece =
                 new Piece(file, batch, read.rows, record -> CsvRecords.record(file.fields(), read.vectors, record));
         for (int row = 0; row < read.rows; row++) {
@@ -115,23 +114,6 @@ public final class TypedPieces {
         return piece;
     }
 
-    private void fill(SourceFile.Constant constant, Column column, Vector out, int rows) {
-        byte[] text = requireNonNullElse(constant.value(), "").getBytes(UTF_8);
-        try {
-            if (constant.value() == null) {
-                out.setNull(0);
-            } else {
-                Parser.of(column.type(), Conventions.standard(file.layout().zoneId()))
-                        .parse(text, 0, text.length, out, 0);
-            }
-        } catch (BadValue e) {
-            throw XferException.failed(file.path() + ": column " + column.name() + " holds "
-                    + BadValue.show(text, 0, text.length) + ", which " + e.reason() + ".");
-        }
-        Arrays.fill(out.states, 0, rows, out.states[0]);
-        Arrays.fill(out.values, 0, rows, out.values[0]);
-    }
-
     private void convert(int field, Cast cast, Batch read, Vector out, Map<Integer, String> refused) {
         Vector in = read.vectors[field];
         Type type = file.fields().get(field).type();
@@ -146,10 +128,7 @@ public final class TypedPieces {
                 } catch (BadValue e) {
                     String value =
                             requireNonNull(new CellText(type, file.layout().zoneId()).text(in, row));
-                    refused.putIfAbsent(
-                            row,
-                            "column " + column.name() + " holds " + BadValue.show(value) + ", which " + e.reason()
-                                    + ".");
+                    refused.putIfAbsent(row, e.inRecord(column.name(), BadValue.show(value)));
                 }
             }
         }

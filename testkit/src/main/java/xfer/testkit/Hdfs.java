@@ -66,4 +66,17 @@ public final class Hdfs {
     public static void delete(String path) throws IOException {
         call("DELETE", path, "DELETE&recursive=true", new byte[0]);
     }
+
+    public static void setPermission(String path, String octal) throws IOException {
+        call("PUT", path, "SETPERMISSION&permission=" + octal, new byte[0]);
+    }
+
+    public static void setGroup(String path, String group) throws IOException {
+        call("PUT", path, "SETOWNER&group=" + group, new byte[0]);
+    }
+
+    /** The name node's JSON about a file or a folder. */
+    public static String status(String path) throws IOException {
+        return new String(call("GET", path, "GETFILESTATUS", new byte[0]), UTF_8);
+    }
 }

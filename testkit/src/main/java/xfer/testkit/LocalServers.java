@@ -102,16 +102,17 @@ final class LocalServers {
         // Round robin gives each transaction another connection, which shows whatever a session leaves behind.
         Files.writeString(home.resolve("pgbouncer.ini"), """
         [databases]
-        * = host=127.0.0.1 port=%d
+        * = host=127.0.0.1 port=@behind
         [pgbouncer]
         listen_addr = 127.0.0.1
-        listen_port = %d
+        listen_port = @port
         unix_socket_dir =
         auth_type = scram-sha-256
         auth_file = users
         pool_mode = transaction
         server_round_robin = 1
-        """.formatted(behind.port(), port));
+        """.replace("@behind", Integer.toString(behind.port()))
+                .replace("@port", Integer.toString(port)));
         return List.of(
                 Programs.find("pgbouncer")
                         .orElseThrow(() -> new IOException("PgBouncer is not installed. scripts/test installs it."))

@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import xfer.core.Json;
 
 /** Flags, text dialects and folders, which do not depend on the database. */
 class CommandLineTest extends CommandTest {
@@ -154,7 +157,7 @@ class CommandLineTest extends CommandTest {
         assertThat(Output.duckDb(
                         "SELECT version, columns[2].name, files[2].name, files[2].rows, files[2].size, files[2].layout.dialect.fieldSeparator FROM '"
                                 + out + "/.xfer/manifest.json'"))
-                .containsExactly("1\tv\tpart-m-00001\t5\t" + Files.size(out.resolve("part-m-00001")) + "\t;");
+                .containsExactly("2\tv\tpart-m-00001\t5\t" + Files.size(out.resolve("part-m-00001")) + "\t;");
     }
 
     @Test
@@ -180,7 +183,7 @@ class CommandLineTest extends CommandTest {
         numbers(2);
         List<String> old = lines();
         List<Object> append = List.of("import", db.login(), "--table", "t", "--target-dir", "out", "--append");
-        xfer.run(append, "--columns", "id").failed(1, "columns differ", "v long");
+        xfer.run(append, "--columns", "id").failed(1, "columns of t differ", "v is only in the folder");
         xfer.run(append, "--as-parquetfile").failed(1, "holds text files");
         assertThat(Output.lines(out)).isEqualTo(old);
     }
@@ -233,5 +236,49 @@ class CommandLineTest extends CommandTest {
                         "Hadoop:",
                         "--keytab",
                         "Hive:");
+    }
+
+    @Test
+    void withNoToolTheToolsAreListed() throws Exception {
+        assertThat(xfer.run().failed(2, "Name a tool").err()).contains("import-all-tables", "verify");
+    }
+
+    @Test
+    void aFailureIsReportedAsJsonToo() throws Exception {
+        numbers(1);
+        assertThat(Json.readMap(importing("--table", "t", "--json").succeeded().out()))
+                .containsEntry("status", "done");
+        assertThat(Json.readMap(importing("--table", "u", "--json").failed(1).out()))
+                .containsEntry("status", "failed")
+                .containsEntry("category", "no_such_table")
+                .hasEntrySatisfying(
+                        "error", error -> assertThat(error.toString()).startsWith("Table u does not exist"));
+        assertThat(Json.readMap(importing("--json", "--tabel", "t").failed(2).out()))
+                .containsEntry("category", "usage");
+        db.execute("DELETE FROM t");
+        assertThat(Json.readMap(run("verify", "--table t --target-dir out --json")
+                        .failed(1)
+                        .out()))
+                .containsEntry("status", "failed")
+                .containsEntry("equal", false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "import -PHunter2",
+                "import -P=Hunter2",
+                "import -pHunter2",
+                "import --passwordHunter2",
+                "import --password x Hunter2",
+                "import --table t u:Hunter2@h",
+                "import --table t --connect postgres://u:Hun?ter2@host/db",
+                "jdbc:mysql://h/d?x=Hunter2",
+                "job --create j -- import --connect postgres://u:Hun?ter2@host/db"
+            })
+    void aMistypedLineShowsNoPassword(String line) throws Exception {
+        Xfer.Result result = xfer.with("HOME", dir.toString()).run(List.of(line.split(" ")), "--verbose");
+        assertThat(result.exit()).isIn(1, 2);
+        assertThat(result.err()).contains("xfer: ").doesNotContain("Hun", "ter2");
     }
 }

@@ -58,6 +58,34 @@ abstract class CommandTest {
         return xfer.run("export", db.login(), "--table", table, "--export-dir", path, List.of(flags));
     }
 
+    /** Runs a tool on the database. The flags are separated by spaces, and any that has one follows. */
+    Xfer.Result run(String tool, String flags, Object... more) throws IOException {
+        return xfer.run(tool, db.login(), List.of(flags.split(" ")), List.of(more));
+    }
+
+    /** Imports the new rows of table t into "out". */
+    Xfer.Result increment(String mode, String column, Object... flags) throws IOException {
+        return run(
+                "import",
+                "--table t --target-dir out",
+                "--incremental",
+                mode,
+                "--check-column",
+                column,
+                List.of(flags));
+    }
+
+    /** The first field of each line in "out". */
+    List<String> ids() throws IOException {
+        return Output.lines(out).stream().map(line -> line.split(",")[0]).toList();
+    }
+
+    /** The words that an error has from this flag on, so that a test can follow its advice. */
+    static List<String> advice(Xfer.Result failure, String flag) {
+        String said = failure.err().strip();
+        return List.of(said.substring(said.lastIndexOf(flag), said.length() - 1).split(" "));
+    }
+
     /** Lines "id,text" for the ids. */
     static String records(int from, int to, String text) {
         return IntStream.rangeClosed(from, to)

@@ -124,7 +124,9 @@ class DialectContractTest extends DialectTest {
     void mergeCountsRepeatedAndMissingKeys() throws Exception {
         execute("DELETE FROM t");
         assertThat(exporting(
-                                "1,a\n2,a\n3,null\n4,null\n",
+                                "1,a\n2,a\n3,b\n4,null\n",
+                                "--reject-dir",
+                                "bad",
                                 "--columns",
                                 "id,name",
                                 "--update-key",
@@ -133,8 +135,8 @@ class DialectContractTest extends DialectTest {
                                 "allowinsert")
                         .succeeded()
                         .err())
-                .contains("3 inserted, 1 updated");
-        assertThat(query("SELECT id FROM t ORDER BY 1")).containsExactly("2", "3", "4");
+                .contains("2 inserted, 1 updated, 0 unmatched, 1 rejected");
+        assertThat(query("SELECT id FROM t ORDER BY 1")).containsExactly("2", "3");
     }
 
     @Test

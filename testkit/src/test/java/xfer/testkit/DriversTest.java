@@ -19,7 +19,7 @@ class DriversTest extends OnClusterTest {
         try (Connection h2 = DriverManager.getConnection(url, "XFER", OtherDatabase.PASSWORD)) {
             TestDatabase.execute(
                     h2,
-                    "CREATE TABLE t (id INT PRIMARY KEY, k INT) AS SELECT x, NULLIF(MOD(x, 50), 0) FROM system_range(1, 100); CREATE TABLE copy (id INT, k INT); INSERT INTO copy VALUES (0, 1)");
+                    "CREATE TABLE t (id INT PRIMARY KEY, k INT) AS SELECT x, MOD(x, 50) FROM system_range(1, 100); CREATE TABLE copy (id INT, k INT); INSERT INTO copy VALUES (0, 1)");
             Xfer.in(dir)
                     .run("list-tables", "--connect", "jdbc:oracle:thin:@//127.0.0.1:1/x")
                     .failed(2, "com.oracle.database.jdbc:ojdbc11", "XFER_LIB");
@@ -69,9 +69,9 @@ class DriversTest extends OnClusterTest {
                                     "yarn")
                             .succeeded()
                             .err())
-                    .contains("backend yarn", "50 inserted, 50 updated");
-            // The later record of each key, and both that have none.
-            assertThat(TestDatabase.rows(h2, "SELECT id FROM copy ORDER BY 1")).isEqualTo(range(50, 100));
+                    .contains("backend yarn", "49 inserted, 51 updated");
+            // The later record of each key.
+            assertThat(TestDatabase.rows(h2, "SELECT id FROM copy ORDER BY 1")).isEqualTo(range(51, 100));
             assertThat(TestDatabase.rows(h2, "SHOW TABLES")).hasSize(2);
         }
     }

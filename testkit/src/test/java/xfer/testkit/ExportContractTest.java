@@ -102,7 +102,7 @@ class ExportContractTest extends ContractTest {
         }
         importing("--table", "t").succeeded();
         Files.writeString(out.resolve("part-m-00003"), "oops\n", StandardOpenOption.APPEND);
-        exporting("broken", "out", "--create-table").failed(1, "part-m-00003");
+        exporting("broken", "out", "--create-table", "--ignore-checksums").failed(1, "part-m-00003");
         assertThat(xfer.run("list-tables", db.login()).out().lines()).containsExactly(dbms.stored("t"));
     }
 
@@ -224,11 +224,13 @@ class ExportContractTest extends ContractTest {
         assertThat(exporting("t", "in", "--update-key", "id").succeeded().err())
                 .contains("0 inserted, 61 updated, 62 unmatched", "Exported 61 records.");
         assertThat(db.rows(groups)).containsExactly("a\t40", "b\t9", "c\t1", "old\t50");
-        assertThat(exporting("t", "in", "--update-key", "id", "--update-mode", "allowinsert")
+        List<String> upsert = List.of("--update-key", "id", "--update-mode", "allowinsert");
+        exporting("t", "in", upsert).failed(1, "line 101", column("id") + " holds NULL", "matches no row");
+        assertThat(exporting("t", "in", upsert, "--reject-dir", "bad")
                         .succeeded()
                         .err())
-                .contains("52 inserted, 71 updated, 0 unmatched");
-        assertThat(db.rows(groups)).containsExactly("a\t80", "b\t19", "c\t1", "n\t2", "old\t50");
+                .contains("50 inserted, 71 updated, 0 unmatched, 2 rejected");
+        assertThat(db.rows(groups)).containsExactly("a\t80", "b\t19", "c\t1", "old\t50");
     }
 
     @Test
@@ -317,7 +319,7 @@ class ExportContractTest extends ContractTest {
         Files.writeString(
                 out.resolve("part-m-00001"),
                 Files.readAllLines(out.resolve("part-m-00001")).get(0) + "\n");
-        exporting("t", "out", "--replace").failed(1, "has 1 records", "lists 2");
+        exporting("t", "out", "--replace").failed(1, "has 4 bytes", "lists 8", "--ignore-checksums");
         Files.delete(out.resolve("part-m-00001"));
         exporting("t", "out", "--replace").failed(1, "part-m-00001", "--ignore-missing");
         assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(8);
@@ -325,6 +327,22 @@ class ExportContractTest extends ContractTest {
                         .succeeded()
                         .err())
                 .contains("Exported 6 records.");
+    }
+
+    @Test
+    void replaceEmptiesATableOnlyForARunThatFinishedWithNoRows() throws Exception {
+        numbers(3);
+        Files.createDirectories(dir.resolve("in/_temporary"));
+        exporting("t", "in", "--replace").failed(1, "_temporary");
+        Files.delete(dir.resolve("in/_temporary"));
+        exporting("t", "in", "--replace").failed(1, "no records", "_SUCCESS");
+        write("in/_SUCCESS", "");
+        write("in/part-m-00000", "x,y\n");
+        exporting("t", "in", "--replace", "--reject-dir", "bad").failed(1, "All records");
+        assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(3);
+        write("in/part-m-00000", "");
+        exporting("t", "in", "--replace").succeeded();
+        assertThat(db.number("SELECT count(*) FROM t")).isZero();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package xfer.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,5 +109,17 @@ class HdfsTest extends OnClusterTest {
         first.finish();
         await(() -> child.info().command().isEmpty());
         assertThat(Hdfs.names(folder)).isEmpty();
+    }
+
+    @Test
+    void aReplacedFolderKeepsItsAccessRules() throws Exception {
+        numbers(2);
+        put("out/old", "");
+        Hdfs.setPermission(folder + "/out", "750");
+        Hdfs.setGroup(folder + "/out", "analysts");
+        runOn("local", "import", "--delete-target-dir", "-m", 1).succeeded();
+        assertThat(Hdfs.names(folder + "/out")).containsExactly(".xfer", "_SUCCESS", "part-m-00000");
+        assertThat(Hdfs.status(folder + "/out")).contains("\"permission\":\"750\"", "\"group\":\"analysts\"");
+        assertThat(Hdfs.status(folder + "/out/part-m-00000")).contains("\"group\":\"analysts\"");
     }
 }

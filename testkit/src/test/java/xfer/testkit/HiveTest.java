@@ -265,6 +265,19 @@ class HiveTest extends OnHiveTest {
     }
 
     @Test
+    void theFilesOfADroppedExternalTableAreKept() throws Exception {
+        numbers(2);
+        List<Object> flags =
+                List.of("--hcatalog-table", table, "--create-hcatalog-table", "--hcatalog-external-table", "-m", 1);
+        String files = "/stores/hive/external/" + db.name() + ".db/t";
+        load(flags).succeeded();
+        tell("DROP TABLE " + table);
+        List<String> kept = Hdfs.names(files);
+        load(flags).failed(1, "holds files", "--external-table-dir");
+        assertThat(Hdfs.names(files)).isEqualTo(kept).anyMatch(name -> name.startsWith("part-"));
+    }
+
+    @Test
     void aTableThatIsMadeAnewLosesItsOldPartitions() throws Exception {
         numbers(2);
         List<Object> flags = List.of(

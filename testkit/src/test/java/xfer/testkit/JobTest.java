@@ -95,7 +95,7 @@ class JobTest extends EveryDatabaseTest {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dir.resolve(".xfer/jobs.db"))))
                     .isEqualTo("rw-------");
         }
-        inStore("UPDATE xfer_jobs SET format_version = 2");
+        inStore("UPDATE xfer_jobs SET format_version = 3");
         job("--exec", "daily").failed(1, "newer xfer");
         job("--delete", "daily").succeeded();
         job("--exec", "daily").failed(1, "There is no job daily");

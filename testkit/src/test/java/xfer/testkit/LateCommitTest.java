@@ -100,7 +100,7 @@ class LateCommitTest extends CommandTest {
                 Thread.sleep(20);
             }
         }
-        assertThat(run.finish().succeeded().err()).contains("is still open");
+        run.finish().failed(75, "is still open");
     }
 
     /** The writer holds its next values while it has no transaction to wait for. */
@@ -126,9 +126,9 @@ class LateCommitTest extends CommandTest {
 
         assertThat(start(db.login(), "id", "--max-wait", "1")
                         .finish()
-                        .succeeded()
+                        .failed(75, " " + id + " is still open")
                         .err())
-                .contains(" " + id + " is still open", "Retrieved 0 records.");
+                .contains("Retrieved 0 records.");
         assertThat(out).doesNotExist();
     }
 
@@ -136,7 +136,8 @@ class LateCommitTest extends CommandTest {
     @ValueSource(strings = {"id", "at"})
     void aUserWithOnlySelectLosesNothing(String column) throws Exception {
         List<String> login = db.loginAs(db.user("SELECT ON t"));
-        start(login, column, "--max-wait", "0").finish().succeeded();
+        // On MySQL this user cannot see the writer, and relies on the gaps and the overlap.
+        assertThat(start(login, column, "--max-wait", "0").finish().exit()).isEqualTo(dbms == Dbms.POSTGRESQL ? 75 : 0);
         writer.commit();
         start(login, column).finish().succeeded();
         start(login, column).finish().succeeded();

@@ -154,4 +154,35 @@ class MergeAndVerifyTest extends CommandTest {
                         "  id long (key)\n  v int\n")
                 .endsWith("id=\"3\", v=\"3\"\n");
     }
+
+    @Test
+    void verifyShowsTheValuesAndComparesOnlyTheColumnsThatAreNamed() throws Exception {
+        db.execute("CREATE TABLE t (id int PRIMARY KEY, a text, b int); INSERT INTO t VALUES (1, 'x', 1), (2, 'y', 2)");
+        for (String format : List.of("--as-textfile", "--as-parquetfile")) {
+            db.execute("UPDATE t SET b = id");
+            importing("--table", "t", format).succeeded();
+            db.execute("UPDATE t SET b = NULL WHERE id = 2");
+            assertThat(verify().failed(1).out())
+                    .contains("id=\"2\" differs: b is NULL in the source and \"2\" in the folder\n");
+            verify("--columns", "a,id").succeeded();
+            verify("--columns", "b").failed(1, "differs");
+            verify("--columns", "c").failed(1, "--columns names \"c\"");
+        }
+    }
+
+    @Test
+    void aChangedTypeIsNamedAsTheDatabaseNamesItWithAdviceThatWorks() throws Exception {
+        db.execute("CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1)");
+        increment("append", "id").succeeded();
+        db.execute("ALTER TABLE t ALTER n TYPE bigint, ADD note text; INSERT INTO t VALUES (2, 2)");
+        Xfer.Result refused = increment("append", "id")
+                .failed(
+                        1,
+                        "columns of t",
+                        out.toString(),
+                        "n is int4 in the folder, but int8 in t",
+                        "note is only in t");
+        increment("append", "id", advice(refused, "--columns")).succeeded();
+        assertSameLines(Output.lines(out), List.of("1,1", "2,2"));
+    }
 }

@@ -124,7 +124,8 @@ class MySqlImportTest extends CommandTest {
         db.execute("ALTER TABLE t ENGINE = MyISAM; CREATE VIEW v AS SELECT * FROM t");
         assertThat(importing("--table", "v", "--split-by", "id").succeeded().err())
                 .contains("has no transactions");
-        assertThat(Output.linesPerPart(out)).containsExactly(100, 0, 0, 0);
+        assertThat(Output.linesPerPart(out)).hasSize(4).allMatch(rows -> rows > 20);
+        assertSameLines(Output.lines(out), lines());
     }
 
     @Test

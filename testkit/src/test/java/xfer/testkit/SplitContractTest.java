@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -266,5 +267,47 @@ class SplitContractTest extends ContractTest {
                         + -rows.stream()
                                 .mapToInt(row -> Integer.parseInt(row[1]))
                                 .sum());
+    }
+
+    /** Each query gives 2,000 rows, but other numbers or other rows every time that it runs. */
+    @Test
+    void sqlThatIsNotKnownToRepeatRunsOnceAndFillsEveryFile() throws Exception {
+        numbers(2000);
+        String random = dbms.mySqlFamily() || dbms.generic() ? "RAND()" : "random()";
+        String numbered = "SELECT id, "
+                + (dbms == Dbms.HSQLDB ? "ROWNUM()" : "row_number() OVER (ORDER BY " + random + ")") + " AS rn FROM t";
+        db.execute("CREATE VIEW v AS SELECT id, " + random + " AS rn FROM t");
+        for (List<String> source : List.of(
+                List.of("--query", numbered + " WHERE $CONDITIONS", "--split-by", "rn"),
+                List.of("--table", "v", "--split-by", "rn"),
+                List.of("--query", "SELECT * FROM v WHERE $CONDITIONS", "--split-by", "rn"),
+                List.of("--table", "t", "--split-by", random))) {
+            assertThat(importing(source).succeeded().err()).contains("was read in one statement");
+            assertSameLines(ids(), range(1, 2000));
+            assertThat(Output.linesPerPart(out)).hasSize(4).allMatch(rows -> rows > 350);
+        }
+    }
+
+    @Test
+    void severalColumnsSplitTogetherWhateverNullsTheyHave() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id int, a int, b varchar(5)); INSERT INTO t SELECT n, NULLIF(n % 5, 0), CASE WHEN n % 7 = 0 THEN NULL WHEN n % 2 = 0 THEN 'x' ELSE 'y' END FROM "
+                        + db.series(400));
+        assertSameLines(lines("--columns", "id", "--split-by", "a,b"), range(1, 400));
+        assertThat(Output.linesPerPart(out)).hasSize(4).allMatch(rows -> rows > 0);
+    }
+
+    @Test
+    void keysThatEndInABackslashEndNoLiteral() throws Exception {
+        db.execute("CREATE TABLE t (id int, k varchar(9))");
+        try (PreparedStatement insert = db.connection().prepareStatement("INSERT INTO t VALUES (?, ?)")) {
+            for (int id = 1; id <= 20; id++) {
+                insert.setInt(1, id);
+                insert.setString(2, id + "'?\\");
+                insert.execute();
+            }
+        }
+        assertSameLines(lines("--columns", "id", "--split-by", "k"), range(1, 20));
+        assertThat(Output.linesPerPart(out)).containsExactly(5, 5, 5, 5);
     }
 }

@@ -43,7 +43,16 @@ class SqlServerTest extends DialectTest {
         assertThat(Output.lines(dir.resolve("out"))).containsExactlyInAnyOrder("1,a", "2,c");
 
         Files.writeString(dir.resolve("out/part-m-00000"), "oops\n");
-        run("export", "--table", "made", "--create-table", "--export-dir", "out", "--table-hints", "TABLOCK")
+        run(
+                        "export",
+                        "--table",
+                        "made",
+                        "--create-table",
+                        "--export-dir",
+                        "out",
+                        "--table-hints",
+                        "TABLOCK",
+                        "--ignore-checksums")
                 .failed(1, "part-m-00000");
         assertThat(query("SELECT table_name FROM information_schema.tables")).doesNotContain("made");
     }

@@ -2,6 +2,7 @@ package xfer.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,11 +33,17 @@ class YarnTest extends OnClusterTest {
     @Test
     void retriedTasksJoinTheSameSnapshot() throws Exception {
         numbers(1000);
+        write(
+                "sqoop/sqoop-site.xml",
+                "<configuration><property><name>sqoop.metastore.client.autoconnect.password</name><value>"
+                        + Server.PASSWORD + "</value></property></configuration>");
+        xfer = xfer.with("SQOOP_CONF_DIR", dir + "/sqoop");
         closeGate();
         Xfer.Running running = startOn(
                 "yarn",
                 "import",
                 CONTAINERS,
+                "-Dfs.other.secret.key=" + Server.PASSWORD,
                 "--columns",
                 "id",
                 "--where",
@@ -185,5 +192,17 @@ class YarnTest extends OnClusterTest {
         runOn("yarn", "import", "-archives", "jdk.tar.gz#jdk", "--cluster-java-home", "./jdk")
                 .failed(1, "Java 17", "--cluster-java-home");
         assertNothingLeftBehind();
+    }
+
+    @Test
+    void aQueryThatMayRunOnlyOnceIsDealtToEveryFile() throws Exception {
+        numbers(1000);
+        run(
+                        "import",
+                        "--backend yarn --split-by rn --target-dir " + folder + "/out --query",
+                        "SELECT id, row_number() OVER (ORDER BY random()) AS rn FROM t WHERE $CONDITIONS")
+                .succeeded();
+        assertThat(Output.linesPerPart(fetched())).hasSize(4).allMatch(rows -> rows > 150);
+        assertSameLines(ids(), range(1, 1000));
     }
 }

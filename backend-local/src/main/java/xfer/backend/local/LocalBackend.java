@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import xfer.core.Plugins;
@@ -50,14 +49,28 @@ public final class LocalBackend implements Backend {
         long withRows =
                 plan.tasks().stream().filter(task -> task.split().hasRows()).count();
         for (int reader = 1; reader < Math.min(plan.readers(), withRows); reader++) {
-            Threads.daemon("xfer-reader-" + reader, () -> help(queue, snapshot, headStart, run))
+            Threads.daemon("xfer-reader-" + reader, () -> help(plan, queue, snapshot, headStart, run))
                     .start();
         }
-        return queue.lead(task -> task.run(snapshot.leader(), plugins, storage, run));
+        return queue.lead(worker(plan, snapshot.leader(), run));
+    }
+
+    private TaskQueue.Worker worker(Plan plan, Session session, Run run) {
+        return task -> {
+            try {
+                return task.run(session, plugins, storage, run);
+            } catch (SQLException | IOException | RuntimeException e) {
+                XferException failure = XferException.from(e);
+                if (plan.transfers().size() == 1 || failure.category() == XferException.Category.LOST_CONNECTION) {
+                    throw e;
+                }
+                throw failure.about("Table " + task.transfer().name());
+            }
+        };
     }
 
     /** A reader that cannot join costs only speed, and nobody waits for one that is still connecting. */
-    private void help(TaskQueue queue, Snapshot snapshot, long headStart, Run run) {
+    private void help(Plan plan, TaskQueue queue, Snapshot snapshot, long headStart, Run run) {
         Threads.sleep(headStart);
         Optional<Session> reader;
         try {
@@ -71,7 +84,7 @@ public final class LocalBackend implements Backend {
         reader.ifPresent(session -> {
             try (session;
                     Run.Registration stop = run.using(session)) {
-                if (!queue.help(task -> task.run(session, plugins, storage, run))) {
+                if (!queue.help(worker(plan, session, run))) {
                     run.note("A reader lost its connection, and another read its split again.");
                 }
             }
@@ -81,27 +94,25 @@ public final class LocalBackend implements Backend {
     @Override
     public Counts run(ExportPlan plan, Session leader, Supplier<Session> others, Rejects rejects, Run run)
             throws SQLException, IOException {
+        return plan.atomic()
+                ? SelfReferences.load(
+                        plan, leader, rejects, run, (attempt, refused) -> write(attempt, leader, others, refused, run))
+                : write(plan, leader, others, rejects, run);
+    }
+
+    private Counts write(ExportPlan plan, Session leader, Supplier<Session> others, Rejects rejects, Run run)
+            throws SQLException, IOException {
         // Updates keep to one writer, since the last record with a key must win.
         boolean parallel = !plan.atomic()
                 && plan.load().keys().isEmpty()
                 && leader.loader().writesInParallel();
+        int wanted = parallel ? plan.mappers() : 1;
+        int writers = wanted > FEW_CONNECTIONS ? leader.connections(wanted) : wanted;
+        if (writers < wanted) {
+            run.note(writers + " writers ran, since the server has no more connections to spare.");
+        }
         try (ExportTask task = new ExportTask(plan, plan.files(), plugins, storage, rejects, run)) {
-            if (!parallel) {
-                return task.drain(leader);
-            }
-            List<CompletableFuture<Counts>> writers = IntStream.range(0, plan.mappers())
-                    .mapToObj(writer -> Threads.start("xfer-writer-" + writer, () -> {
-                        try (Session session = others.get();
-                                Run.Registration stop = run.using(session)) {
-                            return task.drain(session);
-                        } catch (SQLException | IOException | RuntimeException e) {
-                            throw run.fail(e);
-                        }
-                    }))
-                    .toList();
-            CompletableFuture.allOf(writers.toArray(CompletableFuture<?>[]::new))
-                    .join();
-            return writers.stream().map(CompletableFuture::join).reduce(Counts.NONE, Counts::plus);
+            return new Writers(task, run).run(leader, others, writers);
         }
     }
 

@@ -45,6 +45,8 @@ record Attempt(
 
     static Attempt start(TaskInputOutputContext<?, ?, ?, ?> context, Tasks wiring) throws IOException {
         Configuration configuration = context.getConfiguration();
+        Json.readMap(new String(context.getCredentials().getSecretKey(Tasks.PROPERTIES), UTF_8))
+                .forEach((name, value) -> configuration.set(name, value.toString()));
         String folder = configuration.get(Tasks.RUN_FOLDER);
         HadoopStorage storage = new HadoopStorage(configuration);
         Endpoint endpoint =

@@ -129,7 +129,7 @@ final class ClusterRun implements Closeable {
                         || !leftover.database().equals(jobs.endpoint().address())) {
                     return;
                 }
-                database.connection().rollback();
+                database.rollback();
                 database.loader().dropIfExists(database.connection(), leftover.table());
                 database.connection().commit();
             }

@@ -72,7 +72,7 @@ public final class HadoopStorage implements Storage {
     }
 
     private static Entry entry(String path, FileStatus status) {
-        return new Entry(path, status.isDirectory(), status.getLen());
+        return new Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime());
     }
 
     @Override
@@ -87,20 +87,29 @@ public final class HadoopStorage implements Storage {
     }
 
     @Override
-    public boolean canStageBeside(String folder) throws IOException {
-        if (isLocal(folder)) {
-            return local.canStageBeside(folder);
+    public boolean makeFolderLike(String path, String model) throws IOException {
+        if (isLocal(path)) {
+            return local.makeFolderLike(path, model);
         }
-        Path parent = new Path(folder).getParent();
-        FileSystem system = system(folder);
+        FileSystem system = system(path);
+        Path made = new Path(path);
+        FileStatus wanted = system.getFileStatus(new Path(model));
+        makeFolders(path);
+        FileStatus status = system.getFileStatus(made);
+        if (status.hasAcl()) {
+            system.removeAcl(made);
+        }
+        if (wanted.hasAcl()) {
+            system.modifyAclEntries(made, system.getAclStatus(new Path(model)).getEntries());
+        }
+        system.setPermission(made, wanted.getPermission());
         try {
-            if (parent != null) {
-                system.access(parent, org.apache.hadoop.fs.permission.FsAction.WRITE);
+            if (!status.getOwner().equals(wanted.getOwner())
+                    || !status.getGroup().equals(wanted.getGroup())) {
+                system.setOwner(made, wanted.getOwner(), wanted.getGroup());
             }
-            return parent != null
-                    && system.getFileStatus(parent).isEncrypted()
-                            == system.getFileStatus(new Path(folder)).isEncrypted();
-        } catch (org.apache.hadoop.security.AccessControlException e) {
+            return true;
+        } catch (org.apache.hadoop.security.AccessControlException notTheSuperuser) {
             return false;
         }
     }
@@ -187,6 +196,15 @@ public final class HadoopStorage implements Storage {
             local.delete(path);
         } else {
             system(path).delete(new Path(path), true);
+        }
+    }
+
+    @Override
+    public void deleteIfEmpty(String folder) throws IOException {
+        if (isLocal(folder)) {
+            local.deleteIfEmpty(folder);
+        } else if (exists(folder) && list(folder).isEmpty()) {
+            system(folder).delete(new Path(folder), false);
         }
     }
 

@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TimeZone;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -21,6 +23,7 @@ import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.UserGroupInformation;
 import xfer.core.Json;
+import xfer.core.Secrets;
 import xfer.core.XferException;
 import xfer.core.db.Endpoint;
 import xfer.core.file.Storage;
@@ -104,6 +107,8 @@ record Jobs(
             settings.set(MRJobConfig.MAPREDUCE_JOB_CREDENTIALS_BINARY, tokens);
             settings.setBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, false);
         }
+        job.getCredentials()
+                .addSecretKey(Tasks.PROPERTIES, Json.line(takeSecrets(settings)).getBytes(UTF_8));
         job.getCredentials().addSecretKey(Tasks.ENDPOINT, Json.line(endpoint).getBytes(UTF_8));
         TokenCache.obtainTokensForNamenodes(
                 job.getCredentials(),
@@ -112,6 +117,18 @@ record Jobs(
                         .toArray(Path[]::new),
                 settings);
         return job;
+    }
+
+    /** Anyone who may see a job may read its configuration, which has all of the site's files and of -D in it. */
+    private static Map<String, String> takeSecrets(Configuration settings) {
+        Map<String, String> secrets = new HashMap<>();
+        for (Map.Entry<String, String> property : settings) {
+            if (Secrets.inProperty(property.getKey(), property.getValue())) {
+                secrets.put(property.getKey(), property.getValue());
+            }
+        }
+        secrets.keySet().forEach(settings::unset);
+        return secrets;
     }
 
     static String tag(String runFolder) {

@@ -37,6 +37,7 @@ public abstract class Tasks extends Mapper<NullWritable, NullWritable, LongWrita
     static final String ASSIGNMENT = "assignment.json";
     static final String RECEIPT = ".receipt";
     static final Text ENDPOINT = new Text("xfer.endpoint");
+    static final Text PROPERTIES = new Text("xfer.properties");
     static final String COUNTERS = "xfer";
     static final String ROWS = "rows";
     private static final String COMMITTING = "committing";

@@ -20,6 +20,7 @@ import xfer.core.db.Snapshot;
 import xfer.core.file.Manifest;
 import xfer.core.file.Storage;
 import xfer.core.load.Counts;
+import xfer.core.load.Loader;
 import xfer.core.load.Rejects;
 import xfer.core.load.SourceFile;
 import xfer.core.load.Stage;
@@ -95,12 +96,16 @@ final class YarnBackend implements Backends.Cluster {
                 List<ImportTask> drafts =
                         assignment.drafted(receipt.task(), receipt.attempt()).tasks();
                 for (int i = 0; i < indexes.size(); i++) {
-                    if (!drafts.get(i).transfer().staging().isEmpty()
-                            && jobs.storage().exists(drafts.get(i).path())) {
-                        jobs.storage()
-                                .rename(
-                                        drafts.get(i).path(),
-                                        tasks.get(indexes.get(i)).path());
+                    List<String> from = drafts.get(i).transfer().staging().isEmpty()
+                            ? List.of()
+                            : drafts.get(i).paths();
+                    for (int file = 0; file < from.size(); file++) {
+                        if (jobs.storage().exists(from.get(file))) {
+                            jobs.storage()
+                                    .rename(
+                                            from.get(file),
+                                            tasks.get(indexes.get(i)).paths().get(file));
+                        }
                     }
                     results.put(indexes.get(i), receipt.parts().get(i));
                 }
@@ -176,18 +181,18 @@ final class YarnBackend implements Backends.Cluster {
                             : "this user may not create a staging table."));
             return staged;
         }
-        Savepoint savepoint = leader.connection().setSavepoint();
+        Savepoint savepoint = Loader.savepoint(leader.connection());
         try {
             return stage.publish(
-                    leader,
-                    plan.load(),
-                    receipts.stream().map(Assignment.Receipt::attempt).toList(),
-                    staged.inserted());
+                            leader,
+                            receipts.stream().map(Assignment.Receipt::attempt).toList(),
+                            staged.inserted())
+                    .after(staged);
         } catch (SQLException e) {
             if (XferException.lostConnection(e) || !plan.rollsBack()) {
                 throw e;
             }
-            leader.connection().rollback(savepoint);
+            leader.loader().undo(leader.connection(), savepoint);
             return locally("The table refused the staged rows", plan, leader, others, rejects, run);
         }
     }

@@ -58,6 +58,10 @@ public final class Arguments {
                 continue;
             }
             previous = option.longestName();
+            if (value != null && option.arity().max() == 0 && !value.matches("(?i)true|false")) {
+                throw XferException.usage(
+                        previous + " takes no value." + (previous.equals("-P") ? " It asks for the password." : ""));
+            }
             if (value == null && option.arity().min() > 0) {
                 value = rest.hasNext() ? rest.next() : null;
                 if (value == null
@@ -87,13 +91,19 @@ public final class Arguments {
     private static XferException unknown(@Nullable String flag, String word, String previous, CommandSpec spec) {
         String help = " See xfer help " + spec.name() + ".";
         if (flag == null) {
-            return XferException.usage("Unexpected " + (isSecret(previous) ? "word" : "\"" + word + "\"") + " after "
-                    + previous + ". Put a value that has spaces in quotes." + help);
+            return XferException.usage("Unexpected "
+                    + (isSecret(previous) || !word.matches("[\\p{L}\\p{N}_,=<>*]+") ? "word" : "\"" + word + "\"")
+                    + " after " + previous + ". Put a value that has spaces in quotes." + help);
         }
-        if (flag.startsWith("p")
-                && !word.startsWith("--")
-                && Names.suggestion("--" + flag, spec.optionsMap().keySet()).isEmpty()) {
-            return XferException.usage("xfer " + spec.name() + " has no flag -p. Did you mean -P or --password?");
+        if (flag.matches("(?i)p.*")
+                && (word.startsWith("--")
+                        ? flag.matches("password.+") && !flag.startsWith("password-")
+                        : !flag.matches("pa[a-z-]*")
+                                || Names.suggestion(
+                                                "--" + flag, spec.optionsMap().keySet())
+                                        .isEmpty())) {
+            return XferException.usage("xfer " + spec.name()
+                    + " has no flag -p, and none that a password is joined to. Did you mean -P or --password?");
         }
         String suggestion = Names.suggestion("--" + flag, spec.optionsMap().keySet());
         return XferException.usage("xfer " + spec.name() + " has no flag " + (flag.length() == 1 ? "-" : "--") + flag

@@ -39,7 +39,7 @@ public final class LegacyFlags {
             new Group(Handling.NO_EFFECT, IMPORTS, """
                     --direct-split-size= --fetch-size= --inline-lob-limit= --input-enclosed-by= --input-escaped-by= \
                     --input-fields-terminated-by= --input-lines-terminated-by= --input-null-non-string= --input-null-string= \
-                    --input-optionally-enclosed-by= --encoding="""),
+                    --input-optionally-enclosed-by="""),
             new Group(Handling.NO_EFFECT, "codegen", """
                     --create-hive-table --delete-compile-dir --enclosed-by= --escape-mapping-column-names= --escaped-by= \
                     --external-table-dir= --fields-terminated-by= --hcatalog-database= --hcatalog-external-table --hcatalog-home= \

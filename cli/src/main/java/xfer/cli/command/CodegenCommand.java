@@ -23,6 +23,7 @@ import xfer.cli.handoff.JobJar;
 import xfer.codegen.Codegen;
 import xfer.core.XferException;
 import xfer.core.db.Description;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Storage;
 import xfer.core.file.Target;
@@ -96,6 +97,7 @@ public final class CodegenCommand implements Tool {
                 Layout.of(writable ? "sequence" : "text", null, "UTC", sqoopTypes),
                 new ImportRequest.Typing(TransferOptions.pairs(javaTypes), false),
                 null,
+                FolderChecks.STRICT,
                 false,
                 false,
                 false);

@@ -47,7 +47,7 @@ final class ConnectionOptions {
     @Option(
             names = "--schema",
             paramLabel = "NAME",
-            description = "Schema of the tables. It may follow \"--\", as in Sqoop.")
+            description = "Schema of the tables, and of the names in your SQL. It may follow \"--\", as in Sqoop.")
     @Nullable
     String schema;
 
@@ -65,7 +65,7 @@ final class ConnectionOptions {
     @Option(
             names = "--connection-manager",
             paramLabel = "CLASS",
-            description = "Sqoop's class for Oracle or SQL Server picks that dialect.")
+            description = "Sqoop's class for Oracle or SQL Server picks that dialect, and its generic one plain JDBC.")
     @Nullable
     String manager;
 
@@ -99,11 +99,12 @@ final class ConnectionOptions {
         boolean given = prompt || password != null;
         boolean fileIsHadoops = !given && passwordFile != null && HadoopSetup.resolves(passwordFile, cluster);
         return new Request(
-                work,
-                endpoint(fileIsHadoops),
-                fileIsHadoops ? passwordFile : null,
-                given ? null : passwordAlias,
-                cluster);
+                        work,
+                        endpoint(fileIsHadoops),
+                        fileIsHadoops ? passwordFile : null,
+                        given ? null : passwordAlias,
+                        cluster)
+                .withOwn(schema != null && work.hasUsersSql() ? Map.of(Endpoint.SCHEMA, schema) : Map.of());
     }
 
     private Endpoint endpoint(boolean fileIsHadoops) throws IOException {

@@ -12,6 +12,7 @@ import picocli.CommandLine.Spec;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
 import xfer.cli.args.Escapes;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Target;
 import xfer.core.plan.Warehouse;
@@ -68,6 +69,7 @@ public final class CreateHiveTableCommand implements Tool {
                 Layout.of("text", null, "UTC", false),
                 ImportRequest.Typing.USUAL,
                 null,
+                FolderChecks.STRICT,
                 false,
                 false,
                 false);

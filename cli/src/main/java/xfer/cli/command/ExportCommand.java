@@ -106,8 +106,8 @@ public final class ExportCommand implements Tool {
     @Option(names = "--clear-staging-table", description = "Empty the staging table first.")
     boolean clearStaging;
 
-    @Option(names = "--ignore-missing", description = "Go on if files or records that the manifest lists are gone.")
-    boolean ignoreMissing;
+    @Option(names = "--round", description = "Round values that have more digits than their columns, and count them.")
+    boolean round;
 
     @Mixin
     TransferOptions transfer;
@@ -125,6 +125,9 @@ public final class ExportCommand implements Tool {
         ExportRequest request = request(flags.order(Map.of(), run));
         if (!transfer.javaTypes().isEmpty()) {
             run.note("No effect in xfer's export, which takes types from the table: --map-column-java.");
+        }
+        if (call != null && transfer.validate) {
+            run.note("No effect with --call, which has no table to count: --validate.");
         }
         invocation.perform(
                 flags.withSecrets(connection.request(Work.of(request), transfer.tasks)), transfer.tasks.json);
@@ -146,6 +149,7 @@ public final class ExportCommand implements Tool {
         refuse(
                 !keys.isEmpty() && replace && updateMode == UpdateMode.UPDATEONLY,
                 "--replace leaves no rows for --update-key to update. Drop one of them.");
+
         refuse(clearStaging && stagingTable == null, "--clear-staging-table needs --staging-table.");
         refuse(
                 notAtomic && (create || (replace && stagingTable == null)),
@@ -165,11 +169,11 @@ public final class ExportCommand implements Tool {
                 create,
                 new ExportRequest.Staging(stagingTable, clearStaging),
                 new ExportRequest.Rejecting(rejectFolder, requireNonNullElse(maxRejects, DEFAULT_MAX_REJECTS)),
-                input.options(),
+                input.options(round),
                 transfer.tasks.mappers(),
                 !notAtomic,
                 transfer.validate,
-                ignoreMissing,
+                input.folder.checks(),
                 order);
     }
 

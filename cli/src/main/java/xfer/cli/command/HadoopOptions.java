@@ -59,9 +59,10 @@ final class HadoopOptions {
     @Nullable
     String keytab;
 
-    /** The site's properties, then the command line's, which win. */
+    /** The site's properties, then the command line's, which win. Those of Sqoop's metastore, its password among them, are of no use. */
     private Stream<String> allProperties() {
-        return Stream.concat(SqoopSite.properties().stream(), properties.stream());
+        return Stream.concat(SqoopSite.properties().stream(), properties.stream())
+                .filter(property -> !property.startsWith("sqoop.metastore."));
     }
 
     /** Whether a property whose name matches is true. */

@@ -104,6 +104,12 @@ final class ImportOptions {
     @Mixin
     TextOptions text;
 
+    @Mixin
+    FolderOptions existing;
+
+    @Mixin
+    EncodingOption encoding;
+
     @Option(names = "--hive-drop-import-delims", description = "Remove \\n, \\r and \\001 from strings.")
     boolean dropDelimiters;
 
@@ -231,12 +237,14 @@ final class ImportOptions {
                         transfer.javaTypes(),
                         connection.hadoop.isSet("sqoop\\.(avro|parquet)\\.logical_types\\.decimal\\.enable")),
                 increment.incremental(run),
+                existing.checks(),
                 !noSnapshot,
                 transfer.validate,
                 dryRun);
         invocation.perform(
                 new WarehouseFlags(spec)
-                        .withSecrets(connection.request(Work.of(Work.Tool.IMPORT, request), transfer.tasks)),
+                        .withSecrets(encoding.applied(
+                                connection.request(Work.of(Work.Tool.IMPORT, request), transfer.tasks), run)),
                 transfer.tasks.json);
     }
 }

@@ -82,6 +82,6 @@ final class IncrementOptions {
             throw XferException.usage(
                     "--delete-target-dir would remove the earlier increments. Drop it, or drop --incremental.");
         }
-        return merges ? Target.Mode.REPLACE : mode == Mark.Mode.APPEND ? Target.Mode.APPEND : asked;
+        return merges || mode == Mark.Mode.APPEND ? Target.Mode.APPEND : asked;
     }
 }

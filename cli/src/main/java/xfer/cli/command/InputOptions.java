@@ -5,9 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -16,7 +13,6 @@ import xfer.core.load.ReadOptions;
 
 /** Flags that describe files to be read. As in Sqoop, an --input- flag that is not given follows its plain twin. */
 final class InputOptions {
-    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,10}) ?([kmg]?)i?b?");
 
     @Option(
             names = "--input-fields-terminated-by",
@@ -82,26 +78,13 @@ final class InputOptions {
     @Nullable
     String zone;
 
-    @Option(
-            names = "--max-record-size",
-            paramLabel = "SIZE",
-            description = "Longest record in a file that xfer did not write. Default: 32MB.")
-    String maxRecord = "32MB";
+    @Mixin
+    FolderOptions folder;
 
     @Mixin
     TextOptions text;
 
-    ReadOptions options() {
-        Matcher size = SIZE.matcher(maxRecord);
-        long bytes = size.matches()
-                ? Math.min(1L << 31, Long.parseLong(size.group(1)))
-                        << 10
-                                * ("kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT))
-                                        + size.group(2).length())
-                : 0;
-        if (bytes < 1 || bytes > 1 << 30) {
-            throw XferException.usage("--max-record-size takes a size up to 1GB, such as 200MB.");
-        }
+    ReadOptions options(boolean round) {
         try {
             return new ReadOptions(
                     DialectOptions.flags(fields, lines, enclosed, optionallyEnclosed, escaped, nullString, nullOther)
@@ -113,9 +96,8 @@ final class InputOptions {
                     dateFormat,
                     decimalComma,
                     zone == null ? null : ZoneId.of(zone).getId(),
-                    (int) bytes,
-                    false,
-                    false);
+                    folder.checks().maxRecordBytes(),
+                    new ReadOptions.Leniency(round, false, false));
         } catch (IllegalArgumentException e) {
             throw XferException.usage("There is no encoding " + encoding + ". Try windows-1252, ISO-8859-1 or UTF-16.");
         } catch (DateTimeException e) {

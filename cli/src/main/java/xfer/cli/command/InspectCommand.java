@@ -26,6 +26,9 @@ public final class InspectCommand implements Tool {
     int records = 5;
 
     @Mixin
+    FolderOptions folder;
+
+    @Mixin
     HadoopOptions hadoop;
 
     @Mixin
@@ -38,7 +41,7 @@ public final class InspectCommand implements Tool {
         }
         invocation.perform(
                 new Request(
-                        Work.of(new Work.Inspection(path, records)),
+                        Work.of(new Work.Inspection(path, records, folder.checks())),
                         Endpoint.NONE,
                         null,
                         null,

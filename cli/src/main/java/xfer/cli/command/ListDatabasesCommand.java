@@ -21,6 +21,9 @@ public final class ListDatabasesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
+        if (connection.schema != null) {
+            invocation.run().note("No effect on a list of databases: --schema.");
+        }
         invocation.perform(connection.request(Work.listing(Work.Tool.LIST_DATABASES, null)), false);
     }
 }

@@ -71,13 +71,17 @@ public final class MergeCommand implements Tool {
         if (TransferOptions.list(key).isEmpty()) {
             throw XferException.usage("--merge-key needs a column.");
         }
+        if (tasks.rate != null) {
+            invocation.run().note("No effect in a merge, which reads no database: --max-rate.");
+        }
         Work work = Work.of(new MergeRequest(
                 onto,
                 newData,
                 target,
                 replace ? Target.Mode.REPLACE : Target.Mode.CREATE,
                 TransferOptions.list(key),
-                input.options(),
+                input.options(false),
+                input.folder.checks(),
                 tasks.mappers(),
                 connection.schema,
                 table,

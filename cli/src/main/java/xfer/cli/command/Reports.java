@@ -2,12 +2,14 @@ package xfer.cli.command;
 
 import java.io.PrintWriter;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import xfer.cli.Invocation;
-import xfer.core.Json;
+import xfer.core.Secrets;
 import xfer.core.XferException;
 import xfer.core.data.Digits;
 import xfer.core.file.Mark;
@@ -70,7 +72,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                     report.columns(),
                     "keys",
                     report.keys()));
-        } else if (!report.equal()) {
+        } else if (!report.equal() && (report.damage() == null || !report.keys().isEmpty())) {
             out.println("Rows:    " + report.sourceRows() + " in " + report.source() + ", " + report.folderRows()
                     + " in the folder");
             out.println("Columns: "
@@ -81,7 +83,9 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         }
         if (!report.equal()) {
             out.flush();
-            throw XferException.failed(report.target() + " differs from " + report.source() + ".");
+            throw report.damage() != null
+                    ? new XferException(XferException.Category.DAMAGED, report.damage(), null)
+                    : XferException.failed(report.target() + " differs from " + report.source() + ".");
         }
         invocation.summarize(report.target() + " equals " + report.source() + ": " + report.sourceRows() + " records ("
                 + duration() + ", backend " + report.backend() + ").");
@@ -144,6 +148,15 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 invocation.summarize("  --last-value " + mark.lastValue());
             }
         }
+        List<String> obstacles = report.folders().stream()
+                .flatMap(folder -> Stream.ofNullable(folder.obstacle()))
+                .toList();
+        if (!obstacles.isEmpty()) {
+            throw new XferException(
+                    XferException.Category.TRY_LATER,
+                    String.join(" ", obstacles) + " Run again when it has ended, or raise --max-wait.",
+                    null);
+        }
     }
 
     private void exported(ExportReport report) {
@@ -167,7 +180,12 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                     "unmatched",
                     counts.unmatched(),
                     "rejected",
-                    counts.rejected()));
+                    counts.rejected(),
+                    "rounded",
+                    counts.rounded()));
+        }
+        if (counts.rounded() > 0) {
+            invocation.summarize("Values rounded: " + counts.rounded() + ".");
         }
         if (report.rejects() != null) {
             invocation.summarize("The rejected records, and the reasons, are in " + report.rejects() + ".");
@@ -179,10 +197,8 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
     }
 
     private void printJson(Map<String, ?> fields) {
-        Map<String, Object> all = new TreeMap<>(fields);
-        all.put("seconds", Math.round(seconds * 1000) / 1000.0);
-        all.put("notes", invocation.run().notes());
-        invocation.out().println(Json.pretty(all));
+        invocation.report(fields);
+        invocation.report(Map.of("seconds", Math.round(seconds * 1000) / 1000.0));
     }
 
     private void plan(Plan plan, String backend) {
@@ -203,7 +219,8 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                     .forEach(split -> out.println("    " + split.file()
                             + (split.sql() == null
                                     ? ": empty"
-                                    : ": about " + split.estimatedRows() + " rows\n      " + split.sql())));
+                                    : ": about " + split.estimatedRows() + " rows\n      "
+                                            + Secrets.redact(split.sql()))));
         }
     }
 

@@ -47,6 +47,12 @@ public final class VerifyCommand implements Tool {
     TextOptions text;
 
     @Mixin
+    FolderOptions folder;
+
+    @Mixin
+    EncodingOption encoding;
+
+    @Mixin
     CommonOptions common;
 
     @Override
@@ -62,9 +68,12 @@ public final class VerifyCommand implements Tool {
                         false),
                 ImportRequest.Typing.USUAL,
                 null,
+                folder.checks(),
                 true,
                 false,
                 false);
-        invocation.perform(connection.request(Work.of(Work.Tool.VERIFY, request), tasks), tasks.json);
+        invocation.perform(
+                encoding.applied(connection.request(Work.of(Work.Tool.VERIFY, request), tasks), invocation.run()),
+                tasks.json);
     }
 }

@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import xfer.cli.Tools;
 import xfer.cli.args.Arguments;
+import xfer.core.Plugins;
 import xfer.core.Run;
+import xfer.core.Secrets;
 import xfer.core.XferException;
 import xfer.core.db.Endpoint;
 
 /** A saved command line: its tool, then each flag in the form --name=value. */
 public record JobLine(String tool, List<String> flags) {
-    private static final Pattern SECRET = Pattern.compile(
-            "(?is)--([\\w]+-)?password=.*|-D=[^=]*(password|passwd|secret|token|access\\.key)(?![^=]*(path|file|alias))[^=]*=.*");
+
     private static final List<String> PASSWORD_FLAGS = List.of("--password", "--password-file", "--password-alias");
 
     /** Fails if the tool or a flag is unknown. */
@@ -56,6 +56,9 @@ public record JobLine(String tool, List<String> flags) {
         for (String flag : flags) {
             if (name(flag).matches("--connect|--hs2-url")) {
                 String url = flag.substring(name(flag).length() + 1);
+                if (name(flag).equals("--connect") && !url.strip().startsWith("jdbc:")) {
+                    throw Plugins.notJdbc();
+                }
                 String user = Endpoint.of(url, null, null, null, Map.of()).user();
                 kept.add(name(flag) + "=" + Endpoint.withoutSecrets(url));
                 if (user != null && value("--username").isEmpty()) {
@@ -63,7 +66,11 @@ public record JobLine(String tool, List<String> flags) {
                 }
                 asks |= name(flag).equals("--connect")
                         && !Endpoint.withoutSecrets(url).equals(url);
-            } else if (!SECRET.matcher(flag).matches()) {
+            } else if (name(flag).matches("--(query|where|boundary-query|split-by)")
+                    && !Secrets.redact(flag).equals(flag)) {
+                throw XferException.usage("The SQL of " + name(flag)
+                        + " holds a password, and none is saved. Give that flag after \"--\" when the job runs.");
+            } else if (!isSecret(flag)) {
                 kept.add(flag);
             }
         }
@@ -75,6 +82,12 @@ public record JobLine(String tool, List<String> flags) {
             kept.add("-P");
         }
         return new JobLine(tool, kept);
+    }
+
+    private static boolean isSecret(String flag) {
+        String[] parts = flag.split("=", 3);
+        return name(flag).matches("--(\\w+-)?password")
+                || (parts.length == 3 && parts[0].equals("-D") && Secrets.inProperty(parts[1], parts[2]));
     }
 
     /** With these flags in the place of the saved ones of the same names. Hadoop takes the last of two properties. */

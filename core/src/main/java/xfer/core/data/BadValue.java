@@ -11,9 +11,27 @@ public final class BadValue extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int SHOWN = 80;
 
+    private final boolean roundable;
+
     /** The reason continues a sentence that names the value: "is not a date". */
     public BadValue(String reason) {
+        this(reason, false);
+    }
+
+    BadValue(String reason, boolean roundable) {
         super(reason, null, false, false);
+        this.roundable = roundable;
+    }
+
+    /** The sentence for a record of an export, whose column holds the value that is shown. */
+    public String inRecord(String column, String shown) {
+        return "column " + column + " holds " + shown + ", which " + reason()
+                + (roundable ? "; pass --round to load the nearest value." : ".");
+    }
+
+    /** The same fault, as one of a larger value that has this part. */
+    public BadValue inside(String part) {
+        return new BadValue("has " + show(part) + " in it, which " + reason(), roundable);
     }
 
     public String reason() {

@@ -37,6 +37,17 @@ public final class Batch {
         return new Batch(this, columns);
     }
 
+    /** Some of the rows, in a batch that shares this one's heap. */
+    public Batch slice(int from, int to) {
+        Batch slice = new Batch(vectors.length, to - from, heap);
+        slice.rows = to - from;
+        for (int column = 0; column < vectors.length; column++) {
+            System.arraycopy(vectors[column].states, from, slice.vectors[column].states, 0, slice.rows);
+            System.arraycopy(vectors[column].values, from, slice.vectors[column].values, 0, slice.rows);
+        }
+        return slice;
+    }
+
     /** Drops the rows that fail the test, which sees each once, in order, by its old index. */
     public void retain(IntPredicate wanted) {
         int kept = 0;
@@ -55,6 +66,16 @@ public final class Batch {
     /** The most rows of a batch with so many columns. */
     public static int capacity(int columns) {
         return Math.max(64, Math.min(2048, BUDGET / CELL_BYTES / Math.max(1, columns)));
+    }
+
+    /** How many values were rounded since the last call. */
+    public long takeRounded() {
+        long rounded = 0;
+        for (Vector vector : vectors) {
+            rounded += vector.rounded;
+            vector.rounded = 0;
+        }
+        return rounded;
     }
 
     public boolean full() {

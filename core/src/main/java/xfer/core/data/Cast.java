@@ -1,6 +1,8 @@
 package xfer.core.data;
 
-import java.time.ZoneId;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a cell that is not NULL to another type, exactly or with a {@link BadValue}. Serves one thread. */
@@ -10,7 +12,7 @@ public interface Cast {
 
     static Cast of(Type from, Type to, Conventions conventions) {
         Cast viaText = viaText(from, to, conventions);
-        Cast direct = direct(from, to, conventions.zone());
+        Cast direct = direct(from, to, conventions);
         return direct == null
                 ? viaText
                 : (in, inRow, out, outRow) ->
@@ -34,7 +36,7 @@ public interface Cast {
         };
     }
 
-    private static @Nullable Cast direct(Type from, Type to, ZoneId zone) {
+    private static @Nullable Cast direct(Type from, Type to, Conventions conventions) {
         if (holds(to, from)) {
             return from.inline()
                     ? (in, inRow, out, outRow) -> out.set(outRow, in.values[inRow])
@@ -48,21 +50,32 @@ public interface Cast {
             return (in, inRow, out, outRow) -> out.setBytes(outRow, in.heap.array, in.from(inRow), in.to(inRow));
         }
         // Only a file that is known to have Sqoop's types may take a number for a time.
-        return from.kind() == Kind.LONG ? null : SqoopTypes.cast(from, to, zone);
+        return from.kind() == Kind.LONG ? null : SqoopTypes.cast(from, to, conventions);
     }
 
     private static Cast viaText(Type from, Type to, Conventions conventions) {
-        Parser parser =
-                Parser.of(to, from.kind() == Kind.STRING ? conventions : Conventions.standard(conventions.zone()));
+        Parser parser = Parser.of(to, from.kind() == Kind.STRING ? conventions : conventions.plain());
         Printer printer = Printer.of(from.kind() == Kind.FLAG ? Type.of(Kind.INT) : from, conventions.zone());
         boolean inline = from.inline();
+        boolean spelledOut = from.floating() && to.kind() != Kind.STRING;
         byte[] text = new byte[Printer.MAX_BYTES];
         return (in, inRow, out, outRow) -> {
-            if (inline && in.states[inRow] == Vector.VALUE) {
+            if (spelledOut && in.states[inRow] == Vector.VALUE && isLargeAndWhole(from, in.values[inRow])) {
+                byte[] digits = new BigDecimal(from.floatValue(in.values[inRow]))
+                        .toPlainString()
+                        .getBytes(US_ASCII);
+                parser.parse(digits, 0, digits.length, out, outRow);
+            } else if (inline && in.states[inRow] == Vector.VALUE) {
                 parser.parse(text, 0, printer.print(in.values[inRow], text, 0), out, outRow);
             } else {
                 parser.parse(in.heap.array, in.from(inRow), in.to(inRow), out, outRow);
             }
         };
+    }
+
+    /** From here on a float's shortest digits may stand for another whole number than it is. */
+    private static boolean isLargeAndWhole(Type type, long bits) {
+        double value = type.floatValue(bits);
+        return Double.isFinite(value) && Math.abs(value) >= (type.kind() == Kind.FLOAT ? 0x1p24 : 0x1p53);
     }
 }

@@ -50,6 +50,10 @@ public final class Conversion implements BatchConsumer {
                 }
             }
         }
+        for (int column = 0; column < casts.length; column++) {
+            batch.vectors[column].rounded += converted.vectors[column].rounded;
+        }
+        converted.takeRounded();
         converted.drain(next);
     }
 

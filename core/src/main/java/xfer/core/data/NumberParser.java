@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import ch.randelshofer.fastdoubleparser.JavaFloatParser;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
@@ -28,15 +30,17 @@ final class NumberParser {
     private static final byte[] FALSE_BYTES = "false".getBytes(US_ASCII);
 
     private final Type type;
+    private final Conventions conventions;
     private final boolean decimalComma;
     private final byte point;
     private final int scale;
     /** Whole digits that always fit the type. */
     private final int safeDigits;
 
-    NumberParser(Type type, boolean decimalComma) {
+    NumberParser(Type type, Conventions conventions) {
         this.type = type;
-        this.decimalComma = decimalComma;
+        this.conventions = conventions;
+        this.decimalComma = conventions.decimalComma();
         this.point = (byte) (decimalComma ? ',' : '.');
         this.scale = type.scale();
         this.safeDigits = type.kind() == Kind.DECIMAL ? type.precision() - scale : type.kind() == Kind.LONG ? 18 : 9;
@@ -108,12 +112,16 @@ final class NumberParser {
             throw outOfRange();
         }
         if (declared) {
-            BigDecimal cut = value.setScale(scale, RoundingMode.DOWN);
+            BigDecimal cut = value.setScale(scale, RoundingMode.HALF_UP);
             if (cut.compareTo(value) != 0) {
-                throw new BadValue(
+                conventions.rounding(
                         scale == 0
                                 ? "is not a whole number"
-                                : "has more than the " + scale + " decimal places of " + type);
+                                : "has more than the " + scale + " decimal places of " + type,
+                        out);
+                if (type.kind() == Kind.DECIMAL && cut.precision() > type.precision()) {
+                    throw outOfRange();
+                }
             }
             value = cut;
         }
@@ -159,7 +167,28 @@ final class NumberParser {
                 }
             }
         }
+        if (Math.abs(value) >= (single ? 0x1p24 : 0x1p53)
+                && Double.isFinite(value)
+                && changes(new BigDecimal(new String(in, from, to - from, US_ASCII).strip()), value)) {
+            conventions.rounding("is a whole number that a " + type + " cannot hold", out);
+        }
         out.set(row, single ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value));
+    }
+
+    /** A fraction may go to the nearest float. A whole number must be that float, as far as its digits are written out. */
+    private boolean changes(BigDecimal written, double nearest) {
+        if (written.stripTrailingZeros().scale() > 0
+                || new BigDecimal(nearest)
+                                .round(new MathContext(written.precision()))
+                                .compareTo(written)
+                        == 0) {
+            return false;
+        }
+        // Beside a power of two, the shortest digits that name a float are not always its nearest.
+        String shortest = type.kind() == Kind.FLOAT
+                ? NumberOutput.toString((float) nearest, true)
+                : NumberOutput.toString(nearest, true);
+        return written.scale() >= 0 || new BigDecimal(shortest).compareTo(written) != 0;
     }
 
     private void truth(byte[] in, int from, int to, Vector out, int row) {

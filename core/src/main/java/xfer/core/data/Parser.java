@@ -10,8 +10,7 @@ public interface Parser {
 
     static Parser of(Type type, Conventions conventions) {
         return switch (type.kind()) {
-            case BOOLEAN, FLAG, INT, LONG, FLOAT, DOUBLE, DECIMAL ->
-                new NumberParser(type, conventions.decimalComma()).select();
+            case BOOLEAN, FLAG, INT, LONG, FLOAT, DOUBLE, DECIMAL -> new NumberParser(type, conventions).select();
             case DATE, TIME, TIMESTAMP, INSTANT -> new TimeParser(type, conventions);
             case STRING ->
                 (in, from, to, out, row) -> {
@@ -22,6 +21,19 @@ public interface Parser {
                     out.setBytes(row, in, from, to);
                 };
             case BINARY -> Parser::hex;
+        };
+    }
+
+    /** For text that xfer wrote from another type. A float's shortest digits are not the whole number that it is. */
+    static Parser of(Type written, Type type, Conventions conventions) {
+        if (!written.floating() || !(type.integer() || type.kind() == Kind.DECIMAL)) {
+            return of(type, conventions);
+        }
+        Parser floats = of(written, conventions);
+        Cast cast = Cast.of(written, type, conventions);
+        return (in, from, to, out, row) -> {
+            floats.parse(in, from, to, out, row);
+            cast.apply(out, row, out, row);
         };
     }
 

@@ -16,15 +16,19 @@ public final class SqoopTypes {
     }
 
     /** The cast to or from milliseconds, with wall-clock values read in the zone; null for other pairs of types. */
-    public static @Nullable Cast cast(Type from, Type to, ZoneId zone) {
+    public static @Nullable Cast cast(Type from, Type to, Conventions conventions) {
+        ZoneId zone = conventions.zone();
         Millis millis = new Millis(zone);
         if (TEMPORAL.contains(from.kind()) && to.kind() == Kind.LONG) {
-            return (in, inRow, out, outRow) -> out.set(outRow, millis.of(from.kind(), in.values[inRow]));
+            return (in, inRow, out, outRow) -> {
+                out.rounded += from.kind() != Kind.DATE && in.values[inRow] % 1000 != 0 ? 1 : 0;
+                out.set(outRow, millis.of(from.kind(), in.values[inRow]));
+            };
         }
         if (from.kind() != Kind.LONG || !TEMPORAL.contains(to.kind())) {
             return null;
         }
-        Parser parser = Parser.of(to, Conventions.standard(zone));
+        Parser parser = Parser.of(to, conventions.plain());
         Printer printer = to.kind() == Kind.INSTANT ? Printer.utc() : Printer.of(Type.of(Kind.TIMESTAMP), zone);
         byte[] text = new byte[Printer.MAX_BYTES];
         return (in, inRow, out, outRow) -> {

@@ -3,7 +3,9 @@ package xfer.core.data;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Month;
 import java.time.Year;
@@ -13,8 +15,10 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,12 +40,14 @@ final class TimeParser implements Parser {
 
     private final Kind kind;
     private final int scale;
+    private final Conventions conventions;
     private final ZoneClock clock;
     private final @Nullable DateTimeFormatter format;
 
     TimeParser(Type type, Conventions conventions) {
         this.kind = type.kind();
         this.scale = type.scale();
+        this.conventions = conventions;
         this.clock = new ZoneClock(conventions.zone());
         this.format =
                 conventions.dateFormat() == null || kind == Kind.TIME ? null : formatter(conventions.dateFormat());
@@ -73,7 +79,7 @@ final class TimeParser implements Parser {
         if (kind == Kind.TIME) {
             long micros = isoClock(in, from, to);
             if (micros != NO_MATCH) {
-                out.set(row, exact(micros));
+                setTime(exact(micros * 1000, out), out, row);
                 return;
             }
         } else if (format == null && to - from >= DATE_LENGTH) {
@@ -81,7 +87,7 @@ final class TimeParser implements Parser {
             int time = from + DATE_LENGTH;
             long micros = time == to ? 0 : in[time] == ' ' || in[time] == 'T' ? isoClock(in, time + 1, to) : NO_MATCH;
             if (day != NO_MATCH && micros != NO_MATCH) {
-                out.set(row, moment(day, micros, null));
+                out.set(row, moment(day, micros * 1000, null, out));
                 return;
             }
         }
@@ -151,12 +157,34 @@ final class TimeParser implements Parser {
         if (!time.matches()) {
             throw new BadValue("is not a time such as 13:45:00");
         }
-        long micros = exact(clock(time));
-        if (time.group("sign") != null || micros >= Calendars.MICROS_PER_DAY) {
-            out.setVerbatim(row, text);
+        long nanos = clock(time);
+        long micros = exact(nanos, out);
+        if (time.group("sign") != null || nanos >= 1000 * Calendars.MICROS_PER_DAY) {
+            out.setVerbatim(row, micros * 1000 == nanos ? text : span(time.group("sign"), micros));
         } else {
-            out.set(row, micros);
+            setTime(micros, out, row);
         }
+    }
+
+    private static void setTime(long micros, Vector out, int row) {
+        if (micros < Calendars.MICROS_PER_DAY) {
+            out.set(row, micros);
+        } else {
+            out.setVerbatim(row, "24:00:00");
+        }
+    }
+
+    /** A time outside a day, as MySQL has them. */
+    private static String span(@Nullable String sign, long micros) {
+        Duration span = Duration.of(micros, ChronoUnit.MICROS);
+        return String.format(
+                Locale.ROOT,
+                "%s%d:%02d:%02d.%06d",
+                requireNonNullElse(sign, ""),
+                span.toHours(),
+                span.toMinutesPart(),
+                span.toSecondsPart(),
+                span.toNanosPart() / 1000);
     }
 
     private boolean formatted(DateTimeFormatter pattern, String text, Vector out, int row) {
@@ -173,14 +201,20 @@ final class TimeParser implements Parser {
                     "has a time that --date-format leaves open; MM is the month, and HH the hour of the day");
         }
         long nanos = time == null ? 0 : time.toNanoOfDay();
-        if (nanos % 1000 != 0) {
-            throw tooFine();
-        }
+
         LocalDate date = LocalDate.from(parsed);
         ZoneId zone = parsed.query(TemporalQueries.zone());
-        ZoneOffset offset = zone == null ? null : zone.getRules().getOffset(date.atTime(LocalTime.ofNanoOfDay(nanos)));
-        out.set(row, moment(date.toEpochDay(), nanos / 1000, offset));
+        ZoneOffset offset = zone == null ? null : offsetAt(date.atTime(LocalTime.ofNanoOfDay(nanos)), zone);
+        out.set(row, moment(date.toEpochDay(), nanos, offset, out));
         return true;
+    }
+
+    private static ZoneOffset offsetAt(LocalDateTime time, ZoneId zone) {
+        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(time);
+        if (offsets.size() != 1) {
+            throw new BadValue("does not occur exactly once in " + zone + "; give its offset instead");
+        }
+        return offsets.get(0);
     }
 
     private void looseMoment(String text, Vector out, int row) {
@@ -198,12 +232,14 @@ final class TimeParser implements Parser {
         int year = number(moment, "year");
         int month = number(moment, "month");
         int day = number(moment, "day");
-        long micros = moment.group("hour") == null ? 0 : clock(moment);
-        if (micros >= Calendars.MICROS_PER_DAY) {
+        long nanos = moment.group("hour") == null ? 0 : clock(moment);
+        if (nanos >= 1000 * Calendars.MICROS_PER_DAY) {
             throw new BadValue("is not a time of day");
         }
         if (year == 0 || month == 0 || day == 0 || (year > 290_000 && kind != Kind.DATE)) {
             // MySQL's zero dates, and years whose microseconds overflow: the server decides.
+            requireDate(nanos);
+            exact(nanos, out);
             out.setVerbatim(row, text);
             return;
         }
@@ -213,13 +249,15 @@ final class TimeParser implements Parser {
                 moment(
                         LocalDate.of(moment.group("bc") == null ? year : 1 - year, month, day)
                                 .toEpochDay(),
-                        micros,
+                        nanos,
                         offset == null
                                 ? null
-                                : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset)));
+                                : Character.isLetter(offset.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(offset),
+                        out));
     }
 
-    private long clock(Matcher time) {
+    /** In nanoseconds. Any digit beyond those counts as one more, which is enough to tell that it is there. */
+    private static long clock(Matcher time) {
         int hour = number(time, "hour");
         String half = time.group("half");
         if (number(time, "minute") > 59 || number(time, "second") > 59 || (half != null && hour > 12)) {
@@ -228,43 +266,45 @@ final class TimeParser implements Parser {
         if (half != null) {
             hour = hour % 12 + (half.equalsIgnoreCase("p") ? 12 : 0);
         }
-        String fraction = requireNonNullElse(time.group("fraction"), "") + "000000";
-        if (!fraction.substring(Type.MICRO_DIGITS).matches("0*")) {
-            throw tooFine();
-        }
-        return (hour * 3600L + number(time, "minute") * 60L + number(time, "second")) * Calendars.MICROS_PER_SECOND
-                + Integer.parseInt(fraction, 0, Type.MICRO_DIGITS, 10);
+        String fraction = requireNonNullElse(time.group("fraction"), "") + "000000000";
+        long nanos = Long.parseLong(fraction, 0, 9, 10) | (fraction.substring(9).matches("0*") ? 0 : 1);
+        return (hour * 3600L + number(time, "minute") * 60L + number(time, "second")) * 1_000_000_000 + nanos;
     }
 
     private static int number(Matcher matcher, String group) {
         return Integer.parseInt(requireNonNullElse(matcher.group(group), "0"));
     }
 
-    private long moment(long day, long micros, @Nullable ZoneOffset offset) {
+    private void requireDate(long nanos) {
+        if (kind == Kind.DATE && nanos != 0) {
+            throw new BadValue("has a time of day, which a date would lose");
+        }
+    }
+
+    private long moment(long day, long nanos, @Nullable ZoneOffset offset, Vector out) {
         if (offset != null && offset.getTotalSeconds() != 0 && kind != Kind.INSTANT) {
             throw new BadValue("has an offset, which a column without a time zone would lose");
         }
+        requireDate(nanos);
         if (kind == Kind.DATE) {
-            if (micros != 0) {
-                throw new BadValue("has a time of day, which a date would lose");
-            }
             return day;
         }
-        long local = day * Calendars.MICROS_PER_DAY + exact(micros);
+        long local = day * Calendars.MICROS_PER_DAY + exact(nanos, out);
         if (kind == Kind.TIMESTAMP) {
             return local;
         }
         return offset == null ? clock.instant(local) : local - offset.getTotalSeconds() * Calendars.MICROS_PER_SECOND;
     }
 
-    private long exact(long micros) {
-        if (scale < Type.MICRO_DIGITS && micros % Digits.powerOfTen(Type.MICRO_DIGITS - scale) != 0) {
-            throw tooFine();
+    /** In microseconds, with no more digits than the type has. */
+    private long exact(long nanos, Vector out) {
+        if (scale == Type.MICRO_DIGITS && nanos % 1000 == 0) {
+            return nanos / 1000;
         }
-        return micros;
-    }
-
-    private BadValue tooFine() {
-        return new BadValue("has more than the column's " + scale + " digits of a second");
+        long unit = Digits.powerOfTen(9 - scale);
+        if (nanos % unit != 0) {
+            conventions.rounding("has more than the column's " + scale + " digits of a second", out);
+        }
+        return (nanos + unit / 2) / unit * unit / 1000;
     }
 }

@@ -30,6 +30,15 @@ public record Type(Kind kind, int precision, int scale) {
                 : kind != Kind.STRING && kind != Kind.BINARY;
     }
 
+    public boolean floating() {
+        return kind == Kind.FLOAT || kind == Kind.DOUBLE;
+    }
+
+    /** The number that a cell of a floating type holds. */
+    public double floatValue(long bits) {
+        return kind == Kind.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    }
+
     public boolean integer() {
         return kind == Kind.INT
                 || kind == Kind.LONG

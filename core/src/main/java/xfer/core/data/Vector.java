@@ -18,6 +18,9 @@ public final class Vector {
     public final long[] values;
     public final Bytes heap;
 
+    /** How many of the values that were set had to be rounded. */
+    public int rounded;
+
     public Vector(int capacity, Bytes heap) {
         this.states = new byte[capacity];
         this.values = new long[capacity];

@@ -1,9 +1,7 @@
 package xfer.core.db;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +9,8 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import xfer.core.Names;
+import xfer.core.Secrets;
 
 /** Where a database is and how to log in. It holds secrets, so it is never part of a plan, and prints without them. */
 public record Endpoint(
@@ -22,24 +22,18 @@ public record Endpoint(
     /** For a tool that needs no database. */
     public static final Endpoint NONE = new Endpoint("", null, null, null, Map.of());
 
+    /** Among its own settings: where the names in the user's SQL are looked for first. */
+    public static final String SCHEMA = "schema";
+
+    /** Among its own settings: the encoding of text that the database keeps as mere bytes. */
+    public static final String ENCODING = "encoding";
+
     /** Starts the names of properties that are xfer's own, such as a warehouse's password, and that no driver gets. */
     public static final String OWN = "xfer.";
 
-    private static final Pattern USER_INFO =
-            Pattern.compile("^(jdbc:[^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,])(.*?)@(?=[^@/?;]+(?:[/?;]|$))");
-    private static final String SECRET_NAME = "(?:password|passwd|pwd|secret|token)\\w*";
-
-    /** Each way to put a secret in a URL, with what precedes it as a group. What ends a value depends on what began its setting. */
-    private static final Pattern SECRET = Pattern.compile(
-            String.join(
-                    "|",
-                    "([?&]\\w*" + SECRET_NAME + "=)[^&\\n]*",
-                    "([;:] *\\w*" + SECRET_NAME
-                            + " *=) *(?:\\{[^}]*+(?:}}[^}]*+)*+}|[^;\\n]*+(?:(?<=\\\\);[^;\\n]*+)*+)",
-                    "(" + SECRET_NAME + "=)(?:(?:'[^']*+')++|[^&;\\s]*)",
-                    "(//[^:/?;\\s]*:)[^?;\\s]*(?=@)",
-                    "(jdbc:oracle:\\w+:(?:\"[^\"]*\"|[^/@\\s]+)/)(?:\"[^\"]*\"|\\S*)(?=@)"),
-            Pattern.CASE_INSENSITIVE);
+    /** Digits count as a port if the "@" is in a setting's value. */
+    private static final Pattern USER_INFO = Pattern.compile(
+            "(?s)^([^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,][^@]*=)(.*?)@(?=[^@/?;]+(?:[/?;](?:[^@]*$|[^@]*=)|$))");
 
     /** Takes "user:password@" out of the URL: most drivers do not know that form, and quote it in their errors. */
     public static Endpoint of(
@@ -54,14 +48,10 @@ public record Endpoint(
         }
         return new Endpoint(
                 login.group(1) + url.substring(login.end()),
-                requireNonNullElse(user, decode(login.group(2))),
-                requireNonNullElse(password, decode(login.group(3))),
+                requireNonNullElse(user, Names.percentDecoded(login.group(2))),
+                requireNonNullElse(password, Names.percentDecoded(login.group(3))),
                 driver,
                 properties);
-    }
-
-    private static String decode(String text) {
-        return URLDecoder.decode(text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
     }
 
     /** Without a driver setting, whether it is in the URL or a property. */
@@ -82,11 +72,6 @@ public record Endpoint(
                 .filter(line -> !line.isEmpty())
                 .findFirst()
                 .orElse("");
-    }
-
-    /** Hides the passwords of any URLs in a text. */
-    public static String redact(String text) {
-        return SECRET.matcher(text).replaceAll("$1$2$3$4$5***");
     }
 
     /** What the driver gets: xfer's defaults, under the user's properties and login. */
@@ -116,15 +101,14 @@ public record Endpoint(
 
     /** The URL as it may be stored: whole, but for its passwords. */
     public static String withoutSecrets(String url) {
-        return redact(USER_INFO.matcher(url).replaceFirst("$1"))
-                .replaceAll("(?i)(?<=[?&;:]) *\\w*" + SECRET_NAME + " *=\\*\\*\\*[&;]?", "")
+        return Secrets.withoutSettings(USER_INFO.matcher(url).replaceFirst("$1"))
                 .replaceFirst("(jdbc:oracle:\\w+:)[^@]*\\*\\*\\*@", "$1@")
                 .replaceFirst("[?&]$", "");
     }
 
     /** The URL with no login and no settings. */
     public String address() {
-        String safe = redact(url);
+        String safe = Secrets.redact(url);
         Matcher database = Pattern.compile("(?i);database(name)?=[^;]*").matcher(safe);
         return safe.replaceFirst("(?s)[?;].*", "") + (database.find() ? database.group() : "");
     }

@@ -12,7 +12,7 @@ public interface Sampler {
      * The optimizer's view of a selection.
      *
      * @param unrepeatable why two statements might see different rows in one snapshot, if they might
-     * @param clockBound whether it reads a clock that two connections cannot share
+     * @param clockBound whether it may read a clock that two connections cannot share
      */
     record Estimate(long rows, @Nullable String unrepeatable, boolean clockBound) {}
 
@@ -26,7 +26,8 @@ public interface Sampler {
      */
     record Key(String compared, String bound, UnaryOperator<String> text, UnaryOperator<String> literal) {}
 
-    Estimate estimate(Selection selection, String columns) throws SQLException;
+    /** The text is all that the user, and not xfer, wrote of the selection and the columns, with the name of any table. */
+    Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException;
 
     Key key(Selected column);
 
@@ -50,7 +51,7 @@ public interface Sampler {
         return Sql.literal(text);
     }
 
-    /** An ordered query, such that its order survives being selected from. */
+    /** A query that has an ORDER BY, such that its order survives being selected from. */
     default String keepingOrder(String query) {
         return query;
     }

@@ -16,7 +16,28 @@ import xfer.core.load.Loader;
 
 /** One connection, and what its database needs said in its own way. Only {@link #abort} and {@link #workingQuery} may be called from another thread. */
 public interface Session extends AutoCloseable {
+    /** A table whose rows show in another. Its name has its schema, unless that is the other's. */
+    record Descendant(String name, boolean sameSchema, boolean partition) {}
+
     Connection connection();
+
+    /** Ends the transaction, and begins the next with the same settings. */
+    default void commit() throws SQLException {
+        connection().commit();
+    }
+
+    /** Like {@link #commit}. */
+    default void rollback() throws SQLException {
+        connection().rollback();
+    }
+
+    /** Sees to it that no bare name in the user's SQL finds a table outside the endpoint's {@link Endpoint#SCHEMA}. */
+    default void confine(SqlText sql) throws SQLException {}
+
+    /** How many of so many connections leave the server enough for its other clients. At least one. */
+    default int connections(int wanted) throws SQLException {
+        return wanted;
+    }
 
     /** Quotes an identifier. */
     String quote(String name);
@@ -33,6 +54,16 @@ public interface Session extends AutoCloseable {
 
     /** Finds a table or a view, or fails with the nearest name. */
     Table table(@Nullable String schema, String name) throws SQLException;
+
+    /** For each of the schema's tables that has partitions or children, all of those, at any depth. */
+    default Map<String, List<Descendant>> descendants(@Nullable String schema) throws SQLException {
+        return Map.of();
+    }
+
+    /** The table without the rows of those that inherit from it. */
+    default Table ownRows(Table table) throws SQLException {
+        return table;
+    }
 
     /** What the table's columns are for, by their names, where someone has said. */
     Map<String, String> comments(Table table) throws SQLException;

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One moment of a database. Its leader can read every split alone, so further readers only add speed. */
 public interface Snapshot extends AutoCloseable {
+    /** The {@link #consistency} of statements that all see the same moment. */
+    String ONE_MOMENT = "one snapshot";
+
     /** Opens a reader. */
     @FunctionalInterface
     interface Readers {
@@ -67,6 +70,11 @@ public interface Snapshot extends AutoCloseable {
 
     /** One more session that sees the same moment, if one can be had. The caller closes it. Safe on any thread. */
     Optional<Session> reader() throws SQLException;
+
+    /** How many of so many readers the server has room for. At least one. */
+    default int readers(int wanted) throws SQLException {
+        return wanted;
+    }
 
     /** What a process elsewhere passes to {@link Session#join}, or null if it cannot join. */
     default @Nullable String token() {

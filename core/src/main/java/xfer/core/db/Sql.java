@@ -1,5 +1,7 @@
 package xfer.core.db;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -7,10 +9,14 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Plain statements and small results. */
@@ -20,6 +26,8 @@ public final class Sql {
     public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
     }
+
+    private static final Pattern PARAMETER = Pattern.compile("\\?/\\*xfer:((?:\\p{XDigit}{2})*+)\\*/");
 
     private Sql() {}
 
@@ -40,8 +48,8 @@ public final class Sql {
             Connection connection, String sql, RowReader<T> reader, @Nullable String... parameters)
             throws SQLException {
         if (parameters.length == 0) {
-            try (Statement statement = statement(connection)) {
-                return rows(statement.executeQuery(sql), reader);
+            try (Statement statement = statement(connection, sql)) {
+                return rows(results(statement, sql), reader);
             }
         }
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
@@ -88,6 +96,33 @@ public final class Sql {
         return statement;
     }
 
+    /** Stands in a query for a text that is sent apart from it, where the server's rules for literals are not known. */
+    public static String parameter(String text) {
+        return "?/*xfer:" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "*/";
+    }
+
+    /** A statement for this query, with its {@link #parameter}s set. */
+    public static Statement statement(Connection connection, String query) throws SQLException {
+        List<MatchResult> parameters = PARAMETER.matcher(query).results().toList();
+        if (parameters.isEmpty()) {
+            return statement(connection);
+        }
+        PreparedStatement statement =
+                connection.prepareStatement(PARAMETER.matcher(query).replaceAll("?"));
+        for (int i = 0; i < parameters.size(); i++) {
+            statement.setString(
+                    i + 1, new String(HexFormat.of().parseHex(parameters.get(i).group(1)), UTF_8));
+        }
+        return statement;
+    }
+
+    /** Runs the query that the statement was made for. */
+    public static ResultSet results(Statement statement, String query) throws SQLException {
+        return PARAMETER.matcher(query).find()
+                ? ((PreparedStatement) statement).executeQuery()
+                : statement.executeQuery(query);
+    }
+
     public static <T> List<T> rows(ResultSet result, RowReader<T> reader) throws SQLException {
         try (result) {
             List<T> rows = new ArrayList<>();
@@ -107,6 +142,20 @@ public final class Sql {
     public static String enclosed(String sql) {
         String text = bare(sql);
         return "(" + text + (text.contains("--") || text.contains("#") ? "\n)" : ")");
+    }
+
+    /** The items of a list of names or expressions. */
+    public static List<String> items(String list) {
+        List<String> items = new ArrayList<>();
+        StringJoiner item = new StringJoiner(",");
+        for (String part : list.split(",", -1)) {
+            SqlText text = SqlText.of(item.add(part) + " end");
+            if (text.clear() && text.at(text.tokens().size() - 1).depth() == 0) {
+                items.add(item.toString().strip());
+                item = new StringJoiner(",");
+            }
+        }
+        return item.length() == 0 ? items : List.of(list);
     }
 
     /** Without the semicolon that people end a statement with. */

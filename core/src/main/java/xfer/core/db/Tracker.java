@@ -1,14 +1,29 @@
 package xfer.core.db;
 
+import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import xfer.core.data.Kind;
 
 /** What incremental imports need from a database. The defaults are standard SQL. */
 public interface Tracker {
+    /**
+     * An open transaction.
+     *
+     * @param writes whether it has written to the source; if not, it still could, with the time at which it began
+     * @param ageSeconds null if it cannot be seen
+     */
+    record Transaction(
+            String id,
+            String description,
+            boolean writes,
+            @Nullable Long ageSeconds) {}
+
     /** The check column, as it is sorted and read. */
     default Selected checked(Selected column) {
         return column.asDeclared();
@@ -28,13 +43,23 @@ public interface Tracker {
     }
 
     /**
-     * The open transactions that could still commit rows of the source, each with a description. Empty where they
+     * The open transactions that could still commit rows of the source. Empty where they
      * cannot be seen.
      *
      * @param stamping whether rows take the time at which their transaction began, so that one which has written nothing counts too
      */
-    default Map<String, String> writers(Selection source, boolean stamping) throws SQLException {
-        return Map.of();
+    default List<Transaction> writers(Selection source, boolean stamping) throws SQLException {
+        return List.of();
+    }
+
+    /** The last number that the column's counter handed out, if it has one that this user may see. */
+    default Optional<BigDecimal> counter(Table table, String column) throws SQLException {
+        return Optional.empty();
+    }
+
+    /** A text that changes when the table is emptied or made anew, where the database tells. */
+    default String storage(Table table) throws SQLException {
+        return "";
     }
 
     static String text(LocalDateTime moment) {

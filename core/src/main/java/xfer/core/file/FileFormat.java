@@ -27,7 +27,8 @@ public interface FileFormat {
      * What is known before a file is looked into.
      *
      * @param recorded how its manifest says that it was written
-     * @param columns those that may be loaded, of which {@code storedColumns} are not generated
+     * @param columns those that may be loaded
+     * @param widths the numbers of fields that a record with no header may have
      * @param columnsChosen whether the user listed them, so that other fields may be left out
      */
     record Probe(
@@ -36,7 +37,7 @@ public interface FileFormat {
             List<Column> recordedColumns,
             String zone,
             List<Column> columns,
-            int storedColumns,
+            List<Integer> widths,
             boolean columnsChosen,
             Run run) {}
 
@@ -96,6 +97,11 @@ public interface FileFormat {
 
     /** How the file's refused records are set aside. */
     RejectFolder.Template rejects(SourceFile file, ReadOptions options);
+
+    /** The names that a file of an untyped format seems to give its fields, for when there is no table to go by. */
+    default List<String> fieldNames(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
+        return List.of();
+    }
 
     /** Null if the format is not typed. */
     @Nullable

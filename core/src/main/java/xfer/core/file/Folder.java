@@ -1,10 +1,13 @@
 package xfer.core.file;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -12,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import xfer.core.Plugins;
 import xfer.core.XferException;
 import xfer.core.data.Column;
-import xfer.core.plan.Landing;
 
 /** What a folder holds already, whoever wrote it. */
 public record Folder(
@@ -23,10 +25,17 @@ public record Folder(
         if (!storage.exists(path)) {
             return empty(path);
         }
-        return new Folder(
-                path,
-                storage.list(path).stream().filter(file -> !file.hidden()).toList(),
-                Manifest.read(storage, path).orElse(null));
+        // In this order, a commit that overlaps the listing is either still under way or in the manifest.
+        List<Storage.Entry> files =
+                storage.list(path).stream().filter(file -> !file.hidden()).toList();
+        if (Target.committing(storage, path)) {
+            throw new XferException(
+                    XferException.Category.DAMAGED,
+                    path
+                            + " is in the middle of a commit. Wait for the run that writes it or, if that was killed, run it again.",
+                    null);
+        }
+        return new Folder(path, files, Manifest.read(storage, path).orElse(null));
     }
 
     public static Folder empty(String path) {
@@ -63,10 +72,70 @@ public record Folder(
                         .toList();
     }
 
-    /** The manifest after an append. One that brings no mark leaves the old one. */
+    /** Whether any file may hold a row. */
+    public boolean holdsRows() {
+        Set<String> empty = parts().stream()
+                .filter(part -> part.measured() && part.rows() == 0)
+                .map(Manifest.Part::name)
+                .collect(toSet());
+        return files.stream().anyMatch(file -> file.folder() || (file.size() > 0 && !empty.contains(file.name())));
+    }
+
+    /** Fails if a file that the manifest lists is gone or has another size. The result forgets what the user has vouched for. */
+    public Folder checked(FolderChecks checks) {
+        if (manifest == null) {
+            return this;
+        }
+        Map<String, Storage.Entry> byName = files.stream().collect(toMap(Storage.Entry::name, file -> file));
+        List<Manifest.Part> kept = new ArrayList<>();
+        for (Manifest.Part part : manifest.files()) {
+            Storage.Entry file = byName.get(part.name());
+            if (file == null && part.rows() > 0 && !checks.ignoreMissing()) {
+                throw new XferException(
+                        XferException.Category.DAMAGED,
+                        Storage.child(path, part.name())
+                                + " is in the folder's manifest, but is missing. Copy it again or, if it was removed on purpose, pass --ignore-missing.",
+                        null);
+            }
+            if (file != null) {
+                kept.add(
+                        checks.expects(part, file)
+                                ? part
+                                : Manifest.Part.editable(part.name(), part.layout(), part.constants()));
+            }
+        }
+        return new Folder(path, files, manifest.listing(kept));
+    }
+
+    /** As it is once these files are gone, and with no memory of any that went before. */
+    public Folder without(Set<String> names) {
+        Folder rest = new Folder(
+                path,
+                files.stream().filter(file -> !names.contains(file.name())).toList(),
+                manifest);
+        return manifest == null ? rest : new Folder(path, rest.files, manifest.listing(rest.parts()));
+    }
+
+    /** The manifest after an append. Rows that came with no mark may lie above the old one, which then no longer holds. */
     public Manifest appended(Manifest written) {
-        return written.with(parts())
-                .marked(written.mark() == null && manifest != null ? manifest.mark() : written.mark());
+        return manifest == null
+                ? written
+                : written.with(manifest.files())
+                        .marked(written.mark() == null && written.rows() == 0 ? manifest.mark() : written.mark());
+    }
+
+    /** The columns that the files say they have, if they do. */
+    public Optional<List<Column>> columns(Plugins plugins, Storage storage) throws IOException {
+        Optional<Storage.Entry> first = firstData();
+        if (first.isEmpty()) {
+            return Optional.empty();
+        }
+        if (manifest != null && !parts().isEmpty()) {
+            return Optional.of(manifest.columns());
+        }
+        return Optional.ofNullable(
+                        format(plugins, storage, first.get(), manifest).schema(storage, first.get()))
+                .map(FileFormat.Schema::columns);
     }
 
     public boolean hasSqoopTypes(Plugins plugins, Storage storage) throws IOException {
@@ -75,42 +144,5 @@ public record Folder(
             return first.isPresent();
         }
         return format(plugins, storage, first.get(), manifest).hasSqoopTypes(storage, first.get());
-    }
-
-    /** Fails unless files of this format, with the source's columns, can stand beside the ones that are there. */
-    public void checkAppend(Plugins plugins, Storage storage, FileFormat format, Landing.Source source)
-            throws IOException, SQLException {
-        Optional<Storage.Entry> first = firstData();
-        if (first.isEmpty()) {
-            return;
-        }
-        FileFormat present = format(plugins, storage, first.get(), manifest);
-        if (!present.name().equals(format.name())) {
-            throw XferException.failed(path + " holds " + present.name() + " files, so " + format.name()
-                    + " files cannot be appended. Choose its format, or another folder.");
-        }
-        FileFormat.Schema schema = present.schema(storage, first.get());
-        List<Column> old = manifest != null && !parts().isEmpty()
-                ? manifest.columns()
-                : schema != null ? schema.columns() : source.columns();
-        List<String> before = old.stream().map(Column::toString).toList();
-        List<String> after = new ArrayList<>();
-        for (Column column : source.columns()) {
-            boolean added = old.stream().noneMatch(known -> known.name().equals(column.name()));
-            if (!(added && format.addsColumns() && source.database().nullable(column.name()))) {
-                after.add(column.toString());
-            }
-        }
-        if (!before.equals(after)) {
-            List<String> gone =
-                    before.stream().filter(column -> !after.contains(column)).toList();
-            List<String> added =
-                    after.stream().filter(column -> !before.contains(column)).toList();
-            throw XferException.failed("The columns differ from those in " + path + ": "
-                    + (gone.isEmpty() && added.isEmpty()
-                            ? "their order changed"
-                            : "only there " + gone + ", only here " + added)
-                    + ". Match them with --columns, or import into another folder.");
-        }
     }
 }

@@ -8,11 +8,15 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Holder;
@@ -23,17 +27,24 @@ public final class FolderLock implements Storage.Lock {
     public static final String FILE = "lock";
     private static final int ATTEMPTS = 100;
 
+    /** Each lock takes a file descriptor. Beyond so many, further lock files are hard links to one that is held already. */
+    private static final int MAX_OPEN = 64;
+
+    private static final List<FolderLock> HELD = new ArrayList<>();
+
     private final Path file;
     private final Path existingAncestor;
     private final FileChannel channel;
+    private final Object identity;
 
-    private FolderLock(Path file, Path existingAncestor, FileChannel channel) {
+    private FolderLock(Path file, Path existingAncestor, FileChannel channel, Object identity) {
         this.file = file;
         this.existingAncestor = existingAncestor;
         this.channel = channel;
+        this.identity = identity;
     }
 
-    static FolderLock acquire(Path folder, Function<String, XferException> busy) throws IOException {
+    static synchronized FolderLock acquire(Path folder, Function<String, XferException> busy) throws IOException {
         Path file = folder.resolve(FILE);
         Path ancestor = requireNonNull(folder.getParent());
         while (!Files.exists(ancestor)) {
@@ -42,6 +53,9 @@ public final class FolderLock implements Storage.Lock {
         // A holder deletes the file as it leaves, so a lock counts only if the file is still the one at that path.
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Object before = identity(file);
+            if (HELD.stream().anyMatch(lock -> lock.identity.equals(before))) {
+                throw busy.apply("this same run");
+            }
             FileChannel channel;
             try {
                 Files.createDirectories(folder);
@@ -57,18 +71,50 @@ public final class FolderLock implements Storage.Lock {
                 }
             }
             if (before != null && before.equals(identity(file))) {
-                FolderLock lock = new FolderLock(file, ancestor, channel);
-                try {
-                    channel.truncate(0).write(ByteBuffer.wrap(Holder.name().getBytes(UTF_8)));
-                } catch (IOException e) {
-                    lock.close();
-                    throw e;
+                if (Files.getAttribute(file, "unix:nlink").equals(1)) {
+                    return new FolderLock(file, ancestor, channel, before).hold();
                 }
-                return lock;
+                Files.delete(file); // a dead run's, which is the lock of its other folders too
             }
             channel.close();
         }
         throw new NoSuchFileException(file.toString());
+    }
+
+    private FolderLock hold() throws IOException {
+        try {
+            channel.truncate(0).write(ByteBuffer.wrap(Holder.name().getBytes(UTF_8)));
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+        try {
+            // Whoever may write the folder may take the lock.
+            Files.setAttribute(
+                    file, "unix:mode", (int) Files.getAttribute(requireNonNull(file.getParent()), "unix:mode") & 0666);
+        } catch (FileSystemException anotherUsers) {
+            // who has done the same
+        }
+        FolderLock lock = HELD.size() < MAX_OPEN ? this : linkedTo(HELD.get(HELD.size() - 1));
+        HELD.add(lock);
+        return lock;
+    }
+
+    private FolderLock linkedTo(FolderLock other) throws IOException {
+        Path link = file.resolveSibling(FILE + "-link");
+        try {
+            Files.deleteIfExists(link);
+            Files.createLink(link, other.file);
+        } catch (FileSystemException noLinksFromThere) {
+            return this;
+        }
+        if (!other.identity.equals(identity(link))) {
+            Files.delete(link);
+            return this;
+        }
+        Files.move(link, file, StandardCopyOption.ATOMIC_MOVE);
+        channel.close();
+        return new FolderLock(file, existingAncestor, other.channel, other.identity);
     }
 
     private static @Nullable Object identity(Path file) throws IOException {
@@ -79,14 +125,31 @@ public final class FolderLock implements Storage.Lock {
         }
     }
 
+    /** False once its folder has been moved away, since the path may then lead to another run's lock. */
+    @Override
+    public boolean held() throws IOException {
+        return identity.equals(identity(file));
+    }
+
     @Override
     public void close() throws IOException {
-        try (channel) {
-            Files.deleteIfExists(file);
+        try {
+            if (held()) {
+                Files.delete(file);
+                Path folder = requireNonNull(file.getParent());
+                while (!folder.equals(existingAncestor) && folder.toFile().delete()) {
+                    folder = requireNonNull(folder.getParent());
+                }
+            }
+        } finally {
+            release(this);
         }
-        Path folder = requireNonNull(file.getParent());
-        while (!folder.equals(existingAncestor) && folder.toFile().delete()) {
-            folder = requireNonNull(folder.getParent());
+    }
+
+    private static synchronized void release(FolderLock lock) throws IOException {
+        HELD.remove(lock);
+        if (HELD.stream().noneMatch(other -> other.channel.equals(lock.channel))) {
+            lock.channel.close();
         }
     }
 }

@@ -7,14 +7,18 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +28,8 @@ import xfer.core.XferException;
 /** The machine's own file system. */
 public final class LocalStorage implements Storage {
     private static final Pattern SCHEME = Pattern.compile("^([a-zA-Z][a-zA-Z0-9+.-]+):/");
+
+    private static final String ACCESS = "unix:uid,gid,mode";
 
     /** The scheme of a path that is written as a URI. */
     public static Optional<String> scheme(String path) {
@@ -75,8 +81,17 @@ public final class LocalStorage implements Storage {
     }
 
     private static Entry entry(Path file) throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-        return new Entry(file.toString(), attributes.isDirectory(), attributes.size());
+        BasicFileAttributes attributes;
+        try {
+            attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        } catch (NoSuchFileException danglingLink) {
+            attributes = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        }
+        return new Entry(
+                file.toString(),
+                attributes.isDirectory(),
+                attributes.size(),
+                attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS));
     }
 
     @Override
@@ -95,12 +110,24 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public boolean canStageBeside(String folder) throws IOException {
-        Path target = Path.of(folder);
-        Path parent = target.getParent();
-        return parent != null
-                && Files.isWritable(parent)
-                && Files.getFileStore(parent).equals(Files.getFileStore(target));
+    public boolean makeFolderLike(String path, String model) throws IOException {
+        Path made = Path.of(path);
+        // Copying a folder copies no files, and is the one way in which Java carries access lists and security labels
+        // over.
+        Files.copy(Path.of(model), made, StandardCopyOption.COPY_ATTRIBUTES);
+        Map<String, Object> wanted = Files.readAttributes(Path.of(model), ACCESS);
+        // Where the owner cannot be kept, the copy gives up on the group and the mode too.
+        try {
+            Files.setAttribute(made, "unix:gid", wanted.get("gid"));
+        } catch (FileSystemException notOneOfTheGroup) {
+            return false;
+        }
+        try {
+            Files.setAttribute(made, "unix:mode", wanted.get("mode"));
+        } catch (FileSystemException fileSystemHasNoModes) {
+            // the comparison below decides
+        }
+        return wanted.equals(Files.readAttributes(made, ACCESS));
     }
 
     @Override
@@ -115,12 +142,22 @@ public final class LocalStorage implements Storage {
 
     @Override
     public InputStream open(String path) throws IOException {
-        return Files.newInputStream(Path.of(path));
+        return Files.newInputStream(regular(path));
+    }
+
+    /** Opening a pipe would wait for its writer, and nothing could end that wait. */
+    private static Path regular(String path) throws IOException {
+        if (Files.readAttributes(Path.of(path), BasicFileAttributes.class).isOther()) {
+            throw XferException.failed(
+                    path
+                            + " is a pipe or a device, and xfer reads a file more than once. Save its content to a file first.");
+        }
+        return Path.of(path);
     }
 
     @Override
     public Input openAnywhere(String path) throws IOException {
-        FileChannel channel = FileChannel.open(Path.of(path));
+        FileChannel channel = FileChannel.open(regular(path));
         return new Input() {
             @Override
             public InputStream from(long position) {
@@ -152,11 +189,19 @@ public final class LocalStorage implements Storage {
     public void delete(String path) throws IOException {
         Path top = Path.of(path);
         if (Files.isDirectory(top, LinkOption.NOFOLLOW_LINKS)) {
+            if (!Files.isWritable(top)) {
+                top.toFile().setWritable(true); // if that fails, so does the first deletion, with the reason
+            }
             for (Path child : children(top)) {
                 delete(child.toString());
             }
         }
         Files.deleteIfExists(top);
+    }
+
+    @Override
+    public void deleteIfEmpty(String folder) {
+        Path.of(folder).toFile().delete();
     }
 
     @Override

@@ -21,12 +21,37 @@ public record Manifest(
         List<String> primaryKey,
         List<Part> files,
         @Nullable Mark mark) {
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
     public static final String FOLDER = ".xfer";
     public static final String PATH = FOLDER + "/manifest.json";
 
-    /** One data file. */
-    public record Part(String name, long size, long rows, Layout layout) {}
+    /**
+     * One data file.
+     *
+     * @param crc32c null in version 1, and for a file that people may edit
+     * @param constants values that all its rows have, and that it does not hold
+     */
+    public record Part(
+            String name,
+            long size,
+            long rows,
+            @Nullable String crc32c,
+            Layout layout,
+            @Nullable List<Constant> constants) {
+        /** A file that people may edit, so that only its layout is known. */
+        public static Part editable(String name, Layout layout, @Nullable List<Constant> constants) {
+            return new Part(name, 0, 0, null, layout, constants);
+        }
+
+        public Part named(String other) {
+            return new Part(other, size, rows, crc32c, layout, constants);
+        }
+
+        /** Whether the size and the count of rows are on record. */
+        public boolean measured() {
+            return size > 0 || crc32c != null;
+        }
+    }
 
     public static Optional<Manifest> read(Storage storage, String folder) throws IOException {
         String path = Storage.child(folder, PATH);
@@ -40,7 +65,8 @@ public record Manifest(
                         path + " has format version " + version + ", which a newer xfer wrote. Upgrade xfer.");
             }
             Manifest manifest = Json.read(Manifest.class, json);
-            return Optional.of(manifest.with(List.of()));
+            Mark mark = manifest.mark();
+            return Optional.of(manifest.with(List.of()).marked(mark == null ? null : mark.migrated()));
         } catch (IOException | NullPointerException | IllegalArgumentException e) {
             throw XferException.failed(
                     path + " is damaged. Restore it, or delete it and describe the files with flags.", e);

@@ -13,15 +13,14 @@ import xfer.core.XferException;
 
 /** A file system whose renames are atomic. Paths are absolute and use "/". */
 public interface Storage {
-    /** A file or a folder. */
-    record Entry(String path, boolean folder, long size) {
+    /** A file or a folder. The time of its last change is in the file system's own units. */
+    record Entry(String path, boolean folder, long size, long modified) {
         public String name() {
             return Storage.name(path);
         }
 
-        /** Hadoop's rule: such names are not data. */
         public boolean hidden() {
-            return name().startsWith(".") || name().startsWith("_");
+            return Storage.hidden(name());
         }
     }
 
@@ -50,8 +49,8 @@ public interface Storage {
     /** In order of name. */
     List<Entry> list(String folder) throws IOException;
 
-    /** Whether a folder made beside this one could be renamed into it. */
-    boolean canStageBeside(String folder) throws IOException;
+    /** Makes a folder with the permissions, the access lists and the group of another. Returns whether it got all those, and the owner. */
+    boolean makeFolderLike(String path, String model) throws IOException;
 
     void makeFolders(String path) throws IOException;
 
@@ -70,6 +69,8 @@ public interface Storage {
 
     /** Deletes a file or a tree, if it exists, without following links. */
     void delete(String path) throws IOException;
+
+    void deleteIfEmpty(String folder) throws IOException;
 
     /**
      * Makes the folder and locks it against other processes, until the lock is closed or this process dies.
@@ -101,6 +102,11 @@ public interface Storage {
                     scheme
                             + ": is an object store, which cannot rename a folder atomically. Use HDFS or a local folder, and copy from there.");
         }
+    }
+
+    /** Hadoop's rule: such names are not data. */
+    static boolean hidden(String name) {
+        return name.startsWith(".") || name.startsWith("_");
     }
 
     static String name(String path) {

@@ -1,17 +1,23 @@
 package xfer.core.load;
 
-/** What became of the records. */
-public record Counts(long inserted, long updated, long unmatched, long rejected) {
-    public static final Counts NONE = new Counts(0, 0, 0, 0);
+/** What became of the records, and how many values were rounded. */
+public record Counts(long inserted, long updated, long unmatched, long rejected, long rounded) {
+    public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
+    public static final Counts ONE_REJECTED = new Counts(0, 0, 0, 1, 0);
 
     public static Counts ofInserted(long rows) {
-        return new Counts(rows, 0, 0, 0);
+        return new Counts(rows, 0, 0, 0, 0);
+    }
+
+    /** What became of staged records, with what was rejected or rounded on the way to the stage. */
+    public Counts after(Counts staging) {
+        return plus(new Counts(0, 0, 0, staging.rejected, staging.rounded));
     }
 
     /** For an update or an upsert, of whose records so many found no row. */
     public static Counts ofMissing(Load load, long records, long missing) {
         boolean upsert = load.action() == Load.Action.UPSERT;
-        return new Counts(upsert ? missing : 0, records - missing, upsert ? 0 : missing, 0);
+        return new Counts(upsert ? missing : 0, records - missing, upsert ? 0 : missing, 0, 0);
     }
 
     public Counts plus(Counts other) {
@@ -19,7 +25,8 @@ public record Counts(long inserted, long updated, long unmatched, long rejected)
                 inserted + other.inserted,
                 updated + other.updated,
                 unmatched + other.unmatched,
-                rejected + other.rejected);
+                rejected + other.rejected,
+                rounded + other.rounded);
     }
 
     public long written() {

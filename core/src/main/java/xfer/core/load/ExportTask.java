@@ -28,11 +28,7 @@ public final class ExportTask implements AutoCloseable {
         this.rejects = rejects;
         this.run = run;
         this.pieces = new Pieces(
-                files,
-                file -> plugins.format(file.layout().format())
-                        .reader(storage, file, plan.load().columns(), plan.options()),
-                plan.mappers(),
-                run);
+                new Scan(files, plan.load().columns(), plan.options()), plugins, storage, plan.mappers(), run);
     }
 
     /** Writes until the files end. Several sessions may do so at once, each taking other records. */
@@ -42,7 +38,7 @@ public final class ExportTask implements AutoCloseable {
 
     /** The tagger sees each piece before it is written, and may fill in columns that no file has. */
     public Counts drain(Session session, Consumer<Piece> tagger) throws SQLException, IOException {
-        SegmentWriter writer = new SegmentWriter(session, plan.load(), rejects, plan.rollsBack());
+        SegmentWriter writer = new SegmentWriter(session, plan, rejects);
         long largest = plan.atomic() ? SEGMENT : Math.max(FIRST_SEGMENT, 2 * SEGMENT / Math.max(2, plan.mappers()));
         Counts total = Counts.NONE;
         for (long size = FIRST_SEGMENT; ; size = Math.min(largest, 4 * size)) {
@@ -54,7 +50,7 @@ public final class ExportTask implements AutoCloseable {
             segment.forEach(piece -> run.pace().await(plan.load().columns(), piece.batch(), run));
             Counts counts = writer.write(segment);
             if (!plan.atomic()) {
-                session.connection().commit();
+                session.commit();
             }
             total = total.plus(counts);
             run.advance(counts.written() + counts.unmatched());

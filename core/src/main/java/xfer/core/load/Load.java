@@ -13,9 +13,17 @@ import xfer.core.db.Table;
  * @param table null for a call
  * @param call the statement that calls a procedure, with a placeholder for each column
  * @param keys the names of the columns that find the rows to update
+ * @param declarations for each column that is loaded from files, what the target's {@link Loader#guard} takes
+ * @param neverNull the keys in which a NULL makes a bad record
  */
 public record Load(
-        Action action, @Nullable Table table, @Nullable String call, List<Column> columns, List<String> keys) {
+        Action action,
+        @Nullable Table table,
+        @Nullable String call,
+        List<Column> columns,
+        List<String> keys,
+        List<String> declarations,
+        List<String> neverNull) {
     /** With repeated keys, the last record in file order wins. */
     public enum Action {
         INSERT,
@@ -25,7 +33,12 @@ public record Load(
     }
 
     public static Load insert(Table table, List<Column> columns) {
-        return new Load(Action.INSERT, table, null, columns, List.of());
+        return new Load(Action.INSERT, table, null, columns, List.of(), List.of(), List.of());
+    }
+
+    /** The same records, with the same guards, inserted where they wait for this load. */
+    public Load staged(Table stage, List<Column> staged) {
+        return new Load(Action.INSERT, stage, null, staged, List.of(), declarations, neverNull);
     }
 
     public Table target() {

@@ -1,12 +1,17 @@
 package xfer.core.load;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Savepoint;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import xfer.core.data.Column;
 import xfer.core.db.Selection;
@@ -15,17 +20,57 @@ import xfer.core.db.Table;
 
 /** What loading needs from a database. Everything happens in its session's open transaction. */
 public interface Loader {
+    /** What sets a column apart. */
+    enum Trait {
+        /** The server computes it, so a file's value for it is dropped. */
+        GENERATED,
+        /** A record with no values cannot be a row. */
+        NOT_NULL,
+        /** It stores whatever it is given, so a file that knows its own types keeps them. */
+        UNTYPED,
+        /** The server numbers the rows that have NULL in it. */
+        COUNTER,
+        /** SELECT * leaves it out, so a file may too. */
+        INVISIBLE;
+
+        /** Those that are true. */
+        public static Set<Trait> of(Map<Trait, Boolean> traits) {
+            return traits.keySet().stream().filter(traits::get).collect(toSet());
+        }
+    }
+
     /**
-     * A column of a table, or a parameter of a procedure. Its type is exactly what it can store.
+     * A column of a table, or a parameter of a procedure.
      *
-     * @param generated the server computes it, so a file's value for it is dropped
-     * @param notNull a record with no values cannot be a row
-     * @param untyped it stores whatever it is given, so a file that knows its own types keeps them
+     * @param declaration its whole type, in a form that only its loader reads
      */
-    record TargetColumn(Column column, boolean generated, boolean notNull, boolean untyped) {
+    record TargetColumn(Column column, String declaration, Set<Trait> traits) {
         public String name() {
             return column.name();
         }
+
+        public boolean is(Trait trait) {
+            return traits.contains(trait);
+        }
+    }
+
+    /** A way to load rows that may come before the rows of the same table that they refer to. */
+    interface Deferral extends AutoCloseable {
+        /** Returns what the records are to be written by. */
+        Load begin() throws SQLException;
+
+        /** Checks the references, and returns what became of the records. */
+        Counts finish(Counts written) throws SQLException;
+
+        /** Puts the session back as it was, whether or not the load went well. */
+        @Override
+        default void close() throws SQLException {}
+    }
+
+    /** A savepoint with a name of its own, by which {@link #undo} can ask the server itself for it. */
+    static Savepoint savepoint(Connection connection) throws SQLException {
+        return connection.setSavepoint(
+                "xfer_" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
     }
 
     /** A stored procedure or function, with the parameters that it takes in. */
@@ -39,18 +84,42 @@ public interface Loader {
 
     RowSink sink(Load load) throws SQLException;
 
+    /** What a column's values must pass beyond its type, so that the server stores them as they are. */
+    Guard guard(Column column, String declaration) throws SQLException;
+
+    /** Empty if the table does not refer to itself, or if its references cannot wait for the end of the load. */
+    default Optional<Deferral> deferral(Load load) throws SQLException {
+        return Optional.empty();
+    }
+
+    default void deleteAll(Connection connection, Table table) throws SQLException {
+        Sql.execute(connection, "DELETE FROM " + table.rows());
+    }
+
+    /** Takes back all since the savepoint. It fails if the server has taken back more, as after some triggers' errors. */
+    default void undo(Connection connection, Savepoint savepoint) throws SQLException {
+        connection.rollback(savepoint);
+        release(connection, savepoint);
+    }
+
     /** Updates or upserts from rows in the database, which have the load's columns and one that orders them. */
     default Counts update(Load load, Selection rows, String order, long records) throws SQLException {
         throw new SQLFeatureNotSupportedException("this database has no update from a staging table");
     }
 
-    default String createStage(String table, String definitions) {
+    /** The key is for servers that insist on one. */
+    default String createStage(String table, String definitions, String key) {
         return "CREATE TABLE " + table + " (" + definitions + ")";
+    }
+
+    /** What an update compares one of its key columns with: a parameter, in a type that lets the server use the column's index. */
+    default String keyParameter(Column column, String declaration) {
+        return "?";
     }
 
     /** The type in which a column of an existing table is staged. */
     default String stageType(Column column) {
-        return sqlType(column, false);
+        return sqlType(column, List.of());
     }
 
     /** Whether a failure is about the rows that were sent, rather than the table or the connection. */
@@ -101,8 +170,8 @@ public interface Loader {
         return keepingIdentity();
     }
 
-    /** The declaration of a new column that holds every value of this one. */
-    String sqlType(Column column, boolean key);
+    /** The declaration of a new column that holds every value of this one. The key is the index that it is part of, if it is. */
+    String sqlType(Column column, List<Column> key);
 
     /** Makes a table that others see only once {@link #publish} has followed the commit. Returns the table to load. */
     Table create(@Nullable String schema, String name, String definitions) throws SQLException;

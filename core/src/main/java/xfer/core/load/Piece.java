@@ -2,7 +2,9 @@ package xfer.core.load;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import xfer.core.data.Batch;
 
@@ -52,6 +54,21 @@ public final class Piece {
 
     public void reject(String reason) {
         bad.add(new Bad(count - 1, reason));
+    }
+
+    /** Takes a row that was parsed out of the batch, where the test gives a reason. */
+    public void screen(IntFunction<@Nullable String> reasonOf) {
+        int[] kept = {0};
+        batch.retain(row -> {
+            String reason = reasonOf.apply(row);
+            if (reason != null) {
+                bad.add(new Bad(records[row], reason));
+            } else {
+                records[kept[0]++] = records[row];
+            }
+            return reason == null;
+        });
+        bad.sort(Comparator.comparingInt(Bad::record));
     }
 
     /** The record shows that the whole file is being misread, so setting it aside would not help. */

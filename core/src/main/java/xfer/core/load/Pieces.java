@@ -1,9 +1,14 @@
 package xfer.core.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -13,9 +18,18 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import xfer.core.Plugins;
 import xfer.core.Run;
 import xfer.core.Threads;
 import xfer.core.XferException;
+import xfer.core.data.BadValue;
+import xfer.core.data.Batch;
+import xfer.core.data.Column;
+import xfer.core.data.Conventions;
+import xfer.core.data.Parser;
+import xfer.core.data.Vector;
+import xfer.core.file.FolderChecks;
+import xfer.core.file.Storage;
 
 /** The parsed pieces of some files, in file order. One thread cuts, several parse, and what is in flight is bounded in bytes. */
 final class Pieces implements AutoCloseable {
@@ -34,29 +48,29 @@ final class Pieces implements AutoCloseable {
     private long skipped;
     private boolean ended;
 
-    Pieces(List<SourceFile> files, Opener opener, int threads, Run run) {
+    Pieces(Scan scan, Plugins plugins, Storage storage, int threads, Run run) {
         this.run = run;
         this.parsers = Executors.newFixedThreadPool(
                 Math.min(threads, Runtime.getRuntime().availableProcessors()),
                 work -> Threads.daemon("xfer-parser", work));
-        this.cutter = Threads.daemon("xfer-cutter", () -> cut(files, opener));
+        this.cutter = Threads.daemon("xfer-cutter", () -> cut(scan, plugins, storage));
         cutter.start();
     }
 
-    /** Opens one of the files. */
-    @FunctionalInterface
-    interface Opener {
-        PieceReader open(SourceFile file) throws IOException;
-    }
-
-    private void cut(List<SourceFile> files, Opener opener) {
-        for (SourceFile file : files) {
-            try (PieceReader reader = opener.open(file)) {
-                for (PieceReader.Pending next = reader.next(); next != null; next = reader.next()) {
-                    int permits = (int) Math.min(BUDGET, next.memory());
-                    room.acquire(permits);
-                    queue.add(new Item(file, parsers.submit(next.parse()), permits));
+    private void cut(Scan scan, Plugins plugins, Storage storage) {
+        for (SourceFile file : scan.files()) {
+            try {
+                file.requireChecksum(storage, run);
+                try (PieceReader reader =
+                        plugins.format(file.layout().format()).reader(storage, file, scan.columns(), scan.options())) {
+                    for (PieceReader.Pending next = reader.next(); next != null; next = reader.next()) {
+                        int permits = (int) Math.min(BUDGET, next.memory());
+                        Callable<Piece> parse = next.parse();
+                        room.acquire(permits);
+                        queue.add(new Item(file, parsers.submit(() -> withConstants(parse.call(), scan)), permits));
+                    }
                 }
+                SourceFile.requireUnchanged(storage, file.entry());
                 queue.add(new Item(file, null, 0));
             } catch (Throwable e) { // reported in its turn, after any bad record that precedes it
                 Throwable failure = e instanceof IOException
@@ -67,6 +81,35 @@ final class Pieces implements AutoCloseable {
             }
         }
         queue.add(new Item(null, null, 0));
+    }
+
+    private static Piece withConstants(Piece piece, Scan scan) {
+        SourceFile file = piece.file();
+        Batch batch = piece.batch();
+        for (int i = 0; i < file.constants().size() && batch.rows > 0; i++) {
+            int index = file.mapping().get(file.fieldCount() + i);
+            if (index < 0) {
+                continue;
+            }
+            Column column = scan.columns().get(index);
+            Vector out = batch.vectors[index];
+            String value = file.constants().get(i).value();
+            byte[] text = requireNonNullElse(value, "").getBytes(UTF_8);
+            try {
+                if (value == null) {
+                    out.setNull(0);
+                } else {
+                    Parser.of(column.type(), Conventions.standard(file.layout().zoneId()))
+                            .parse(text, 0, text.length, out, 0);
+                }
+            } catch (BadValue e) {
+                throw XferException.failed(file.path() + ": column " + column.name() + " holds "
+                        + BadValue.show(text, 0, text.length) + ", which " + e.reason() + ".");
+            }
+            Arrays.fill(out.states, 0, batch.rows, out.states[0]);
+            Arrays.fill(out.values, 0, batch.rows, out.values[0]);
+        }
+        return piece;
     }
 
     /** Pieces up to about so many bytes, or none at the end. It stops early after a bad record, so that it is reported soon. */
@@ -101,9 +144,8 @@ final class Pieces implements AutoCloseable {
 
     private void endFile(SourceFile file) {
         if (records < file.recordedRows()) {
-            throw XferException.failed(
-                    file.path() + " has " + records + " records, but its manifest lists " + file.recordedRows()
-                            + ". Copy it again or, if they were removed on purpose, pass --ignore-missing.");
+            throw FolderChecks.changed(
+                    file.path(), "has " + records + " records, but its manifest lists " + file.recordedRows());
         }
         if (skipped > 0) {
             run.note("Skipped " + skipped + (skipped == 1 ? " line" : " lines") + " of " + file.path()

@@ -3,6 +3,7 @@ package xfer.core.load;
 import org.jspecify.annotations.Nullable;
 import xfer.core.data.Conventions;
 import xfer.core.file.DialectFlags;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.TextDialect;
 
@@ -11,8 +12,6 @@ import xfer.core.file.TextDialect;
  *
  * @param header null to look for one
  * @param zone of times with no offset; null to take the manifest's, or else the connection's
- * @param blanksAreNotRows whether the table would refuse a record with no values, which is then a spreadsheet's empty row
- * @param keepMisfits whether a value that does not fit its column's type goes to the database as text
  */
 public record ReadOptions(
         DialectFlags dialect,
@@ -24,11 +23,26 @@ public record ReadOptions(
         boolean decimalComma,
         @Nullable String zone,
         int maxRecordBytes,
-        boolean keepMisfits,
-        boolean blanksAreNotRows) {
+        Leniency leniency) {
+    /** xfer's own files hold rows as large as the database had. */
+    private static final int MAX_OWN_RECORD = 1 << 30;
+
+    /**
+     * What is done with a value or a record that does not quite fit.
+     *
+     * @param round whether a value with too many digits is rounded
+     * @param keepMisfits whether a value that does not fit its column's type goes to the database as text
+     * @param blanksAreNotRows whether the table would refuse a record with no values, which is then a spreadsheet's empty row
+     */
+    public record Leniency(boolean round, boolean keepMisfits, boolean blanksAreNotRows) {
+        public static final Leniency NONE = new Leniency(false, false, false);
+
+        /** For files that are compared or copied, not loaded. */
+        public static final Leniency AS_STORED = new Leniency(false, true, false);
+    }
 
     /** For files that an import with this layout wrote, or that Sqoop wrote with the same flags. */
-    public static ReadOptions of(Layout layout) {
+    public static ReadOptions of(Layout layout, FolderChecks checks) {
         TextDialect dialect = layout.dialect();
         boolean quoted = dialect != null
                 && (dialect.quoting() == TextDialect.Quoting.OPTIONAL
@@ -51,25 +65,14 @@ public record ReadOptions(
                 null,
                 false,
                 layout.sqoopTypes() ? null : layout.zone(),
-                1 << 30,
-                true,
-                false);
+                checks.maxRecordBytes(),
+                Leniency.AS_STORED);
     }
 
     /** Without what a manifest knows better. */
     public ReadOptions deferring() {
         return new ReadOptions(
-                DialectFlags.NONE,
-                sqoopText,
-                null,
-                0,
-                null,
-                null,
-                false,
-                null,
-                maxRecordBytes,
-                keepMisfits,
-                blanksAreNotRows);
+                DialectFlags.NONE, sqoopText, null, 0, null, null, false, null, maxRecordBytes, leniency);
     }
 
     /** For text that Sqoop is known to have written: with these delimiters, where the user gave none. */
@@ -84,26 +87,25 @@ public record ReadOptions(
                 decimalComma,
                 zone,
                 maxRecordBytes,
-                keepMisfits,
-                blanksAreNotRows);
+                leniency);
     }
 
-    public ReadOptions forTable(boolean keepsMisfits, boolean refusesBlanks) {
+    public ReadOptions with(Leniency other) {
         return new ReadOptions(
-                dialect,
-                sqoopText,
-                header,
-                skipLines,
-                encoding,
-                dateFormat,
-                decimalComma,
-                zone,
-                maxRecordBytes,
-                keepsMisfits,
-                refusesBlanks);
+                dialect, sqoopText, header, skipLines, encoding, dateFormat, decimalComma, zone, maxRecordBytes, other);
+    }
+
+    /** The longest record to expect in a file. */
+    public int maxRecordBytes(SourceFile file) {
+        return file.recordedRows() > 0 ? MAX_OWN_RECORD : maxRecordBytes;
+    }
+
+    /** The most that a file's blocks, or a row's pages, may take once they are unpacked. */
+    public int maxBlockBytes(SourceFile file, int records) {
+        return (int) Math.min(Integer.MAX_VALUE - 16, (long) records * maxRecordBytes(file));
     }
 
     public Conventions conventions(Layout layout) {
-        return new Conventions(layout.zoneId(), dateFormat, decimalComma);
+        return new Conventions(layout.zoneId(), dateFormat, decimalComma, leniency.round());
     }
 }

@@ -7,10 +7,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import xfer.core.Plugins;
 import xfer.core.XferException;
 import xfer.core.file.Layout;
@@ -19,14 +18,14 @@ import xfer.core.file.Storage;
 import xfer.core.file.Target;
 
 /**
- * Sets refused records aside as they were, in a file for each source file, so that once mended they can be exported with
- * the same flags. Beside each is a hidden list of the reasons.
+ * Sets refused records aside as they were, in a file for each source file, so that once mended they can be exported with the same flags.
+ * Beside each is a hidden list of the reasons.
  */
 public final class RejectFolder implements Rejects, Closeable {
     /** A reject file's start, and how it is to be read. Its dialect is null unless a manifest must say it. */
     public record Template(String suffix, String header, Charset charset, Layout layout) {}
 
-    private record Open(String name, Template template, OutputStream records, OutputStream reasons) {}
+    private record Open(String source, Charset charset, OutputStream records, OutputStream reasons) {}
 
     private final Plugins plugins;
     private final Storage storage;
@@ -34,7 +33,11 @@ public final class RejectFolder implements Rejects, Closeable {
     private final int firstPart;
     private final long limit;
     private final ReadOptions options;
-    private final Map<String, Open> open = new LinkedHashMap<>();
+    private final List<Manifest.Part> parts = new ArrayList<>();
+
+    /** Only the last source file's are open, however many have refused records. */
+    private @Nullable Open open;
+
     private long count;
 
     public RejectFolder(
@@ -54,44 +57,54 @@ public final class RejectFolder implements Rejects, Closeable {
                     "More than " + limit + " records were refused, the limit that --max-rejects sets. The last was "
                             + piece.place(record) + ": " + reason);
         }
-        Open files = open.get(piece.file().path());
-        if (files == null) {
-            Template template = plugins.format(piece.file().layout().format()).rejects(piece.file(), options);
-            String name = Target.partName(firstPart + open.size()) + template.suffix();
-            files = new Open(
-                    name,
-                    template,
-                    new BufferedOutputStream(storage.create(Storage.child(staging, name))),
-                    new BufferedOutputStream(storage.create(Storage.child(staging, reasonsName(name)))));
-            open.put(piece.file().path(), files);
-            files.records().write(template.header().getBytes(template.charset()));
-        }
-        Charset charset = files.template().charset();
+        Open files = open != null && open.source().equals(piece.file().path()) ? open : start(piece.file());
         files.records()
                 .write(
-                        charset.equals(UTF_8)
+                        files.charset().equals(UTF_8)
                                 ? piece.text(record)
-                                : new String(piece.text(record), UTF_8).getBytes(charset));
+                                : new String(piece.text(record), UTF_8).getBytes(files.charset()));
         files.reasons().write((piece.place(record) + ": " + reason + "\n").getBytes(UTF_8));
     }
 
-    private static String reasonsName(String name) {
-        return "_" + name + ".reasons";
+    private Open start(SourceFile source) throws IOException {
+        close();
+        Template template = plugins.format(source.layout().format()).rejects(source, options);
+        String name = Target.partName(firstPart + parts.size()) + template.suffix();
+        Open files = new Open(
+                source.path(),
+                template.charset(),
+                new BufferedOutputStream(storage.create(Storage.child(staging, name))),
+                new BufferedOutputStream(storage.create(Storage.child(staging, "_" + name + ".reasons"))));
+        open = files;
+        parts.add(Manifest.Part.editable(
+                name, template.layout(), source.constants().isEmpty() ? null : source.constants()));
+        files.records().write(template.header().getBytes(template.charset()));
+        return files;
     }
 
-    /** Closes the files and lists them. They list no rows, since mending may remove some. */
+    /** Closes the files and lists them. */
     public synchronized List<Manifest.Part> finish() throws IOException {
         close();
-        return open.values().stream()
-                .flatMap(files -> Stream.of(files.name(), reasonsName(files.name()))
-                        .map(name ->
-                                new Manifest.Part(name, 0, 0, files.template().layout())))
-                .toList();
+        return List.copyOf(parts);
+    }
+
+    @Override
+    public synchronized void restart() throws IOException {
+        close();
+        for (Storage.Entry file : storage.list(staging)) {
+            if (!file.folder()) {
+                storage.delete(file.path());
+            }
+        }
+        parts.clear();
+        count = 0;
     }
 
     @Override
     public synchronized void close() throws IOException {
-        for (Open files : open.values()) {
+        Open files = open;
+        open = null;
+        if (files != null) {
             try (OutputStream reasons = files.reasons()) {
                 files.records().close();
             }

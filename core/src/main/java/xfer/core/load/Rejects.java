@@ -13,4 +13,7 @@ public interface Rejects {
 
     /** The reason is a whole sentence. Safe on any thread. */
     void add(Piece piece, int record, String reason) throws IOException;
+
+    /** Forgets all records so far, since the files are about to be read again. */
+    default void restart() throws IOException {}
 }

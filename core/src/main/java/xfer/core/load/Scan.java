@@ -24,9 +24,21 @@ public record Scan(List<SourceFile> files, List<Column> columns, ReadOptions opt
         return new Scan(some, columns, options);
     }
 
+    /** With only some of the columns, by their indexes. */
+    public Scan keeping(List<Integer> some) {
+        return new Scan(
+                files.stream()
+                        .map(file -> file.mapped(file.mapping().stream()
+                                .map(column -> column < 0 ? column : some.indexOf(column))
+                                .toList()))
+                        .toList(),
+                some.stream().map(columns::get).toList(),
+                options);
+    }
+
     public RowSource rows(Plugins plugins, Storage storage, Run run) {
         return consumers -> {
-            try (Pieces pieces = pieces(plugins, storage, Integer.MAX_VALUE, run)) {
+            try (Pieces pieces = new Pieces(this, plugins, storage, Integer.MAX_VALUE, run)) {
                 if (consumers.size() == 1) {
                     drain(pieces, consumers.get(0));
                     return;
@@ -49,7 +61,7 @@ public record Scan(List<SourceFile> files, List<Column> columns, ReadOptions opt
     /** The first pieces, until they hold so many records. */
     public List<Piece> head(Plugins plugins, Storage storage, int records) {
         List<Piece> head = new ArrayList<>();
-        try (Pieces pieces = pieces(plugins, storage, 1, new Run(line -> {}))) {
+        try (Pieces pieces = new Pieces(this, plugins, storage, 1, new Run(line -> {}))) {
             for (int held = 0; held < records && head.addAll(pieces.take(1)); ) {
                 held += head.get(head.size() - 1).records();
             }
@@ -57,12 +69,21 @@ public record Scan(List<SourceFile> files, List<Column> columns, ReadOptions opt
         return head;
     }
 
-    private Pieces pieces(Plugins plugins, Storage storage, int threads, Run run) {
-        return new Pieces(
-                files,
-                file -> plugins.format(file.layout().format()).reader(storage, file, columns, options),
-                threads,
-                run);
+    /** Counts the records, whether or not they fit the columns. */
+    public long count(Plugins plugins, Storage storage, Run run) throws IOException {
+        long records = 0;
+        try (Pieces pieces = new Pieces(this, plugins, storage, Integer.MAX_VALUE, run)) {
+            for (List<Piece> taken = pieces.take(STEP); !taken.isEmpty(); taken = pieces.take(STEP)) {
+                for (Piece piece : taken) {
+                    Piece.Bad fatal = piece.fatal();
+                    if (fatal != null) {
+                        Rejects.NONE.add(piece, fatal.record(), fatal.reason());
+                    }
+                    records += piece.records();
+                }
+            }
+        }
+        return records;
     }
 
     private static void drain(Pieces pieces, BatchConsumer consumer) throws IOException {

@@ -10,11 +10,15 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import xfer.core.XferException;
 import xfer.core.data.BadValue;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
+import xfer.core.data.Conventions;
+import xfer.core.data.Vector;
 import xfer.core.db.Session;
+import xfer.core.plan.ExportPlan;
 
 /**
  * Writes records in large statements, each under a savepoint. When the database refuses one, halving it finds the very
@@ -27,22 +31,58 @@ final class SegmentWriter {
     private final RowSink sink;
     private final Rejects rejects;
     private final boolean rollsBack;
+    private final Guard[] guards;
+    private final ReadOptions options;
 
-    SegmentWriter(Session session, Load load, Rejects rejects, boolean rollsBack) throws SQLException {
+    SegmentWriter(Session session, ExportPlan plan, Rejects rejects) throws SQLException {
         this.session = session;
         this.loader = session.loader();
-        this.load = load;
+        this.load = plan.load();
+        this.options = plan.options();
         this.sink = loader.sink(load);
         this.rejects = rejects;
-        this.rollsBack = rollsBack;
+        this.rollsBack = plan.rollsBack();
+        this.guards = new Guard[load.declarations().size()];
+        for (int i = 0; i < guards.length; i++) {
+            Column column = load.columns().get(i);
+            guards[i] = loader.guard(column, load.declarations().get(i));
+            if (load.neverNull().contains(column.name())) {
+                guards[i] = guards[i].and(
+                        Guard.refusingNull("as a key matches no row, so that every run would add one more"));
+            }
+        }
+    }
+
+    private void screen(Piece piece) {
+        int[] guarded = IntStream.range(0, guards.length)
+                .filter(i -> !guards[i].equals(Guard.NONE))
+                .toArray();
+        Conventions conventions = options.conventions(piece.file().layout()).plain();
+        if (guarded.length == 0) {
+            return;
+        }
+        piece.screen(row -> {
+            for (int column : guarded) {
+                Vector cells = piece.batch().vectors[column];
+                try {
+                    guards[column].check(cells, row, conventions);
+                } catch (BadValue e) {
+                    String value = new CellText(load.columns().get(column).type(), conventions.zone()).text(cells, row);
+                    return e.inRecord(load.columns().get(column).name(), value == null ? "NULL" : BadValue.show(value));
+                }
+            }
+            return null;
+        });
     }
 
     Counts write(List<Piece> pieces) throws SQLException, IOException {
         Counts counts = Counts.NONE;
         for (Piece piece : pieces) {
+            screen(piece);
+            counts = counts.plus(
+                    new Counts(0, 0, 0, piece.bad().size(), piece.batch().takeRounded()));
             for (Piece.Bad bad : piece.bad()) {
                 rejects.add(piece, bad.record(), bad.reason());
-                counts = counts.plus(new Counts(0, 0, 0, 1));
             }
             Piece.Bad fatal = piece.fatal();
             if (fatal != null) {
@@ -70,7 +110,7 @@ final class SegmentWriter {
             return sink.write(rows);
         }
         Connection connection = session.connection();
-        Savepoint savepoint = connection.setSavepoint();
+        Savepoint savepoint = Loader.savepoint(connection);
         SQLException refusal;
         try {
             Counts counts = sink.write(rows);
@@ -83,18 +123,20 @@ final class SegmentWriter {
             refusal = e;
         }
         try {
-            connection.rollback(savepoint);
-            loader.release(connection, savepoint);
+            loader.undo(connection, savepoint);
         } catch (SQLException wholeTransactionGone) {
             refusal.addSuppressed(wholeTransactionGone);
-            throw refusal;
+            throw XferException.failed(
+                    "The database refused a record, and ended the whole transaction with it: "
+                            + XferException.reason(refusal),
+                    refusal);
         }
         if (count > 1) {
             return write(rows.range(0, count / 2)).plus(write(rows.range(count / 2, count)));
         }
         Rows.Slice slice = rows.slices().get(0);
         rejects.add(slice.piece(), slice.piece().recordOfRow(slice.from()), explain(refusal, slice));
-        return new Counts(0, 0, 0, 1);
+        return Counts.ONE_REJECTED;
     }
 
     /** Shows the value of the column that the database names, or else the record. */

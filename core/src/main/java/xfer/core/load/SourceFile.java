@@ -1,11 +1,19 @@
 package xfer.core.load;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import xfer.core.Run;
+import xfer.core.XferException;
 import xfer.core.data.Column;
 import xfer.core.data.Type;
+import xfer.core.file.Constant;
+import xfer.core.file.Crc32c;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Storage;
 
@@ -15,23 +23,24 @@ import xfer.core.file.Storage;
  * @param fields the file's own columns: with names if it has a header, with types too if {@code typed}; else empty
  * @param fieldCount 0 if it has no records
  * @param start where its records begin in the decoded text, and how many lines precede them
- * @param recordedRows how many records its manifest lists
- * @param mapping for each field, the index of the load's column, or one of the constants
+ * @param recorded what its manifest says of its content
+ * @param mapping for each field and then each constant, the index of the load's column, or DROPPED or EMPTY
  */
 public record SourceFile(
-        String path,
-        long size,
+        Storage.Entry entry,
         Layout layout,
         Certainty certainty,
         List<Column> fields,
         boolean typed,
         int fieldCount,
         Start start,
-        long recordedRows,
+        Recorded recorded,
         List<Integer> mapping,
         List<Constant> constants) {
-    /** A value that all the file's rows have and that it does not hold, such as its partition's. Its place in the mapping follows the fields'. */
-    public record Constant(String name, @Nullable String value) {}
+    /** No rows and no checksum if nothing is on record. */
+    public record Recorded(long rows, @Nullable String crc32c) {
+        public static final Recorded NOTHING = new Recorded(0, null);
+    }
     /** The field is not loaded. */
     public static final int DROPPED = -1;
     /** The field only follows a trailing separator. */
@@ -58,45 +67,52 @@ public record SourceFile(
         public static final Start ZERO = new Start(0, 0, null, false);
     }
 
-    /** A file that carries its own columns and types. */
-    public static SourceFile typed(Storage.Entry file, Layout layout, List<Column> fields) {
+    /** A file as its format describes it. */
+    public static SourceFile of(
+            Storage.Entry file,
+            Layout layout,
+            Certainty certainty,
+            List<Column> fields,
+            boolean typed,
+            int fieldCount,
+            Start start) {
         return new SourceFile(
-                file.path(),
-                file.size(),
-                layout,
-                Certainty.MANIFEST,
-                fields,
-                true,
-                fields.size(),
-                Start.ZERO,
-                0,
-                List.of(),
-                List.of());
+                file, layout, certainty, fields, typed, fieldCount, start, Recorded.NOTHING, List.of(), List.of());
     }
 
-    public SourceFile mapped(List<Integer> toColumns, long rows) {
+    /** A file that carries its own columns and types. */
+    public static SourceFile typed(Storage.Entry file, Layout layout, List<Column> fields) {
+        return of(file, layout, Certainty.MANIFEST, fields, true, fields.size(), Start.ZERO);
+    }
+
+    public String path() {
+        return entry.path();
+    }
+
+    public long size() {
+        return entry.size();
+    }
+
+    public long recordedRows() {
+        return recorded.rows();
+    }
+
+    public SourceFile mapped(List<Integer> toColumns) {
         return new SourceFile(
-                path, size, layout, certainty, fields, typed, fieldCount, start, rows, toColumns, constants);
+                entry, layout, certainty, fields, typed, fieldCount, start, recorded, toColumns, constants);
     }
 
     public SourceFile in(ZoneId zone) {
         return new SourceFile(
-                path,
-                size,
-                layout.in(zone),
-                certainty,
-                fields,
-                typed,
-                fieldCount,
-                start,
-                recordedRows,
-                mapping,
-                constants);
+                entry, layout.in(zone), certainty, fields, typed, fieldCount, start, recorded, mapping, constants);
     }
 
     public SourceFile with(List<Constant> others) {
-        return new SourceFile(
-                path, size, layout, certainty, fields, typed, fieldCount, start, recordedRows, mapping, others);
+        return new SourceFile(entry, layout, certainty, fields, typed, fieldCount, start, recorded, mapping, others);
+    }
+
+    public SourceFile with(Recorded other) {
+        return new SourceFile(entry, layout, certainty, fields, typed, fieldCount, start, other, mapping, constants);
     }
 
     /** The file as it is matched with columns: its constants count as fields. */
@@ -106,20 +122,45 @@ public record SourceFile(
                         constants.stream().map(constant -> new Column(constant.name(), Type.STRING, "")))
                 .toList();
         return new SourceFile(
-                path,
-                size,
+                entry,
                 layout,
                 certainty,
                 all,
                 typed,
                 fieldCount + constants.size(),
                 start,
-                recordedRows,
+                recorded,
                 mapping,
                 List.of());
     }
 
-    public Storage.Entry entry() {
-        return new Storage.Entry(path, false, size);
+    /** Reads the file through, so that no record of a damaged one is ever handed on. */
+    public void requireChecksum(Storage storage, Run run) throws IOException {
+        if (recorded.crc32c() == null) {
+            return;
+        }
+        Crc32c checksum = new Crc32c();
+        byte[] buffer = new byte[64 << 10];
+        try (InputStream in = storage.open(path())) {
+            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                checksum.update(buffer, 0, count);
+                run.check();
+            }
+        }
+        if (!checksum.value().equals(recorded.crc32c())) {
+            requireUnchanged(storage, entry);
+            throw FolderChecks.changed(path(), "fails the checksum in its manifest");
+        }
+    }
+
+    /** If every file is as it was listed once it has been read, the rows are those of one version of their folder. */
+    public static void requireUnchanged(Storage storage, Storage.Entry listed) throws IOException {
+        if (!storage.find(listed.path()).equals(Optional.of(listed))) {
+            throw new XferException(
+                    XferException.Category.DAMAGED,
+                    listed.path()
+                            + " was changed or removed while its folder was being read. Run the command again once that is written.",
+                    null);
+        }
     }
 }

@@ -21,7 +21,7 @@ import xfer.core.db.Table;
  * A table in which tasks elsewhere put their rows, each tagged with its attempt and its place in the input. Only the rows
  * of attempts that finished are published, so a retried task doubles nothing.
  */
-public record Stage(Table table, List<Column> columns) {
+public record Stage(Table table, Load target) {
     private static final Column ATTEMPT = new Column("xfer_attempt", Type.of(Kind.LONG), "bigint");
     private static final Column POSITION = new Column("xfer_position", Type.of(Kind.LONG), "bigint");
     /** A position is a file's index, then a count of its rows. */
@@ -39,7 +39,7 @@ public record Stage(Table table, List<Column> columns) {
                         List.of(),
                         List.of(),
                         null),
-                load.columns());
+                load);
     }
 
     /** Makes the table, and commits. It has no constraints: those are the target's to enforce. */
@@ -51,15 +51,17 @@ public record Stage(Table table, List<Column> columns) {
                         table.sql(),
                         load().columns().stream()
                                 .map(column -> session.quote(column.name()) + " " + loader.stageType(column))
-                                .collect(joining(", "))));
-        session.connection().commit();
+                                .collect(joining(", ")),
+                        session.each(List.of(ATTEMPT.name(), POSITION.name()), "@", ", ")));
+        session.commit();
     }
 
     /** What tasks do. */
     public Load load() {
-        return Load.insert(
+        return target.staged(
                 table,
-                Stream.concat(columns.stream(), Stream.of(ATTEMPT, POSITION)).toList());
+                Stream.concat(target.columns().stream(), Stream.of(ATTEMPT, POSITION))
+                        .toList());
     }
 
     /** Fills in the two last columns of each piece, which must come in order. */
@@ -70,14 +72,14 @@ public record Stage(Table table, List<Column> columns) {
             Batch batch = piece.batch();
             long first = ((long) paths.indexOf(piece.file().path()) << ROW_BITS) + rows.getAndAdd(batch.rows);
             for (int row = 0; row < batch.rows; row++) {
-                batch.vectors[columns.size()].set(row, attempt);
-                batch.vectors[columns.size() + 1].set(row, first + row);
+                batch.vectors[target.columns().size()].set(row, attempt);
+                batch.vectors[target.columns().size() + 1].set(row, first + row);
             }
         };
     }
 
     /** Applies the attempts' rows to the load's table, in the session's transaction. */
-    public Counts publish(Session session, Load load, List<Long> attempts, long records) throws SQLException {
+    public Counts publish(Session session, List<Long> attempts, long records) throws SQLException {
         Selection finished = Selection.of(table.sql())
                 .and(session.quote(ATTEMPT.name()) + " IN ("
                         + attempts.stream().map(String::valueOf).collect(joining(", ")) + ")");
@@ -86,14 +88,20 @@ public record Stage(Table table, List<Column> columns) {
             throw XferException.failed("The tasks staged " + records + " rows, but " + table.sql() + " holds " + staged
                     + ". Did the server restart? Run the command again.");
         }
+        return apply(session, target, finished, session.quote(POSITION.name()), records);
+    }
+
+    /** Does a load from rows that are in the database already, which have its columns and one that orders them. */
+    public static Counts apply(Session session, Load load, Selection rows, String order, long records)
+            throws SQLException {
         if (load.action() != Load.Action.INSERT) {
-            return session.loader().update(load, finished, session.quote(POSITION.name()), records);
+            return session.loader().update(load, rows, order, records);
         }
-        String names = load.names().stream().map(session::quote).collect(joining(", "));
+        String names = session.each(load.names(), "@", ", ");
         Sql.execute(
                 session.connection(),
                 "INSERT INTO " + load.target().sql() + " (" + names + ")"
-                        + session.loader().keepIdentity(load) + " " + finished.select(names));
+                        + session.loader().keepIdentity(load) + " " + rows.select(names));
         return Counts.ofInserted(records);
     }
 }

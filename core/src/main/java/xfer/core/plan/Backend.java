@@ -14,6 +14,9 @@ import xfer.core.merge.MergePlan;
 
 /** Decides where a plan's tasks run, and nothing else. */
 public interface Backend extends Closeable {
+    /** So few connections are no burden to a server, which is therefore not asked whether it has room. */
+    int FEW_CONNECTIONS = 8;
+
     String name();
 
     /** Called after an export's transaction has ended. */

@@ -171,19 +171,24 @@ public final class Bounds {
     private List<List<String>> sample(Selection rows) throws SQLException {
         String inner = rows.select(each(i -> keys.get(i).bound() + " AS k" + i));
         String sql = "SELECT " + each(i -> keys.get(i).text().apply("s.k" + i) + " AS t" + i) + " FROM (" + inner
-                + ") s WHERE s.k0 IS NOT NULL ORDER BY " + each(i -> "s.k" + i);
+                + ") s WHERE " + each(i -> "s.k" + i + " IS NOT NULL").replace(",", " AND") + " ORDER BY "
+                + each(i -> "s.k" + i);
         List<List<String>> kept = new ArrayList<>();
-        try (Statement statement = Sql.statement(session.connection())) {
+        try (Statement statement = Sql.statement(session.connection(), sql)) {
             session.sampler().stream(statement);
-            ResultSet result = statement.executeQuery(sql);
+            ResultSet result = Sql.results(statement, sql);
             long stride = 1;
             for (long seen = 0; result.next(); seen++) {
                 if (seen % stride == 0) {
                     List<String> bound = new ArrayList<>();
                     for (int i = 0; i < keys.size(); i++) {
-                        bound.add(keys.get(i).literal().apply(result.getString(i + 1)));
+                        Optional.ofNullable(result.getString(i + 1))
+                                .map(keys.get(i).literal())
+                                .ifPresent(bound::add);
                     }
-                    kept.add(bound);
+                    if (bound.size() == keys.size()) { // or the server has no text for a value, and another will do
+                        kept.add(bound);
+                    }
                 }
                 if (kept.size() == 2 * MAX_SAMPLE) {
                     List<List<String>> all = kept;

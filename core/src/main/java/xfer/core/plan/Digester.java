@@ -1,5 +1,7 @@
 package xfer.core.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.BitSet;
@@ -7,11 +9,13 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import xfer.core.Json;
+import xfer.core.data.BadValue;
 import xfer.core.data.Batch;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
@@ -33,12 +37,20 @@ public final class Digester implements BatchWriter {
      * @param columns each cell is hashed with its row's key, so that values which change rows are noticed
      * @param buckets of whole rows, by their key's hash
      * @param keys of whole rows, by their key, in the buckets that were asked for
+     * @param cells of a row for each of the keys that were asked for: each one's hash, a space, and its text
      */
-    public record Digest(long rows, List<Long> columns, List<Long> buckets, Map<String, Long> keys) {
+    public record Digest(
+            long rows,
+            List<Long> columns,
+            List<Long> buckets,
+            Map<String, Long> keys,
+            Map<String, List<String>> cells) {
         public Digest plus(Digest other) {
             Map<String, Long> both = new TreeMap<>(keys);
             other.keys.forEach((key, sum) -> both.merge(key, sum, Long::sum));
-            return new Digest(rows + other.rows, add(columns, other.columns), add(buckets, other.buckets), both);
+            Map<String, List<String>> shown = new TreeMap<>(cells);
+            shown.putAll(other.cells);
+            return new Digest(rows + other.rows, add(columns, other.columns), add(buckets, other.buckets), both, shown);
         }
 
         private static List<Long> add(List<Long> one, List<Long> other) {
@@ -56,6 +68,8 @@ public final class Digester implements BatchWriter {
     private final long[] sums;
     private final long[] buckets = new long[BUCKETS];
     private final Map<String, Long> keys = new HashMap<>();
+    private final Set<String> shownKeys;
+    private final Map<String, List<String>> cells = new HashMap<>();
     private long rows;
 
     Digester(Plan.Transfer transfer) {
@@ -63,18 +77,28 @@ public final class Digester implements BatchWriter {
         this.zone = transfer.layout().zoneId();
         this.hash = new RowHash(columns);
         this.key = numbers(transfer.sink().setting("key")).toArray();
+        this.shownKeys = transfer.sink().setting("shown").lines().collect(toSet());
         this.sums = new long[columns.size()];
         numbers(transfer.sink().setting("buckets")).forEach(listed::set);
     }
 
     /** With no key columns, a row is its own key. */
-    public static Sink.Choice choice(List<Integer> key, List<Integer> listedBuckets) {
-        return new Sink.Choice(NAME, Map.of("key", key.toString(), "buckets", listedBuckets.toString()));
+    public static Sink.Choice choice(List<Integer> key, List<Integer> listedBuckets, List<String> shownKeys) {
+        return new Sink.Choice(
+                NAME,
+                Map.of(
+                        "key",
+                        key.toString(),
+                        "buckets",
+                        listedBuckets.toString(),
+                        "shown",
+                        String.join("\n", shownKeys)));
     }
 
     /** Adds up what some tasks found. */
     public static Digest sum(int columns, List<ImportTask.Result> results) throws IOException {
-        Digest sum = new Digest(0, Collections.nCopies(columns, 0L), Collections.nCopies(BUCKETS, 0L), Map.of());
+        Digest sum =
+                new Digest(0, Collections.nCopies(columns, 0L), Collections.nCopies(BUCKETS, 0L), Map.of(), Map.of());
         for (ImportTask.Result result : results) {
             sum = sum.plus(Json.read(Digest.class, result.summary()));
         }
@@ -100,20 +124,29 @@ public final class Digester implements BatchWriter {
             int bucket = (int) (key.length == 0 ? whole : ofKey) & BUCKETS - 1;
             buckets[bucket] += whole;
             if (listed.get(bucket) && keys.size() < MAX_KEYS) {
-                keys.merge(
-                        CellText.of(
-                                columns,
-                                key.length == 0
-                                        ? IntStream.range(0, sums.length).toArray()
-                                        : key,
-                                batch,
-                                row,
-                                zone),
-                        whole,
-                        Long::sum);
+                list(batch, row, whole);
             }
         }
         rows += batch.rows;
+    }
+
+    private void list(Batch batch, int row, long whole) {
+        String name = CellText.of(
+                columns, key.length == 0 ? IntStream.range(0, sums.length).toArray() : key, batch, row, zone);
+        keys.merge(name, whole, Long::sum);
+        if (shownKeys.contains(name)) {
+            cells.put(
+                    name,
+                    IntStream.range(0, sums.length)
+                            .mapToObj(column -> {
+                                String text =
+                                        new CellText(columns.get(column).type(), zone).text(batch.vectors[column], row);
+                                // The hash tells long values apart that start alike.
+                                return hash.cell(column, batch.vectors[column], row) + " "
+                                        + (text == null ? "NULL" : BadValue.show(text));
+                            })
+                            .toList());
+        }
     }
 
     @Override
@@ -125,6 +158,7 @@ public final class Digester implements BatchWriter {
                 rows,
                 LongStream.of(sums).boxed().toList(),
                 LongStream.of(buckets).boxed().toList(),
-                keys));
+                keys,
+                cells));
     }
 }

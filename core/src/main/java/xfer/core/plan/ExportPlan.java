@@ -24,6 +24,10 @@ public record ExportPlan(
         boolean rollsBack,
         boolean alone) {
 
+    public ExportPlan with(Load other) {
+        return new ExportPlan(destination, other, files, options, mappers, atomic, rollsBack, alone);
+    }
+
     public static XferException outcomeUnknown(Load load, @Nullable Throwable cause) {
         return new XferException(
                 XferException.Category.OUTCOME_UNKNOWN,

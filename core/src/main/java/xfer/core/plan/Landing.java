@@ -55,6 +55,21 @@ public interface Landing extends Closeable {
     @Nullable
     String folder();
 
+    /** Whether rows are there already that would stay beside any new copies of them. */
+    default boolean holdsRows() throws IOException {
+        return false;
+    }
+
+    /** Whether rows are there already whose columns are not on record, as in Sqoop's text. */
+    default boolean holdsUnnamedRows() throws IOException {
+        return false;
+    }
+
+    /** Whether rows are there already that are known not to have this column. */
+    default boolean lacks(String column) throws IOException {
+        return false;
+    }
+
     /** The format and the kind of types in which the source's columns are to be described. */
     Layout layout() throws IOException;
 

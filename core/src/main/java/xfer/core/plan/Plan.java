@@ -47,12 +47,14 @@ public record Plan(
     /**
      * The rows of one task.
      *
+     * @param sharers further files among which the rows are dealt, since their query may run only once
      * @param sql null if there are none to ask the database for
      * @param late asks for the rows that earlier increments may have missed
      * @param scan files to read instead of the database
      */
     public record Split(
             String file,
+            List<String> sharers,
             @Nullable String sql,
             @Nullable String late,
             @Nullable Scan scan,

@@ -1,5 +1,7 @@
 package xfer.core.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,15 +17,19 @@ public final class Ranges {
     /**
      * There is one condition more than there are bounds.
      *
-     * @param keys the expressions compared; with several, none may be NULL
+     * @param keys the expressions compared
      * @param bounds at least one, each with a literal for every key
      */
     public static List<String> conditions(List<String> keys, List<List<String>> bounds, boolean nullable) {
         List<String> conditions = new ArrayList<>();
         String first = compare(keys, bounds.get(0), "<", "<");
-        conditions.add(nullable ? "(" + first + " OR " + keys.get(0) + " IS NULL)" : first);
+        conditions.add(nullable ? "(" + first + " OR " + String.join(" IS NULL OR ", keys) + " IS NULL)" : first);
+        // The first key alone can decide a comparison, so a NULL in a later one has to be ruled out.
+        String whole = nullable
+                ? keys.stream().skip(1).map(key -> key + " IS NOT NULL AND ").collect(joining())
+                : "";
         for (int i = 0; i < bounds.size(); i++) {
-            String from = compare(keys, bounds.get(i), ">", ">=");
+            String from = whole + compare(keys, bounds.get(i), ">", ">=");
             conditions.add(i + 1 == bounds.size() ? from : from + " AND " + compare(keys, bounds.get(i + 1), "<", "<"));
         }
         return conditions;

@@ -2,10 +2,9 @@ package xfer.core.plan;
 
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import xfer.core.data.BatchConsumer;
@@ -58,11 +57,35 @@ public record Recent(List<Integer> seenBy, String seen, List<Integer> knownBy) {
     BatchConsumer unseen(List<Column> columns, BatchConsumer next) {
         RowHash hash = new RowHash(columns);
         int[] by = indexes(seenBy);
-        Map<Long, Integer> left = new HashMap<>();
-        decode(seen).forEach(row -> left.merge(row, 1, Integer::sum));
+        long[] sorted = decode(seen).toArray();
+        Arrays.sort(sorted);
+        int[] dropped = new int[sorted.length];
         return batch -> {
-            batch.retain(row -> left.merge(hash.row(by, batch.vectors, row), -1, (count, one) -> count + one) < 0);
+            batch.retain(row -> {
+                long own = hash.row(by, batch.vectors, row);
+                int first = firstNotBelow(sorted, own);
+                if (first == sorted.length
+                        || first + dropped[first] == sorted.length
+                        || sorted[first + dropped[first]] != own) {
+                    return true;
+                }
+                dropped[first]++;
+                return false;
+            });
             next.accept(batch);
         };
+    }
+
+    private static int firstNotBelow(long[] sorted, long value) {
+        int low = 0;
+        for (int high = sorted.length; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (sorted[middle] < value) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 }

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import xfer.core.Plugins;
 import xfer.core.Run;
 import xfer.core.XferException;
+import xfer.core.file.FolderChecks;
 import xfer.core.file.Layout;
 import xfer.core.file.Storage;
 import xfer.core.load.SourceFile;
@@ -41,7 +42,7 @@ public interface Warehouse extends Sink {
     }
 
     /** What the engine lends a warehouse. In a dry run it changes nothing. */
-    record Context(Plugins plugins, Storage storage, Run run, boolean dryRun) {}
+    record Context(Plugins plugins, Storage storage, Run run, FolderChecks checks, boolean dryRun) {}
 
     /** The layout is what the user's flags ask for. */
     Landing land(Order order, String table, Layout layout, Context context) throws IOException, SQLException;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import xfer.core.Secrets;
 
 class EndpointTest {
     @ParameterizedTest
@@ -23,7 +24,7 @@ class EndpointTest {
             """)
     void noPartOfAPasswordIsShownOrStored(String url, String stored) {
         assertThat(Endpoint.withoutSecrets(url)).isEqualTo(stored);
-        assertThat(Endpoint.redact("Cannot open " + url + "\nCaused by this."))
+        assertThat(Secrets.redact("Cannot open " + url + "\nCaused by this."))
                 .doesNotContain("HID", "DEN")
                 .endsWith("Caused by this.");
         assertThat(Endpoint.of(url, null, null, null, Map.of()).address()).doesNotContain("HID", "DEN");

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import xfer.core.Run;
 
 /** Cuts the commit protocol short at every one of its steps, on a real folder, as kill -9 would. */
 class TargetTest {
@@ -47,21 +48,28 @@ class TargetTest {
                 });
     }
 
-    private void write(Storage storage, String folder, Target.Mode mode, String content, String... names)
+    /** A merge is opened as an append is, and replaces the first part. */
+    private void write(Storage storage, String folder, String kind, String content, String... names)
             throws IOException {
-        try (Target target = Target.open(storage, folder, mode)) {
+        try (Target target = Target.open(
+                storage, folder, Target.Mode.valueOf(kind.replace("MERGE", "APPEND")), new Run(line -> {}))) {
             for (String name : names) {
                 disk.writeText(Storage.child(target.staging(), name), content);
             }
-            target.commit(new Manifest(
+            Manifest manifest = new Manifest(
                     Manifest.VERSION,
                     content,
                     List.of(),
                     List.of(),
                     Stream.of(names)
-                            .map(name -> new Manifest.Part(name, 3, 1, LAYOUT))
+                            .map(name -> Manifest.Part.editable(name, LAYOUT, null))
                             .toList(),
-                    null));
+                    null);
+            if (kind.equals("MERGE")) {
+                target.rewrite(manifest, Set.of("part-m-00000"));
+            } else {
+                target.commit(manifest);
+            }
         }
     }
 
@@ -69,31 +77,42 @@ class TargetTest {
         StringBuilder state =
                 new StringBuilder(Manifest.read(disk, folder).orElseThrow().source() + ":");
         for (Storage.Entry file : disk.list(folder)) {
-            state.append(file.hidden() ? "" : " " + disk.readText(file.path()));
+            state.append(file.name().matches("\\.xfer|_SUCCESS") ? "" : " " + disk.readText(file.path()));
         }
         return state.toString();
     }
 
     @ParameterizedTest
-    @CsvSource({"REPLACE, new: new new", "APPEND, new: old new new"})
-    void nextRunFindsTheFolderWhollyOldOrWhollyNew(Target.Mode mode, String whollyNew) throws IOException {
+    @CsvSource({
+        "REPLACE, part-m-00000, new: new new",
+        "APPEND, part-m-00001, new: mine old new new",
+        "MERGE, part-m-00000, new: mine new new"
+    })
+    void nextRunFindsTheFolderWhollyOldOrWhollyNew(String kind, String firstPart, String whollyNew) throws IOException {
         Set<String> seen = new HashSet<>();
         boolean killed = true;
         for (int calls = 0; killed; calls++) {
             String folder = dir + "/" + calls + "/out";
-            write(disk, folder, Target.Mode.CREATE, "old", "part-m-00000");
+            write(disk, folder, "CREATE", "old", "part-m-00000");
+            disk.writeText(folder + "/_README", "mine");
             try {
-                write(dyingAfter(calls), folder, mode, "new", "part-m-00001", "part-m-00002");
+                write(dyingAfter(calls), folder, kind, "new", firstPart, "part-m-00002");
                 killed = false;
             } catch (Killed e) {
                 // the next run follows
             }
-            Target.open(disk, folder, mode).close();
+            if (disk.exists(folder) && !Target.committing(disk, folder)) {
+                seen.add(state(folder)); // which is what xfer's readers would take
+            }
+            Target.open(disk, folder, Target.Mode.APPEND, new Run(line -> {})).close();
             seen.add(state(folder));
             assertThat(disk.list(Storage.parent(folder)))
                     .extracting(Storage.Entry::name)
                     .containsExactly("out");
+            assertThat(disk.list(folder + "/.xfer"))
+                    .extracting(Storage.Entry::name)
+                    .containsExactly("manifest.json");
         }
-        assertThat(seen).containsExactlyInAnyOrder("old: old", whollyNew);
+        assertThat(seen).containsExactlyInAnyOrder("old: mine old", whollyNew);
     }
 }

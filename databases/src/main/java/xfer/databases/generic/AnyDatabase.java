@@ -81,6 +81,8 @@ public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors)
         }
         return JdbcSession.prepared(
                 new GenericSession(connection, vendor, endpoint, () -> connect(endpoint, access)), session -> {
+                    vendor.prepare(session, access);
+                    session.enterSchema();
                     if (access == Access.READ) {
                         connection.setReadOnly(true);
                     }

@@ -86,9 +86,14 @@ final class BatchSink implements RowSink {
                 .filter(name -> !load.keys().contains(name))
                 .toList();
         execute(
-                "MERGE INTO " + load.target().sql() + " t USING " + source + " ON (" + assignments(load.keys(), " AND ")
-                        + ")"
-                        + (others.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + assignments(others, ", "))
+                "MERGE INTO " + load.target().sql() + " t USING " + source
+                        + load.keys().stream()
+                                .map(key -> "t." + session.quote(key) + " = "
+                                        + StatementSink.keyParameter(session, load, key))
+                                .collect(joining(" AND ", " ON (", ")"))
+                        + (others.isEmpty()
+                                ? ""
+                                : " WHEN MATCHED THEN UPDATE SET " + session.each(others, "t.@ = ?", ", "))
                         + " WHEN NOT MATCHED THEN INSERT"
                         + columnsAndValues()
                         + session.vendor().mergeEnd(),
@@ -116,10 +121,6 @@ final class BatchSink implements RowSink {
     private String columnsAndValues() {
         return load.names().stream().map(session::quote).collect(joining(", ", " (", ")")) + keepingIdentity
                 + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")";
-    }
-
-    private String assignments(List<String> names, String separator) {
-        return names.stream().map(name -> "t." + session.quote(name) + " = ?").collect(joining(separator));
     }
 
     /** Each row's count of changed rows. The order says which column each parameter takes. */

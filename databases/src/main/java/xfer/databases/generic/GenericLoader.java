@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
@@ -22,6 +23,7 @@ import xfer.core.db.Selection;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
 import xfer.core.load.Counts;
+import xfer.core.load.Guard;
 import xfer.core.load.Load;
 import xfer.core.load.Loader;
 import xfer.core.load.RowSink;
@@ -30,8 +32,8 @@ import xfer.databases.jdbc.StatementSink;
 
 /** Loads any database in batches of prepared statements. */
 record GenericLoader(GenericSession session) implements Loader {
-    private record Traits(boolean generated, boolean notNull, boolean identity) {
-        static final Traits NONE = new Traits(false, false, false);
+    private record Traits(boolean generated, boolean notNull, boolean identity, String size) {
+        static final Traits NONE = new Traits(false, false, false, "");
     }
 
     private DatabaseMetaData catalog() throws SQLException {
@@ -49,11 +51,13 @@ record GenericLoader(GenericSession session) implements Loader {
             int known = row.getMetaData().getColumnCount(); // older drivers end before the last two
             while (row.next()) {
                 String name = row.getString("COLUMN_NAME");
+                String size = row.getInt("COLUMN_SIZE") + " " + row.getInt("DECIMAL_DIGITS");
                 boolean notNull = row.getInt("NULLABLE") == DatabaseMetaData.columnNoNulls;
                 boolean identity = known >= 23 && "YES".equals(row.getString(23));
                 traits.put(
                         name,
-                        new Traits(!identity && known >= 24 && "YES".equals(row.getString(24)), notNull, identity));
+                        new Traits(
+                                !identity && known >= 24 && "YES".equals(row.getString(24)), notNull, identity, size));
             }
         }
         return traits;
@@ -62,16 +66,37 @@ record GenericLoader(GenericSession session) implements Loader {
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
         Map<String, Traits> traits = traits(table);
+        Map<String, String> declarations = session.vendor().declarations(session, table);
         return session.describe("SELECT * FROM " + table.sql()).stream()
                 .map(column -> {
                     Traits own = traits.getOrDefault(column.name(), Traits.NONE);
                     return new TargetColumn(
                             column.column(),
-                            own.generated() || session.vendor().fillsIn(column.column()),
-                            own.notNull(),
-                            false);
+                            declarations.getOrDefault(column.name(), own.size()),
+                            Trait.of(Map.of(
+                                    Trait.GENERATED,
+                                    own.generated() || session.vendor().fillsIn(column.column()),
+                                    Trait.NOT_NULL,
+                                    own.notNull(),
+                                    Trait.COUNTER,
+                                    own.identity())));
                 })
                 .toList();
+    }
+
+    @Override
+    public Guard guard(Column column, String declaration) {
+        return session.vendor().guard(column, declaration);
+    }
+
+    @Override
+    public String keyParameter(Column column, String declaration) {
+        return session.vendor().keyParameter(column, declaration);
+    }
+
+    @Override
+    public void undo(Connection connection, Savepoint savepoint) throws SQLException {
+        session.vendor().undo(connection, savepoint);
     }
 
     @Override
@@ -98,8 +123,7 @@ record GenericLoader(GenericSession session) implements Loader {
                             + ". Call one that only takes values in.");
                 }
                 if (mode == DatabaseMetaData.procedureColumnIn) {
-                    parameters.add(
-                            new TargetColumn(parameter(parameter.replaceFirst("^@", ""), row), false, false, false));
+                    parameters.add(new TargetColumn(parameter(parameter.replaceFirst("^@", ""), row), "", Set.of()));
                 }
             }
         }
@@ -200,8 +224,8 @@ record GenericLoader(GenericSession session) implements Loader {
     }
 
     @Override
-    public String sqlType(Column column, boolean key) {
-        return session.vendor().sqlType(column.type(), key);
+    public String sqlType(Column column, List<Column> key) {
+        return session.vendor().sqlType(column.type(), key.contains(column));
     }
 
     /** Most databases commit a CREATE TABLE, so the table is visible, and empty, until the load commits. */

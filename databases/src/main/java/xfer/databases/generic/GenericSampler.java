@@ -1,6 +1,8 @@
 package xfer.databases.generic;
 
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +11,8 @@ import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
+import xfer.core.db.SteadySql;
 import xfer.core.db.Table;
 
 /** Split planning in standard SQL, which has no estimates: rows are counted. */
@@ -17,11 +21,20 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
             Pattern.compile("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?( ?[+-]\\d\\d(:\\d\\d)?)?)?");
 
     @Override
-    public Estimate estimate(Selection selection, String columns) throws SQLException {
+    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
         String count = session.is("SQL Server|DB2") ? "COUNT_BIG(*)" : "COUNT(*)"; // their COUNT is a 32-bit integer
-        return statementsDiffer
-                ? new Estimate(0, "two statements would see different moments", false)
-                : new Estimate(Sql.number(session.connection(), selection.select(count)), null, false);
+        Optional<String> doubt = statementsDiffer
+                ? Optional.of("two statements would see different moments")
+                : SteadySql.doubt(written, false, List.of());
+        if (doubt.isEmpty()) {
+            doubt = session.views(written).stream()
+                    .findFirst()
+                    .map(view -> "the SQL of view " + view + " cannot be seen");
+        }
+        return new Estimate(
+                doubt.isPresent() ? 0 : Sql.number(session.connection(), selection.select(count)),
+                doubt.orElse(null),
+                false);
     }
 
     @Override

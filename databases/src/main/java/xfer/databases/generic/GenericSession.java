@@ -13,11 +13,15 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
 import xfer.core.Threads;
@@ -31,7 +35,9 @@ import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
+import xfer.core.db.TableName;
 import xfer.core.db.Tracker;
 import xfer.core.load.Loader;
 import xfer.databases.jdbc.JdbcSession;
@@ -123,6 +129,52 @@ public final class GenericSession extends JdbcSession {
         }
     }
 
+    /** Makes the endpoint's schema the one in which bare names are looked for, if the driver can. */
+    void enterSchema() throws SQLException {
+        Optional<String> named = endpoint.own(Endpoint.SCHEMA);
+        try {
+            if (named.isPresent() && catalog.supportsSchemasInDataManipulation()) {
+                connection.setSchema(schema(named.get()));
+            } else if (named.isPresent()) {
+                connection.setCatalog(named.get());
+            }
+        } catch (SQLFeatureNotSupportedException | AbstractMethodError oldDriver) {
+            // confine refuses the SQL for which that matters
+        }
+    }
+
+    /** SQL Server, for one, has no way to change the schema. */
+    @Override
+    public void confine(SqlText sql) throws SQLException {
+        String named = endpoint.own(Endpoint.SCHEMA).orElse(null);
+        if (named == null || Objects.equals(schema(named), schema(null)) || named.equals(connection.getCatalog())) {
+            return;
+        }
+        List<String> tables = Stream.concat(relations(named).stream(), relations(null).stream())
+                .toList();
+        for (TableName name : sql.names()) {
+            if (name.schema() == null && tables.stream().anyMatch(name.name()::equalsIgnoreCase)) {
+                throw XferException.usage(
+                        product + " cannot look for " + name.name() + " in the schema that --schema names. Write "
+                                + named + "." + name.name() + " in the SQL, and drop the flag.");
+            }
+        }
+    }
+
+    /** The views and synonyms that the SQL may name. Oracle keeps the synonyms that everyone sees in a schema of their own. */
+    List<String> views(SqlText sql) throws SQLException {
+        Set<String> views = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        String[] types = {"VIEW", "SYNONYM", "ALIAS"};
+        views.addAll(names(null, types));
+        for (String schema : schemas()) {
+            if (schema.equals("PUBLIC")
+                    || sql.names().stream().anyMatch(name -> schema.equalsIgnoreCase(name.schema()))) {
+                views.addAll(names(schema, types));
+            }
+        }
+        return sql.names().stream().map(TableName::name).filter(views::contains).toList();
+    }
+
     /** JDBC's catalog takes patterns, in which "_" is any character. */
     @Nullable
     String exactly(@Nullable String name) throws SQLException {
@@ -198,22 +250,20 @@ public final class GenericSession extends JdbcSession {
 
     @Override
     public List<Selected> describe(String query) throws SQLException {
-        try (Statement statement = Sql.statement(connection)) {
-            ResultSetMetaData result =
-                    statement.executeQuery(vendor.empty(query)).getMetaData();
+        String empty = vendor.empty(query);
+        try (Statement statement = Sql.statement(connection, empty)) {
+            ResultSetMetaData result = Sql.results(statement, empty).getMetaData();
             List<Selected> columns = new ArrayList<>();
             for (int i = 1; i <= result.getColumnCount(); i++) {
                 String name = result.getColumnLabel(i);
-                columns.add(new Selected(
-                        JdbcTypes.column(
-                                vendor,
-                                name,
-                                result.getColumnType(i),
-                                result.getColumnTypeName(i),
-                                result.getPrecision(i),
-                                result.getScale(i)),
-                        quote(name),
-                        quote(name)));
+                Column column = JdbcTypes.column(
+                        vendor,
+                        name,
+                        result.getColumnType(i),
+                        result.getColumnTypeName(i),
+                        result.getPrecision(i),
+                        vendor.scale(result.getColumnType(i), result.getPrecision(i), result.getScale(i)));
+                columns.add(new Selected(column, quote(name), vendor.expression(column, quote(name))));
             }
             return columns;
         }
@@ -261,14 +311,14 @@ public final class GenericSession extends JdbcSession {
         }
         connection.rollback();
         statementsDiffer = !vendor.freeze(this);
-        if (readers > 1) {
-            return Snapshot.alone(
-                    this,
-                    statementsDiffer ? "one statement for each table" : "one snapshot",
-                    List.of("One connection read all the rows, since " + product
-                            + " shares no snapshot with others here. For speed over consistency, pass --no-snapshot."));
-        }
-        return Snapshot.alone(this, statementsDiffer ? "one statement for each table" : "one snapshot", List.of());
+        return Snapshot.alone(
+                this,
+                statementsDiffer ? "one statement for each table" : Snapshot.ONE_MOMENT,
+                readers == 1
+                        ? List.of()
+                        : List.of(
+                                "One connection read all the rows, since " + product
+                                        + " shares no snapshot with others here. For speed over consistency, pass --no-snapshot."));
     }
 
     @Override
@@ -282,7 +332,7 @@ public final class GenericSession extends JdbcSession {
 
     @Override
     public void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
-        try (Statement statement = Sql.statement(connection)) {
+        try (Statement statement = Sql.statement(connection, sql)) {
             running = statement;
             statement.setFetchSize(
                     columns.stream()
@@ -291,7 +341,7 @@ public final class GenericSession extends JdbcSession {
                                             && column.type().precision() == 0)
                             ? FETCH_LARGE_ROWS
                             : FETCH_ROWS);
-            JdbcTypes.read(statement.executeQuery(sql), columns, consumer);
+            JdbcTypes.read(Sql.results(statement, sql), columns, consumer);
         }
     }
 

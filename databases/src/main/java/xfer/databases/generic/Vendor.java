@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
 import xfer.core.data.Vector;
+import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
@@ -20,6 +22,7 @@ import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
 import xfer.core.db.Tracker;
+import xfer.core.load.Guard;
 import xfer.databases.jdbc.Binder;
 
 /** What a database says in its own way. This class is standard SQL, and a vendor's subclass overrides what differs. */
@@ -34,6 +37,38 @@ public class Vendor {
     /** Driver properties, under the user's. */
     public Map<String, String> defaults() {
         return Map.of();
+    }
+
+    /** Makes a new session's settings. */
+    public void prepare(GenericSession session, Database.Access access) throws SQLException {}
+
+    /** What to select so that the driver gets all of a column's value. */
+    public String expression(Column column, String reference) {
+        return reference;
+    }
+
+    /** What the {@link #guard} of each of the table's columns needs to know, where that is more than its size and its scale. */
+    public Map<String, String> declarations(GenericSession session, Table table) throws SQLException {
+        return Map.of();
+    }
+
+    /** The declaration is the vendor's own or else the column's size and scale, as far as the catalog has them. */
+    public Guard guard(Column column, String declaration) {
+        boolean oddScale = column.kind() == Kind.DECIMAL
+                && column.type().precision() == 0
+                && !column.sqlType().equals("decfloat")
+                && declaration.matches("[1-9]\\d* (-\\d\\d?|[1-9]\\d*)");
+        return oddScale ? Guard.of(Guard.scale(Integer.parseInt(declaration.split(" ")[1]))) : Guard.NONE;
+    }
+
+    /** As {@link Loader#keyParameter}. */
+    public String keyParameter(Column column, String declaration) {
+        return "?";
+    }
+
+    /** As {@link Loader#undo}. */
+    public void undo(Connection connection, Savepoint savepoint) throws SQLException {
+        connection.rollback(savepoint);
     }
 
     public List<String> databases(GenericSession session) throws SQLException {
@@ -51,10 +86,16 @@ public class Vendor {
         return null;
     }
 
+    /** The digits after the point of a type's values, from what the driver says of it. */
+    public int scale(int code, int precision, int scale) {
+        return scale;
+    }
+
     /** An SQL literal for a value of this kind, from the driver's text. */
     public String literal(Kind kind, String text) {
         return switch (kind) {
-            case STRING -> Sql.literal(text);
+            // Some servers take a backslash for an escape, so that a text which has one could end its literal.
+            case STRING -> text.chars().allMatch(c -> c >= ' ' && c != '\\') ? Sql.literal(text) : Sql.parameter(text);
             case BINARY -> "X" + Sql.literal(text);
             case DATE, TIME, TIMESTAMP -> kind + " " + Sql.literal(text);
             // H2 turns a TIMESTAMP literal's offset into its own wall clock, on which one hour a year occurs twice.

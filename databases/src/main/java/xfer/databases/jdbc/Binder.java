@@ -34,14 +34,7 @@ public interface Binder {
             } else {
                 switch (type.kind()) {
                     case BOOLEAN, FLAG, INT, LONG -> statement.setLong(parameter, value);
-                    case FLOAT, DOUBLE ->
-                        statement.setDouble(
-                                parameter,
-                                representable(
-                                        column,
-                                        type.kind() == Kind.FLOAT
-                                                ? Float.intBitsToFloat((int) value)
-                                                : Double.longBitsToDouble(value)));
+                    case FLOAT, DOUBLE -> statement.setDouble(parameter, representable(column, type.floatValue(value)));
                     case DECIMAL -> statement.setBigDecimal(parameter, new BigDecimal(text.text(vector, row)));
                     default -> statement.setString(parameter, text.text(vector, row));
                 }

@@ -19,6 +19,7 @@ import xfer.core.db.Endpoint;
 import xfer.core.db.Selection;
 import xfer.core.db.Session;
 import xfer.core.db.Table;
+import xfer.core.db.TableName;
 
 /** What sessions of all databases do alike. */
 public abstract class JdbcSession implements Session {
@@ -49,6 +50,16 @@ public abstract class JdbcSession implements Session {
             session.close();
             throw e;
         }
+    }
+
+    /** The failure of something that the real product has, and that a server which only speaks its protocol may lack. */
+    public static XferException unlike(String product, SQLException failure) {
+        return !requireNonNullElse(failure.getSQLState(), "").matches("0A000|42(000|601|70[34]|883|P01)|HY000|XX000")
+                ? XferException.from(failure)
+                : XferException.failed(
+                        "The database refused: " + XferException.reason(failure) + " If it only speaks the protocol of "
+                                + product + ", pass --connection-manager org.apache.sqoop.manager.GenericJdbcManager.",
+                        failure);
     }
 
     /** Drivers answer null for a URL that they cannot read. */
@@ -82,9 +93,9 @@ public abstract class JdbcSession implements Session {
     @Override
     public final Table table(@Nullable String schema, String name) throws SQLException {
         Optional<Table> found = lookUpLoosely(schema, name);
-        int dot = name.indexOf('.');
-        if (found.isEmpty() && schema == null && dot > 0) {
-            found = lookUpLoosely(name.substring(0, dot).replaceAll("^[\"`](.*)[\"`]$", "$1"), name.substring(dot + 1));
+        TableName meant = TableName.of(schema, name);
+        if (found.isEmpty() && !meant.equals(new TableName(schema, name))) {
+            found = lookUpLoosely(meant.schema(), meant.name());
         }
         if (found.isPresent()) {
             return found.get();

@@ -1,6 +1,7 @@
 package xfer.databases.jdbc;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -36,11 +37,18 @@ public final class StatementSink implements RowSink {
     private final Load load;
     private final Binder[] binders;
     private final Check check;
+    private final String verb;
     private final int rowsPerInsert;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private final Map<Integer, String> inserts = new HashMap<>();
 
     public StatementSink(Session session, Load load, Function<Column, Binder> binder, Check check) {
+        this(session, load, binder, check, "INSERT");
+    }
+
+    /** The verb stands in the place of INSERT. */
+    public StatementSink(Session session, Load load, Function<Column, Binder> binder, Check check, String verb) {
+        this.verb = verb;
         this.session = session;
         this.load = load;
         this.binders = load.columns().stream().map(binder).toArray(Binder[]::new);
@@ -121,6 +129,9 @@ public final class StatementSink implements RowSink {
             }
             int matched = statement.executeUpdate();
             check.after(statement);
+            if (matched < 0) {
+                throw new SQLException("the server does not say how many rows an update finds");
+            }
             if (matched == 0) {
                 missing.incrementAndGet();
                 if (load.action() == Load.Action.UPSERT) {
@@ -150,14 +161,22 @@ public final class StatementSink implements RowSink {
     private String insertOf(int rows) throws SQLException {
         String placeholders =
                 "(" + String.join(", ", Collections.nCopies(load.columns().size(), "?")) + ")";
-        return "INSERT INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ")"
+        return verb + " INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ")"
                 + session.loader().keepIdentity(load) + " VALUES "
                 + String.join(", ", Collections.nCopies(rows, placeholders));
     }
 
     public static String update(Session session, Load load) {
-        return "UPDATE " + load.target().sql() + " SET " + session.each(load.updated(), "@ = ?", ", ") + " WHERE "
-                + session.each(load.keys(), "@ = ?", " AND ");
+        return "UPDATE " + load.target().rows() + " SET " + session.each(load.updated(), "@ = ?", ", ") + " WHERE "
+                + load.keys().stream()
+                        .map(key -> session.quote(key) + " = " + keyParameter(session, load, key))
+                        .collect(joining(" AND "));
+    }
+
+    public static String keyParameter(Session session, Load load, String key) {
+        int index = load.names().indexOf(key);
+        return session.loader()
+                .keyParameter(load.columns().get(index), load.declarations().get(index));
     }
 
     /** For each of the update's parameters, the index of its column. */

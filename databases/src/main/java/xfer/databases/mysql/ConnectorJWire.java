@@ -41,6 +41,10 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
                 "false",
                 "maintainTimeStats",
                 "false",
+                // Otherwise the driver sets net_write_timeout for each streamed result, and resets it to the server's
+                // afterwards.
+                "netTimeoutForStreamingResults",
+                "0",
                 LOCAL_FILES,
                 Boolean.toString(access == Database.Access.LOAD));
         Connection connection = JdbcSession.connect(new NonRegisteringDriver(), endpoint, defaults);

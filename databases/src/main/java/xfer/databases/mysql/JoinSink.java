@@ -1,49 +1,148 @@
 package xfer.databases.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
 import xfer.core.XferException;
+import xfer.core.data.Column;
+import xfer.core.data.Kind;
 import xfer.core.data.Printer;
 import xfer.core.data.Vector;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.Table;
 import xfer.core.load.Counts;
 import xfer.core.load.Load;
 import xfer.core.load.RowSink;
 import xfer.core.load.Rows;
+import xfer.databases.jdbc.StatementSink;
 
 /** Updates or upserts as a set: fills a temporary table, in which a repeated key replaces the earlier record, and joins it. */
-record JoinSink(MySqlSession session, Load load, LoadData staging, RowSink statements) implements RowSink {
-    /** Falls back on statements if there can be no temporary table. */
-    static RowSink of(MySqlSession session, Load load, Printer instants, RowSink statements) throws SQLException {
-        return createTable(session, load, "UNIQUE")
-                ? new JoinSink(
-                        session,
-                        load,
-                        new LoadData(session, "REPLACE INTO TABLE " + stage(session, load), load.columns(), instants),
-                        statements)
-                : statements;
+final class JoinSink {
+    /** Puts the records in the temporary table, in order, and returns the affected rows. One that replaces another counts twice. */
+    @FunctionalInterface
+    private interface Filler {
+        long fill() throws SQLException;
     }
 
-    /** False if the user may not make it, or a key cannot have a unique index. */
-    static boolean createTable(MySqlSession session, Load load, String index) throws SQLException {
-        if (load.columns().stream()
-                .anyMatch(column ->
-                        load.keys().contains(column.name()) && column.sqlType().matches(".*(text|blob|json)"))) {
-            return false;
+    private final MySqlSession session;
+    private final Load load;
+    private final Table stage;
+    private final List<Column> keys;
+    private final String matching;
+
+    /** An index takes only the start of a long text, so it tells keys apart only if none has more bytes than this. */
+    private final int prefix;
+
+    private JoinSink(MySqlSession session, Load load) {
+        this.session = session;
+        this.load = load;
+        this.stage = new Table(
+                load.target().schema(),
+                "_xfer_stage",
+                session.quote(load.target().schema()) + "._xfer_stage",
+                false,
+                List.of(),
+                List.of(),
+                null);
+        this.keys = load.keys().stream()
+                .map(key -> load.columns().get(load.names().indexOf(key)))
+                .toList();
+        this.matching = session.each(load.keys(), "t.@ = _xfer_stage.@", " AND ");
+        this.prefix = MySqlLoader.keyBytes(keys) / 4;
+    }
+
+    /** Falls back on statements for a few rows, and if there can be no temporary table. */
+    static RowSink of(MySqlSession session, Load load, Printer instants, RowSink statements) {
+        JoinSink sink = new JoinSink(session, load);
+        LoadData bulk = new LoadData(session, "REPLACE INTO TABLE " + sink.stage.sql(), load.columns(), instants);
+        AtomicLong affected = new AtomicLong();
+        RowSink replacing = new StatementSink(
+                session,
+                Load.insert(sink.stage, load.columns()),
+                column -> MySqlLoader.binder(column, instants),
+                statement -> {
+                    affected.addAndGet(statement.getUpdateCount());
+                    MySqlLoader.refuseChanges(statement);
+                },
+                "REPLACE");
+        return rows -> {
+            Optional<Counts> counts = rows.count() < LoadDataSink.MIN_ROWS || sink.hasLongKey(rows)
+                    ? Optional.empty()
+                    : sink.run(rows.count(), sink.hasNullKey(rows), () -> {
+                        affected.set(bulk.run(rows));
+                        if (affected.compareAndSet(-1, 0)) {
+                            replacing.write(rows);
+                        }
+                        return affected.get();
+                    });
+            return counts.isPresent() ? counts.get() : statements.write(rows);
+        };
+    }
+
+    /** From rows that are in the database already. Empty, with nothing changed, if that cannot be done as a set. */
+    static Optional<Counts> update(MySqlSession session, Load load, Selection rows, String order, long records)
+            throws SQLException {
+        JoinSink sink = new JoinSink(session, load);
+        for (Column key : sink.keys) {
+            if (sink.needsPrefix(key)
+                    && Sql.exists(
+                            session.connection(),
+                            rows.and("LENGTH(" + session.quote(key.name()) + ") > " + sink.prefix)
+                                            .select("1") + " LIMIT 1")) {
+                return Optional.empty();
+            }
         }
+        String names = session.each(load.names(), "@", ", ");
+        return sink.run(
+                records,
+                true,
+                () -> Sql.update(
+                        session.connection(),
+                        "REPLACE INTO " + sink.stage.sql() + " (" + names + ") " + rows.select(names) + " ORDER BY "
+                                + order));
+    }
+
+    private boolean needsPrefix(Column key) {
+        return key.sqlType().matches("(medium|long)?(text|blob)")
+                || (key.kind() == Kind.STRING && key.type().precision() > prefix);
+    }
+
+    private boolean hasLongKey(Rows rows) throws SQLException {
+        AtomicLong longest = new AtomicLong();
+        for (int key : keys.stream()
+                .filter(this::needsPrefix)
+                .mapToInt(load.columns()::indexOf)
+                .toArray()) {
+            rows.forEach((vectors, row) -> longest.accumulateAndGet(
+                    vectors[key].states[row] == Vector.NULL ? 0 : vectors[key].to(row) - vectors[key].from(row),
+                    Math::max));
+        }
+        return longest.get() > prefix;
+    }
+
+    private boolean hasNullKey(Rows rows) {
+        return keys.stream().anyMatch(key -> rows.has(load.columns().indexOf(key), Vector.NULL));
+    }
+
+    /** False if the user may not make it, or a key cannot have an index. Some servers refuse any table with no primary key. */
+    private boolean createStage(String index) throws SQLException {
+        String columns = keys.stream()
+                .map(key -> session.quote(key.name()) + (needsPrefix(key) ? "(" + prefix + ")" : ""))
+                .collect(joining(", "));
         try {
             // Made anew each time: deleted rows would stay until the commit, and slow every scan.
-            Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage(session, load));
+            Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
             // The outer join makes every column nullable, and leaves defaults and counters behind.
             Sql.execute(
                     session.connection(),
-                    "CREATE TEMPORARY TABLE " + stage(session, load) + " (" + index + " ("
-                            + session.each(load.keys(), "@", ", ") + ")) ENGINE = InnoDB SELECT "
+                    "CREATE TEMPORARY TABLE " + stage.sql() + " ("
+                            + (index.equals("PRIMARY KEY") ? "" : "_xfer_row BIGINT AUTO_INCREMENT PRIMARY KEY, ")
+                            + index + " (" + columns + ")) ENGINE = InnoDB SELECT "
                             + session.each(load.names(), "t.@", ", ") + " FROM (SELECT 1) one LEFT JOIN "
                             + load.target().sql() + " t ON FALSE LIMIT 0");
             return true;
@@ -55,98 +154,70 @@ record JoinSink(MySqlSession session, Load load, LoadData staging, RowSink state
         }
     }
 
-    static String stage(MySqlSession session, Load load) {
-        return session.quote(load.target().schema()) + "._xfer_stage";
-    }
-
-    @Override
-    public Counts write(Rows rows) throws SQLException {
-        if (rows.count() < LoadDataSink.MIN_ROWS) {
-            return statements.write(rows);
+    private Optional<Counts> run(long records, boolean nullKeys, Filler filler) throws SQLException {
+        if (!createStage(nullKeys ? "UNIQUE" : "PRIMARY KEY")) {
+            return Optional.empty();
         }
-        // One index fewer to fill, where no key is NULL.
-        long affected =
-                createTable(session, load, hasNullKey(rows) ? "UNIQUE" : "PRIMARY KEY") ? staging.run(rows) : -1;
-        Counts counts = affected < 0 ? null : join(session, load, rows.count(), affected > rows.count());
-        return counts != null ? counts : statements.write(rows);
-    }
-
-    private boolean hasNullKey(Rows rows) {
-        return load.keys().stream().anyMatch(key -> rows.has(load.names().indexOf(key), Vector.NULL));
-    }
-
-    /** From rows that are in the database already. */
-    static Counts update(MySqlSession session, Load load, Selection rows, String order, long records)
-            throws SQLException {
-        String names = session.each(load.names(), "@", ", ");
-        long affected = Sql.update(
-                session.connection(),
-                "REPLACE INTO " + stage(session, load) + " (" + names + ") " + rows.select(names) + " ORDER BY "
-                        + order);
-        Counts counts = join(session, load, records, affected > records);
-        if (counts == null) {
-            throw new SQLFeatureNotSupportedException("repeated keys that match no row cannot be counted as a set");
-        }
-        return counts;
-    }
-
-    /** Null, with nothing changed, if the number of unmatched records was lost with their repeats. */
-    private static @Nullable Counts join(MySqlSession session, Load load, long records, boolean repeats)
-            throws SQLException {
-        String stage = stage(session, load);
-        String table = load.target().sql();
-        String matching = session.each(load.keys(), "t.@ = s.@", " AND ");
-        boolean upsert = load.action() == Load.Action.UPSERT;
-        // Then each record matches one row at most, and the update's own count tells how many found none.
-        boolean oneToOne = !repeats
-                && !load.target().primaryKey().isEmpty()
+        boolean repeats = filler.fill() > records;
+        String table = load.target().sql() + " t";
+        long matched = change("UPDATE "
+                + denseRange(records)
+                        .map(range -> table + " STRAIGHT_JOIN " + stage.sql() + " ON " + range + " AND ")
+                        .orElse(stage.sql() + " JOIN " + table + " ON ")
+                + matching + " SET " + session.each(load.updated(), "t.@ = _xfer_stage.@", ", "));
+        boolean byPrimaryKey = !load.target().primaryKey().isEmpty()
                 && load.keys().containsAll(load.target().primaryKey());
-        long missing = upsert || oneToOne
-                ? records
-                : Sql.number(
-                        session.connection(),
-                        "SELECT COUNT(*) FROM " + stage + " s LEFT JOIN " + table + " t ON " + matching + " WHERE t."
-                                + session.quote(load.keys().get(0)) + " <=> NULL FOR UPDATE");
-        if (missing > 0 && repeats && !upsert) {
-            return null;
+        // Then each record matches one row at most, and the update's own count tells how many found none.
+        if (byPrimaryKey && !repeats && (matched == records || load.action() == Load.Action.UPDATE)) {
+            return Optional.of(Counts.ofMissing(load, records, records - matched));
         }
+        if (load.action() == Load.Action.UPDATE) {
+            if (repeats && createStage("KEY")) {
+                filler.fill();
+            } // each record counts, and not only its key's last
+            return Optional.of(Counts.ofMissing(load, records, records - removeMatched()));
+        }
+        if (!byPrimaryKey) {
+            removeMatched();
+        }
+        return Optional.of(Counts.ofMissing(
+                load,
+                records,
+                change("INSERT INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ") SELECT "
+                        + session.each(load.names(), "@", ", ") + " FROM " + stage.sql()
+                        + (byPrimaryKey
+                                ? " WHERE NOT EXISTS (SELECT 1 FROM " + table + " WHERE " + matching + ")"
+                                : ""))));
+    }
+
+    /** An inner join can start from either side, so this takes one pass over a table that has no index on the keys. */
+    private long removeMatched() throws SQLException {
+        return change("DELETE " + stage.sql() + " FROM " + stage.sql() + " JOIN "
+                + load.target().sql() + " t ON " + matching);
+    }
+
+    private long change(String sql) throws SQLException {
         try (Statement statement = Sql.statement(session.connection())) {
-            long matched = statement.executeLargeUpdate("UPDATE "
-                    + denseRange(session, load, records)
-                            .map(range -> table + " t STRAIGHT_JOIN " + stage + " s ON " + range + " AND ")
-                            .orElse(stage + " s JOIN " + table + " t ON ")
-                    + matching + " SET " + session.each(load.updated(), "t.@ = s.@", ", "));
+            long rows = statement.executeLargeUpdate(sql);
             MySqlLoader.refuseChanges(statement);
-            missing -= oneToOne ? matched : 0;
-            if (missing > 0 && upsert) {
-                missing = statement.executeLargeUpdate(
-                        "INSERT INTO " + table + " (" + session.each(load.names(), "@", ", ")
-                                + ") SELECT " + session.each(load.names(), "s.@", ", ") + " FROM " + stage
-                                + " s WHERE NOT EXISTS (SELECT 1 FROM " + table + " t WHERE " + matching + ")");
-                MySqlLoader.refuseChanges(statement);
-            }
+            return rows;
         }
-        return Counts.ofMissing(load, records, missing);
     }
 
     /**
-     * The range of primary keys, if the records fill half of it. The server can then walk the table and change rows as it
-     * goes, which is twice as fast as looking each one up and coming back for it.
+     * The range of primary keys, if the records fill half of it. The server can then walk the table and change rows as it goes, which is
+     * twice as fast as looking each one up and coming back for it.
      */
-    private static Optional<String> denseRange(MySqlSession session, Load load, long records) throws SQLException {
-        List<String> primary = load.target().primaryKey();
-        if (primary.size() != 1
-                || !load.keys().equals(primary)
-                || !load.columns()
-                        .get(load.names().indexOf(primary.get(0)))
-                        .type()
-                        .integer()) {
+    private Optional<String> denseRange(long records) throws SQLException {
+        if (keys.size() != 1
+                || !load.keys().equals(load.target().primaryKey())
+                || !keys.get(0).type().integer()) {
             return Optional.empty();
         }
-        String key = session.quote(primary.get(0));
+        String key = session.quote(keys.get(0).name());
         return Sql.query(
                         session.connection(),
-                        "SELECT MIN(" + key + ") + 0 AS low, MAX(" + key + ") + 0 AS high FROM " + stage(session, load)
+                        "SELECT MIN(" + key + ") + 0 AS low, MAX(" + key + ") + 0 AS high FROM " + stage.sql()
                                 + " HAVING high - " + 2 * records + ".0 < low",
                         row -> "t." + key + " BETWEEN " + row.getBigDecimal(1) + " AND " + row.getBigDecimal(2))
                 .stream()

@@ -12,6 +12,7 @@ import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Printer;
 import xfer.core.db.Sql;
+import xfer.core.load.Loader;
 import xfer.core.load.Rows;
 import xfer.databases.jdbc.EncodedRows;
 import xfer.databases.jdbc.EscapedText;
@@ -53,7 +54,7 @@ final class LoadData {
             return -1;
         }
         Connection connection = session.connection();
-        Savepoint savepoint = connection.setSavepoint();
+        Savepoint savepoint = Loader.savepoint(connection);
         try (Statement statement = Sql.statement(connection)) {
             long affected = session.wire().load(statement, sql, new EncodedRows(rows, encoder));
             if (affected >= rows.count() && Sql.number(connection, "SELECT @@warning_count") == 0) {
@@ -66,7 +67,7 @@ final class LoadData {
                 throw e;
             }
         }
-        connection.rollback(savepoint);
+        session.loader().undo(connection, savepoint);
         return -1;
     }
 }

@@ -2,8 +2,10 @@ package xfer.databases.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
+import xfer.core.XferException;
 import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Sql;
@@ -21,7 +23,12 @@ public final class MySql implements Database {
     // turn.
     private static final String SETTINGS =
             "SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
-                    + " net_write_timeout = 3600, net_read_timeout = 3600, wait_timeout = 604800";
+                    + " net_write_timeout = 3600, net_read_timeout = 3600, wait_timeout = 604800, sql_notes = 1, sql_auto_is_null = 0,"
+                    + " sql_mode = REPLACE(@@sql_mode, 'PAD_CHAR_TO_FULL_LENGTH', '')";
+
+    /** The parts of a server's mode that only decide what is refused. Others may change a value on its way in. */
+    private static final String CHECKS =
+            "NO_ZERO_DATE|NO_ZERO_IN_DATE|ALLOW_INVALID_DATES|ERROR_FOR_DIVISION_BY_ZERO|NO_ENGINE_SUBSTITUTION";
 
     private final String scheme;
     private final Connector connector;
@@ -39,12 +46,28 @@ public final class MySql implements Database {
         return new MySql("jdbc:mariadb:", MariaDbWire::connect);
     }
 
-    /** The server's mode, less all that would change a value on its way in. */
-    private static String strict(String mode) {
-        return Sql.literal(
-                Stream.concat(Stream.of(mode.split(",")), Stream.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"))
-                        .filter(part -> !part.matches("|NO_BACKSLASH_ESCAPES|EMPTY_STRING_IS_NULL|ORACLE"))
-                        .collect(joining(",")));
+    /** A value that the server changed or cut shows only in its list of warnings. MySQL lets only an administrator resize that. */
+    private static void listWarnings(Connection connection) {
+        try {
+            if (Sql.number(connection, "SELECT @@max_error_count") == 0) {
+                Sql.execute(connection, "SET max_error_count = 64");
+            }
+        } catch (SQLException e) {
+            throw XferException.lostConnection(e)
+                    ? XferException.from(e)
+                    : XferException.failed(
+                            "The server's max_error_count is 0, which hides the values that it changes. Raise it.", e);
+        }
+    }
+
+    private static void makeStrict(Connection connection) throws SQLException {
+        String mode = Sql.strings(connection, "SELECT @@sql_mode").get(0);
+        Sql.execute(
+                connection,
+                Stream.concat(
+                                Stream.of(mode.split(",")).filter(part -> part.matches(CHECKS)),
+                                Stream.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"))
+                        .collect(joining(",", "SET unique_checks = 1, sql_mode = '", "'")));
     }
 
     @Override
@@ -55,25 +78,38 @@ public final class MySql implements Database {
     @Override
     public MySqlSession connect(Endpoint endpoint, Access access) throws SQLException {
         // An update must count the rows that it finds, changed or not, or an upsert would insert them again.
-        Wire wire = connector.connect(access == Access.LOAD ? endpoint.without("useAffectedRows") : endpoint, access);
+        // Any encoding but UTF-8 would turn the characters that it lacks into question marks.
+        Endpoint exact = access == Access.EVAL
+                ? endpoint
+                : endpoint.without("useAffectedRows")
+                        .without("characterEncoding")
+                        .without("connectionCollation");
+        Wire wire = connector.connect(exact, access);
         return JdbcSession.prepared(
                 new MySqlSession(wire, new MySqlTypes(endpoint), () -> connect(endpoint, access)), session -> {
-                    if (access != Access.EVAL) {
-                        Sql.execute(wire.connection(), SETTINGS);
-                        wire.connection().setAutoCommit(false);
+                    if (endpoint.own(Endpoint.SCHEMA).isPresent()) {
+                        wire.connection()
+                                .setCatalog(endpoint.own(Endpoint.SCHEMA).get());
                     }
-                    if (access == Access.LOAD) {
-                        Sql.execute(
-                                wire.connection(),
-                                "SET sql_mode = "
-                                        + strict(Sql.strings(wire.connection(), "SELECT @@sql_mode")
-                                                .get(0)));
-                    }
-                    if (access == Access.READ) {
-                        Sql.execute(
-                                wire.connection(),
-                                "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+                    try {
+                        prepare(wire.connection(), access);
+                    } catch (SQLException e) {
+                        throw JdbcSession.unlike("MySQL", e);
                     }
                 });
+    }
+
+    private static void prepare(Connection connection, Access access) throws SQLException {
+        if (access != Access.EVAL) {
+            Sql.execute(connection, SETTINGS);
+            listWarnings(connection);
+            connection.setAutoCommit(false);
+        }
+        if (access == Access.LOAD) {
+            makeStrict(connection);
+        }
+        if (access == Access.READ) {
+            Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+        }
     }
 }

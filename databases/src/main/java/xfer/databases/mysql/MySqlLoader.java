@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Types;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ import xfer.core.db.Selection;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
 import xfer.core.load.Counts;
+import xfer.core.load.Guard;
 import xfer.core.load.Load;
 import xfer.core.load.Loader;
 import xfer.core.load.RowSink;
@@ -36,8 +39,11 @@ import xfer.databases.jdbc.StatementSink;
 
 /** Loads MySQL and MariaDB. */
 final class MySqlLoader implements Loader {
-    /** Warnings that mean that a value was changed on its way in. */
-    private static final Set<Integer> CHANGED = Set.of(1048, 1263, 1264, 1265, 1292, 1300, 1301, 1364, 1366, 1406);
+    /** The warnings that are known to leave every value as it was: about the binary log, deprecations, and a routine's own affairs. */
+    private static final Set<Integer> HARMLESS = Set.of(1592, 1287, 1681, 1050, 1051, 1062, 1329, 1642);
+
+    /** InnoDB's limit for an index's columns. */
+    static final int KEY_BYTES = 3072;
     /** Errors about a row that have no SQL state of their own. */
     private static final Set<Integer> ABOUT_ROWS = Set.of(1265, 1364, 1366, 1369, 1526, 1118, 3819, 3140);
 
@@ -57,9 +63,20 @@ final class MySqlLoader implements Loader {
         return Sql.query(
                 connection,
                 "SELECT column_name, column_type, " + DESCRIPTION
-                        + ", extra REGEXP '(VIRTUAL|STORED|PERSISTENT) GENERATED|ROW (START|END)', is_nullable = 'NO'"
-                        + " FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND extra NOT LIKE '%INVISIBLE%' ORDER BY ordinal_position",
-                row -> new TargetColumn(column(row), row.getBoolean(8), row.getBoolean(9), false),
+                        + ", extra REGEXP '(VIRTUAL|STORED|PERSISTENT) GENERATED|ROW (START|END)', is_nullable = 'NO',"
+                        + " extra LIKE '%auto_increment%', extra LIKE '%INVISIBLE%' FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
+                row -> new TargetColumn(
+                        column(row),
+                        row.getString(2) + (row.getBoolean(9) ? MySqlGuards.NOT_NULL : ""),
+                        Trait.of(Map.of(
+                                Trait.GENERATED,
+                                row.getBoolean(8),
+                                Trait.NOT_NULL,
+                                row.getBoolean(9),
+                                Trait.COUNTER,
+                                row.getBoolean(10),
+                                Trait.INVISIBLE,
+                                row.getBoolean(11)))),
                 table.schema(),
                 table.name());
     }
@@ -89,7 +106,7 @@ final class MySqlLoader implements Loader {
                     case "varchar" -> new Type(Kind.STRING, row.getInt(7), 0);
                     default ->
                         Type.of(
-                                name.matches(".*(binary|blob|point|linestring|polygon|geom).*")
+                                name.matches(".*(binary|blob|point|linestring|polygon|geom|vector).*")
                                         ? Kind.BINARY
                                         : Kind.STRING);
                 },
@@ -106,12 +123,12 @@ final class MySqlLoader implements Loader {
                 name)) {
             throw XferException.failed("Procedure " + name + " does not exist. Check --call.");
         }
-        List<Map.Entry<String, Column>> all = Sql.query(
+        List<Map.Entry<String, TargetColumn>> all = Sql.query(
                 connection,
                 "SELECT parameter_name, dtd_identifier, " + DESCRIPTION
                         + ", parameter_mode FROM information_schema.parameters"
                         + " WHERE specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE' ORDER BY ordinal_position",
-                row -> Map.entry(row.getString(8), column(row)),
+                row -> Map.entry(row.getString(8), new TargetColumn(column(row), row.getString(2), Set.of())),
                 database,
                 name);
         return new Procedure(
@@ -121,7 +138,7 @@ final class MySqlLoader implements Loader {
                                 .collect(joining(", ", "(", ")")),
                 all.stream()
                         .filter(parameter -> !parameter.getKey().equals("OUT"))
-                        .map(parameter -> new TargetColumn(parameter.getValue(), false, false, false))
+                        .map(Map.Entry::getValue)
                         .toList());
     }
 
@@ -148,11 +165,42 @@ final class MySqlLoader implements Loader {
     }
 
     @Override
+    public Guard guard(Column column, String declaration) {
+        return MySqlGuards.of(column, declaration);
+    }
+
+    @Override
+    public Optional<Deferral> deferral(Load load) throws SQLException {
+        return ForeignKeys.deferral(session, load);
+    }
+
+    @Override
+    public void deleteAll(Connection own, Table table) throws SQLException {
+        ForeignKeys.deleteAll(session, table);
+    }
+
+    /** A driver does nothing where it sees no open transaction, which is just what has to be noticed. */
+    @Override
+    public void undo(Connection own, Savepoint savepoint) throws SQLException {
+        Sql.execute(own, "ROLLBACK TO SAVEPOINT " + savepoint.getSavepointName());
+        release(own, savepoint);
+    }
+
+    @Override
+    public void release(Connection own, Savepoint savepoint) throws SQLException {
+        Sql.execute(own, "RELEASE SAVEPOINT " + savepoint.getSavepointName());
+    }
+
+    @Override
+    public String createStage(String table, String definitions, String key) {
+        return "CREATE TABLE " + table + " (" + definitions + ", PRIMARY KEY (" + key + ")) ENGINE = InnoDB";
+    }
+
+    @Override
     public Counts update(Load load, Selection rows, String order, long records) throws SQLException {
-        if (!rollsBack(load.target()) || !JoinSink.createTable(session, load, "UNIQUE")) {
-            return Loader.super.update(load, rows, order, records);
-        }
-        return JoinSink.update(session, load, rows, order, records);
+        Optional<Counts> counts =
+                rollsBack(load.target()) ? JoinSink.update(session, load, rows, order, records) : Optional.empty();
+        return counts.isPresent() ? counts.get() : Loader.super.update(load, rows, order, records);
     }
 
     /** At a fixed offset no hour occurs twice. The zone's present one keeps NOW() right in defaults and triggers. */
@@ -162,16 +210,12 @@ final class MySqlLoader implements Loader {
         return offset;
     }
 
-    private static Binder binder(Column column, Printer instants) {
+    static Binder binder(Column column, Printer instants) {
         Binder binder = Binder.of(column, instants, Types.VARCHAR);
         return (statement, parameter, vector, row) -> {
-            boolean floating =
-                    vector.states[row] == Vector.VALUE && (column.kind() == Kind.DOUBLE || column.kind() == Kind.FLOAT);
-            if (floating
-                    && Double.isInfinite(
-                            column.kind() == Kind.FLOAT
-                                    ? Float.intBitsToFloat((int) vector.values[row])
-                                    : Double.longBitsToDouble(vector.values[row]))) {
+            if (vector.states[row] == Vector.VALUE
+                    && column.type().floating()
+                    && Double.isInfinite(column.type().floatValue(vector.values[row]))) {
                 throw new SQLDataException("column " + column.name() + " cannot hold an infinity", "22003");
             }
             binder.bind(statement, parameter, vector, row);
@@ -180,7 +224,7 @@ final class MySqlLoader implements Loader {
 
     static void refuseChanges(Statement statement) throws SQLException {
         for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-            if (CHANGED.contains(warning.getErrorCode())) {
+            if (!HARMLESS.contains(warning.getErrorCode())) {
                 throw new SQLDataException(warning.getMessage(), "22000", warning.getErrorCode());
             }
         }
@@ -202,8 +246,9 @@ final class MySqlLoader implements Loader {
     }
 
     @Override
-    public String sqlType(Column column, boolean key) {
+    public String sqlType(Column column, List<Column> index) {
         Type type = column.type();
+        boolean key = index.contains(column);
         return switch (type.kind()) {
             case BOOLEAN, FLAG -> "TINYINT(1)";
             case INT -> "INT";
@@ -218,14 +263,36 @@ final class MySqlLoader implements Loader {
             case TIME -> "TIME(6)";
             case TIMESTAMP -> "DATETIME(6)";
             case INSTANT -> key ? "TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6)" : "TIMESTAMP(6) NULL";
-            // Keys that differ only in case must stay two keys.
             case STRING ->
                 key
-                        ? "VARCHAR(" + (type.precision() > 0 ? Math.min(type.precision(), 768) : 255)
-                                + ") CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
+                        ? "VARCHAR("
+                                + Math.min(type.precision() > 0 ? type.precision() : KEY_BYTES, keyBytes(index) / 4)
+                                + ") CHARACTER SET utf8mb4 COLLATE " + exactCollation()
                         : "LONGTEXT CHARACTER SET utf8mb4";
-            case BINARY -> key ? "VARBINARY(255)" : "LONGBLOB";
+            case BINARY -> key ? "VARBINARY(" + keyBytes(index) + ")" : "LONGBLOB";
         };
+    }
+
+    /** How many bytes each text of an index may have. No other value takes more than a decimal's 30. */
+    static int keyBytes(List<Column> index) {
+        int texts = (int) index.stream()
+                .filter(column -> column.kind() == Kind.STRING || column.kind() == Kind.BINARY)
+                .count();
+        return (KEY_BYTES - 30 * (index.size() - texts)) / Math.max(1, texts);
+    }
+
+    /** Keys that differ only in case, or in spaces at their end, must stay two keys. */
+    private String exactCollation() {
+        try {
+            return Sql.strings(
+                            connection,
+                            "SELECT collation_name FROM information_schema.collations WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')")
+                    .stream()
+                    .findFirst()
+                    .orElse("utf8mb4_bin");
+        } catch (SQLException e) {
+            throw XferException.from(e);
+        }
     }
 
     /** CREATE TABLE cannot be rolled back here, so the table has another name until it is full. The next run drops a dead run's. */

@@ -15,6 +15,8 @@ import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
+import xfer.core.db.SteadySql;
 import xfer.core.db.Table;
 
 /** Estimates from EXPLAIN, and keys whose order is the order of their comparisons. */
@@ -25,12 +27,11 @@ record MySqlSampler(MySqlSession session) implements Sampler {
     private static final int ER_VIEW_NO_EXPLAIN = 1345;
 
     @Override
-    public Estimate estimate(Selection selection, String columns) throws SQLException {
-        String unrepeatable = Touched.by(session, List.of(selection)).stream()
-                .filter(table -> !table.transactional())
-                .findFirst()
-                .map(table -> "table " + table.sql() + " has no transactions")
-                .orElse(null);
+    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
+        String unrepeatable = doubt(written).orElse(null);
+        for (Touched table : Touched.by(session, List.of(selection))) {
+            unrepeatable = unrepeatable != null ? unrepeatable : doubt(table).orElse(null);
+        }
         try {
             List<Long> rows = Sql.query(
                     session.connection(),
@@ -65,20 +66,44 @@ record MySqlSampler(MySqlSession session) implements Sampler {
             case TIME -> new Key(reference, reference, asText, time -> "CAST(" + Sql.literal(time) + " AS TIME(6))");
             case FLOAT -> new Key(reference, selected.expression(), asText, UnaryOperator.identity());
             default -> {
-                String compared = column.sqlType().equals("year") ? reference + " + 0" : selected.expression();
+                String compared = column.sqlType().equals("year") ? reference + " + 0" : session.comparable(selected);
                 yield new Key(compared, compared, asText, UnaryOperator.identity());
             }
         };
+    }
+
+    /** The user's own functions are taken at their word, if all of that name give it. */
+    private Optional<String> doubt(SqlText sql) throws SQLException {
+        return SteadySql.doubt(sql, true, List.of()).isEmpty()
+                ? Optional.empty()
+                : SteadySql.doubt(
+                        sql,
+                        true,
+                        Sql.strings(
+                                session.connection(),
+                                "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema <> 'sys' GROUP BY routine_name HAVING MIN(is_deterministic = 'YES')"));
+    }
+
+    private Optional<String> doubt(Touched table) throws SQLException {
+        String definition = table.definition();
+        if (definition == null) {
+            return table.transactional()
+                    ? Optional.empty()
+                    : Optional.of("table " + table.sql() + " has no transactions");
+        }
+        return definition.isEmpty()
+                ? Optional.of("this user may not see the SQL of view " + table.sql())
+                : doubt(SqlText.of(definition));
     }
 
     private static String prefix(String expression) {
         return "LEFT(" + expression + ", " + BOUND_LENGTH + ")";
     }
 
-    /** Hex where a backslash would depend on the SQL mode. */
+    /** Hex where the SQL mode would decide what a backslash means, or whether the empty string is NULL. */
     @Override
     public String literal(String text) {
-        return text.chars().allMatch(c -> c >= ' ' && c != '\\')
+        return !text.isEmpty() && text.chars().allMatch(c -> c >= ' ' && c != '\\')
                 ? Sql.literal(text)
                 : "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
     }
@@ -102,6 +127,6 @@ record MySqlSampler(MySqlSession session) implements Sampler {
     /** The server drops the ORDER BY of a derived table that has no LIMIT. */
     @Override
     public String keepingOrder(String query) {
-        return query + "\nLIMIT 18446744073709551615";
+        return SqlText.of(query).outermost().has("LIMIT FETCH OFFSET") ? query : query + "\nLIMIT 18446744073709551615";
     }
 }

@@ -9,16 +9,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.core.XferException;
 import xfer.core.data.BatchConsumer;
 import xfer.core.data.Column;
+import xfer.core.data.Kind;
 import xfer.core.data.Parser;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
 import xfer.core.db.Tracker;
 import xfer.core.load.Loader;
@@ -26,6 +29,9 @@ import xfer.databases.jdbc.JdbcSession;
 
 /** A connection to MySQL or MariaDB. */
 public final class MySqlSession extends JdbcSession {
+    /** The warnings with which a result is cut short: by group_concat_max_len, by max_allowed_packet, and by LIMIT ROWS EXAMINED. */
+    private static final Set<Integer> CUT_SHORT = Set.of(1260, 1301, 1931);
+
     private final Wire wire;
     private final MySqlTypes types;
     private final Opener<MySqlSession> opener;
@@ -89,23 +95,42 @@ public final class MySqlSession extends JdbcSession {
         if (type.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new Table(
+        List<Map.Entry<String, Boolean>> columns = Sql.query(
+                connection,
+                "SELECT column_name, extra LIKE '%INVISIBLE%' FROM information_schema.columns" + named
+                        + " ORDER BY ordinal_position",
+                row -> Map.entry(row.getString(1), row.getBoolean(2)),
                 database,
-                name,
-                quote(database) + "." + quote(name),
-                type.get(0).contains("VIEW"),
-                Sql.strings(
-                        connection,
-                        "SELECT column_name FROM information_schema.columns" + named + " ORDER BY ordinal_position",
+                name);
+        return Optional.of(new Table(
                         database,
-                        name),
-                Sql.strings(
-                        connection,
-                        "SELECT column_name FROM information_schema.statistics" + named
-                                + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
-                        database,
-                        name),
-                null));
+                        name,
+                        quote(database) + "." + quote(name),
+                        type.get(0).contains("VIEW"),
+                        columns.stream().map(Map.Entry::getKey).toList(),
+                        Sql.strings(
+                                connection,
+                                "SELECT column_name FROM information_schema.statistics" + named
+                                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+                                database,
+                                name),
+                        null)
+                .hiding(columns.stream()
+                        .filter(Map.Entry::getValue)
+                        .map(Map.Entry::getKey)
+                        .toList()));
+    }
+
+    boolean isMariaDb() throws SQLException {
+        return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+    }
+
+    @Override
+    public int connections(int wanted) throws SQLException {
+        long used = Sql.query(connection, "SHOW GLOBAL STATUS LIKE 'Threads_connected'", row -> row.getLong(2)).stream()
+                .findFirst()
+                .orElse(0L);
+        return (int) Math.max(1, Math.min(wanted, (Sql.number(connection, "SELECT @@max_connections") - used) / 2));
     }
 
     @Override
@@ -127,7 +152,40 @@ public final class MySqlSession extends JdbcSession {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return columns;
+        return columns.stream().anyMatch(column -> column.column().kind() == Kind.INSTANT) && losesHours(query)
+                ? columns.stream()
+                        .map(column -> column.column().kind() != Kind.INSTANT
+                                ? column
+                                : new Selected(
+                                        column.column(), column.reference(), column.expression() + RepeatedHours.MARK))
+                        .toList()
+                : columns;
+    }
+
+    private boolean losesHours(String query) throws SQLException {
+        return !isMariaDb()
+                && !RepeatedHours.in(zone()).isEmpty()
+                && (SqlText.of(query).tokens().stream()
+                                        .filter(token -> token.is("SELECT TABLE"))
+                                        .count()
+                                > 1
+                        || Touched.by(this, List.of(Selection.of(query))).stream()
+                                .anyMatch(table -> table.definition() != null));
+    }
+
+    /** The column as conditions compare it. They must pick the same rows under the offsets of {@link RepeatedHours}. */
+    String comparable(Selected column) {
+        if (!column.expression().endsWith(RepeatedHours.MARK)) {
+            return column.expression();
+        }
+        try {
+            String own =
+                    Sql.literal(Sql.strings(connection, "SELECT @@time_zone").get(0));
+            return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', CONVERT_TZ(CONVERT_TZ(" + column.reference()
+                    + ", @@time_zone, " + own + "), " + own + ", '+00:00')) * 0.000001";
+        } catch (SQLException e) {
+            throw XferException.from(e);
+        }
     }
 
     @Override
@@ -156,10 +214,25 @@ public final class MySqlSession extends JdbcSession {
 
     @Override
     public void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
+        if (sql.contains(RepeatedHours.MARK)) {
+            new RepeatedHours(zone(), columns).read(connection, this::readAsSent, sql, consumer);
+        } else {
+            readAsSent(sql, columns, consumer);
+        }
+    }
+
+    private void readAsSent(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
         wire.query(sql, packets -> {
             packets.fields();
             packets.rows(columns.stream().map(types::decoder).toArray(Parser[]::new), consumer);
         });
+        for (Map.Entry<Integer, String> warning :
+                Sql.query(connection, "SHOW WARNINGS", row -> Map.entry(row.getInt(2), row.getString(3)))) {
+            if (CUT_SHORT.contains(warning.getKey())) {
+                throw XferException.failed("The server cut a result short: " + warning.getValue()
+                        + ". Raise its limit, such as group_concat_max_len or max_allowed_packet.");
+            }
+        }
     }
 
     @Override

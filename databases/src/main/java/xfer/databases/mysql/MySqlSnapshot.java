@@ -117,7 +117,7 @@ final class MySqlSnapshot implements Snapshot {
 
     /** Waiting for one table while holding another can deadlock with a writer, which the server may then roll back. */
     private static void lockWithoutWaiting(MySqlSession locker, String sql) throws SQLException {
-        if (!Sql.exists(locker.connection(), "SELECT 1 FROM DUAL WHERE VERSION() LIKE '%MariaDB%'")) {
+        if (!locker.isMariaDb()) {
             throw new SQLException("MySQL cannot lock several tables without risking a writer's deadlock");
         }
         Sql.execute(locker.connection(), "SET lock_wait_timeout = 0, innodb_lock_wait_timeout = 0, wait_timeout = 10");
@@ -160,7 +160,7 @@ final class MySqlSnapshot implements Snapshot {
 
     @Override
     public String consistency() {
-        return "one snapshot";
+        return ONE_MOMENT;
     }
 
     @Override

@@ -5,15 +5,20 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import xfer.core.Threads;
+import xfer.core.XferException;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.Table;
 import xfer.core.db.Tracker;
+import xfer.core.load.Loader;
 
 /** Sees other sessions' transactions only with the PROCESS privilege, and never which tables they wrote. */
 record MySqlTracker(MySqlSession session) implements Tracker {
@@ -21,12 +26,20 @@ record MySqlTracker(MySqlSession session) implements Tracker {
 
     private static final int LOOKS = 30;
 
-    /** This connection's own row carries the text of the query that was running when the list was made. */
+    /**
+     * This connection's own row carries the text of the query that was running when the list was made. A transaction whose connection has
+     * gone has no database either, and may roll back for minutes.
+     */
     private static final String WRITERS = """
             SELECT IF(trx_mysql_thread_id = CONNECTION_ID(), '%1$s', trx_id), CONCAT('connection ', trx_mysql_thread_id)
             FROM information_schema.innodb_trx LEFT JOIN information_schema.processlist ON id = trx_mysql_thread_id
             WHERE IF(trx_mysql_thread_id = CONNECTION_ID(), LOCATE('%1$s', trx_query) > 0,
-                trx_rows_modified > 0 AND (db IS NULL OR db = DATABASE()))""";
+                trx_rows_modified > 0 AND IF(db IS NULL, trx_state <> 'ROLLING BACK', db = DATABASE()))""";
+
+    @Override
+    public Selected checked(Selected column) {
+        return new Selected(column.column(), column.reference(), session.comparable(column));
+    }
 
     /** A literal is read in the connection's zone, where an hour may occur twice. So the index only narrows, and seconds decide. */
     @Override
@@ -52,14 +65,55 @@ record MySqlTracker(MySqlSession session) implements Tracker {
     }
 
     @Override
-    public Map<String, String> writers(Selection source, boolean stamping) throws SQLException {
+    public List<Transaction> writers(Selection source, boolean stamping) throws SQLException {
         try {
-            return currentWriters();
+            return currentWriters().entrySet().stream()
+                    .map(writer -> new Transaction(writer.getKey(), writer.getValue(), true, null))
+                    .toList();
         } catch (SQLException e) {
             if (e.getErrorCode() != ER_SPECIFIC_ACCESS_DENIED) {
                 throw e;
             }
-            return Map.of();
+            return List.of();
+        }
+    }
+
+    @Override
+    public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
+        if (table.view()
+                || session.loader().columns(table).stream()
+                        .noneMatch(own -> own.name().equals(column) && own.is(Loader.Trait.COUNTER))) {
+            return Optional.empty();
+        }
+        if (!session.isMariaDb()) {
+            Sql.execute(session.connection(), "/*!80003 SET information_schema_stats_expiry = 0 */");
+        }
+        return Sql.strings(
+                        session.connection(),
+                        "SELECT auto_increment - 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        table.schema(),
+                        table.name())
+                .stream()
+                .findFirst()
+                .map(BigDecimal::new);
+    }
+
+    /** InnoDB gives a table a new id when it is truncated, but shows that only with PROCESS. */
+    @Override
+    public String storage(Table table) throws SQLException {
+        try {
+            return String.join(
+                    " ",
+                    Sql.strings(
+                            session.connection(),
+                            "SELECT table_id FROM information_schema."
+                                    + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables") + " WHERE name = ?",
+                            table.schema() + "/" + table.name()));
+        } catch (SQLException e) {
+            if (XferException.lostConnection(e)) {
+                throw e;
+            }
+            return "";
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -13,18 +14,20 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
 
 /**
  * A table or a view that a selection may read. The server will not say which those are, so every word of the SQL that
  * names one counts: too many only widens a brief lock.
+ *
+ * @param definition a view's SQL, which is empty if this user may not see it
  */
-record Touched(String sql, boolean transactional) {
+record Touched(String sql, boolean transactional, @Nullable String definition) {
     private static final Pattern WORD = Pattern.compile("`((?:[^`]|``)++)`|[\\p{L}\\p{N}_$]++");
     private static final Pattern QUALIFIED = Pattern.compile("(" + WORD + ")(?:\\s*\\.\\s*(?=(" + WORD + ")))?");
-    private static final List<String> WITHOUT_SNAPSHOTS =
-            List.of("MyISAM", "Aria", "MEMORY", "MRG_MyISAM", "MRG_MYISAM", "CSV", "ARCHIVE", "FEDERATED", "CONNECT");
+    private static final List<String> WITH_SNAPSHOTS = List.of("INNODB", "ROCKSDB", "TOKUDB");
     private static final String TABLES = """
             SELECT table_schema, table_name, engine, IF(engine IS NULL, (SELECT view_definition FROM information_schema.views v
               WHERE v.table_schema = ? AND v.table_name = t.table_name), '') FROM information_schema.tables t
@@ -53,17 +56,17 @@ record Touched(String sql, boolean transactional) {
             String names = schema.getValue().stream().map(name -> "?").collect(joining(", "));
             String[] parameters = Stream.concat(Stream.of(schema.getKey(), schema.getKey()), schema.getValue().stream())
                     .toArray(String[]::new);
-            for (Map.Entry<Touched, String> table : Sql.query(
+            for (Touched table : Sql.query(
                     session.connection(),
                     TABLES.replace("@names", names),
-                    row -> Map.entry(
-                            new Touched(
-                                    session.quote(row.getString(1)) + "." + session.quote(row.getString(2)),
-                                    !WITHOUT_SNAPSHOTS.contains(requireNonNullElse(row.getString(3), ""))),
-                            requireNonNullElse(row.getString(4), "")),
+                    row -> new Touched(
+                            session.quote(row.getString(1)) + "." + session.quote(row.getString(2)),
+                            row.getString(3) == null
+                                    || WITH_SNAPSHOTS.contains(row.getString(3).toUpperCase(Locale.ROOT)),
+                            row.getString(3) == null ? requireNonNullElse(row.getString(4), "") : null),
                     parameters)) {
-                if (found.add(table.getKey())) {
-                    collect(session, table.getValue(), found);
+                if (found.add(table) && table.definition() != null) {
+                    collect(session, table.definition(), found);
                 }
             }
         }

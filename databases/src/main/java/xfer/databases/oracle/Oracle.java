@@ -13,6 +13,7 @@ import xfer.core.XferException;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
+import xfer.core.data.Vector;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
@@ -20,7 +21,9 @@ import xfer.core.db.Selection;
 import xfer.core.db.Session;
 import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
+import xfer.core.load.Guard;
 import xfer.databases.generic.GenericSession;
 import xfer.databases.generic.Vendor;
 
@@ -36,6 +39,7 @@ public final class Oracle extends Vendor {
     /** A NULL in an update, an invalid number, a value that a procedure cannot take, and one too long. */
     private static final Set<Integer> ROW_ERRORS = Set.of(1407, 1722, 6502, 12_899);
 
+    private static final int NUMBER_DIGITS = 40;
     private static final String ROWID = "ROWID";
     private static final String AS_OF = " AS OF SCN ";
 
@@ -79,14 +83,7 @@ public final class Oracle extends Vendor {
                         .isPresent();
         return !physical
                 ? table
-                : new Table(
-                        table.schema(),
-                        table.name(),
-                        table.sql(),
-                        false,
-                        table.columns(),
-                        table.primaryKey(),
-                        new Selected(new Column(ROWID, Type.STRING, "rowid"), ROWID, ROWID));
+                : table.reached(table.sql(), new Selected(new Column(ROWID, Type.STRING, "rowid"), ROWID, ROWID));
     }
 
     /** The query's one value, or nothing if this user may not ask it. A failed statement leaves the transaction usable. */
@@ -116,6 +113,11 @@ public final class Oracle extends Vendor {
     @Override
     public String literal(Kind kind, String text) {
         return switch (kind) {
+            // Compared with a TIMESTAMP, a DATE column is converted, and its index is of no use.
+            case TIMESTAMP ->
+                text.matches(".{19}(\\.0*)?")
+                        ? "TO_DATE(" + Sql.literal(text.substring(0, 19)) + ", 'YYYY-MM-DD HH24:MI:SS')"
+                        : super.literal(kind, text);
             case BINARY -> "HEXTORAW(" + Sql.literal(text) + ")";
             case INSTANT -> "TIMESTAMP " + Sql.literal(text); // a cast would read it by the session's format
             default -> super.literal(kind, text);
@@ -186,7 +188,9 @@ public final class Oracle extends Vendor {
     public @Nullable Snapshot share(GenericSession leader, List<Selection> sources) {
         if (sources.stream()
                 .anyMatch(source -> source.from().startsWith("(")
-                        || source.filters().toString().matches("(?is).*\\bSELECT\\b.*"))) {
+                        || source.filters().stream()
+                                .map(SqlText::of)
+                                .anyMatch(filter -> !filter.clear() || filter.has("SELECT")))) {
             return null;
         }
         String scn = CURRENT_SCN.stream()
@@ -224,7 +228,7 @@ public final class Oracle extends Vendor {
 
             @Override
             public String consistency() {
-                return "one snapshot";
+                return ONE_MOMENT;
             }
         };
     }
@@ -232,6 +236,43 @@ public final class Oracle extends Vendor {
     @Override
     public String mergeSource() {
         return "DUAL";
+    }
+
+    /** A FLOAT's size is in bits, and a NUMBER with no size keeps up to 40 digits. */
+    @Override
+    public Guard guard(Column column, String declaration) {
+        if (column.kind() == Kind.STRING || column.kind() == Kind.BINARY) {
+            return column.largeObject()
+                    ? Guard.NONE
+                    : (cells, row, conventions) -> {
+                        if (cells.states[row] == Vector.VALUE && cells.from(row) == cells.to(row)) {
+                            conventions.rounding("Oracle would store as NULL", cells);
+                        }
+                    };
+        }
+        if (column.kind() != Kind.DECIMAL || column.type().precision() > 0) {
+            return Guard.NONE;
+        }
+        boolean binary = column.sqlType().equals("float") && !declaration.isEmpty();
+        int digits =
+                binary ? (int) Math.ceil(Integer.parseInt(declaration.split(" ")[0]) * Math.log10(2)) : NUMBER_DIGITS;
+        return (binary ? Guard.NONE : super.guard(column, declaration)).and(Guard.of((text, cells, conventions) -> {
+            if (new BigDecimal(text).stripTrailingZeros().precision() > digits) {
+                conventions.rounding("has more than the column's " + digits + " digits", cells);
+            }
+            return text;
+        }));
+    }
+
+    /** A string is bound as a VARCHAR2, which equals no CHAR that is padded. */
+    @Override
+    public String keyParameter(Column column, String declaration) {
+        return switch (column.sqlType()) {
+            case "char" -> "CAST(? AS CHAR(" + column.type().precision() + " CHAR))";
+            case "nchar" -> "CAST(? AS NCHAR(" + column.type().precision() + "))";
+            case "date" -> "CAST(? AS DATE)";
+            default -> "?";
+        };
     }
 
     /** By code, since these share their states with a full tablespace or a missing right. Triggers raise 20000 to 20999. */

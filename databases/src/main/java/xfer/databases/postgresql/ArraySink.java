@@ -81,7 +81,7 @@ final class ArraySink implements RowSink {
                 : "SELECT DISTINCT ON (" + identity + ") *, count(*) OVER (PARTITION BY " + identity
                         + ") AS records FROM (" + source + ") s ORDER BY " + identity + ", n DESC";
         String updated = "WITH s AS (" + latest + "), updated AS (UPDATE "
-                + load.target().sql() + " t SET "
+                + load.target().rows() + " t SET "
                 + each(load.updated(), ", ", (name, alias) -> session.quote(name) + " = s." + alias) + " FROM s WHERE "
                 + each(load.keys(), " AND ", (name, alias) -> "t." + session.quote(name) + " = s." + alias)
                 + " RETURNING s.n)";

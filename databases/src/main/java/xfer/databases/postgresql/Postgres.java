@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.util.Map;
 import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
-import xfer.core.db.Sql;
 import xfer.databases.jdbc.JdbcSession;
 
 /** PostgreSQL, through pgjdbc. */
@@ -35,13 +34,13 @@ public final class Postgres implements Database {
     @Override
     public PostgresSession connect(Endpoint endpoint, Access access) throws SQLException {
         Connection connection = JdbcSession.connect(new org.postgresql.Driver(), endpoint, defaults(access));
-        return JdbcSession.prepared(new PostgresSession(connection, () -> connect(endpoint, access)), session -> {
-            connection.setAutoCommit(access == Access.EVAL);
-            if (access == Access.READ) {
-                connection.setReadOnly(true);
-            } else if (access == Access.LOAD) { // it waits, inside its transaction, for files or for a cluster's tasks
-                Sql.execute(connection, "SET LOCAL idle_in_transaction_session_timeout = 0");
-            }
-        });
+        return JdbcSession.prepared(
+                new PostgresSession(connection, endpoint, access, () -> connect(endpoint, access)), session -> {
+                    connection.setAutoCommit(access == Access.EVAL);
+                    if (access == Access.READ) {
+                        connection.setReadOnly(true);
+                    }
+                    session.begin();
+                });
     }
 }

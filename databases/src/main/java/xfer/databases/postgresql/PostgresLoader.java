@@ -9,6 +9,7 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
@@ -21,9 +22,11 @@ import xfer.core.db.Selection;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
 import xfer.core.load.Counts;
+import xfer.core.load.Guard;
 import xfer.core.load.Load;
 import xfer.core.load.Loader;
 import xfer.core.load.RowSink;
+import xfer.core.load.Stage;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.StatementSink;
 
@@ -55,6 +58,10 @@ final class PostgresLoader implements Loader {
                   AND classid = 'pg_attrdef'::regclass AND objid = d.oid AND refobjid = seqrelid)) AS s) q, pg_sequence
             WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND seqrelid = s""";
 
+    /** A table, with its partitions and children. */
+    private static final String TREE =
+            "WITH RECURSIVE tree AS (SELECT ?::regclass::oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)";
+
     private record Sequence(String column, String name, boolean movable, boolean ascending, long start) {}
 
     private final PostgresSession session;
@@ -73,19 +80,54 @@ final class PostgresLoader implements Loader {
     private static TargetColumn column(ResultSet row) throws SQLException {
         int oid = (int) row.getLong(2);
         int modifier = row.getInt(3);
-        int declared = Math.max(0, modifier - 4);
-        Type type = PostgresTypes.binary(
-                        oid, "", oid == Oid.NUMERIC ? declared >> 16 : declared, (declared & 0x7ff ^ 0x400) - 0x400)
-                .map(Column::type)
+        Type type = PostgresTypes.declared(oid, modifier)
                 .orElse(
                         oid == Oid.MONEY
                                 ? Type.decimal(19, row.getInt(7))
                                 : oid == Oid.BIT && modifier == 1 ? Type.of(Kind.BOOLEAN) : Type.STRING);
-        if (type.kind() != Kind.DECIMAL && type.scale() > 0 && modifier >= 0) {
-            type = new Type(type.kind(), 0, modifier); // the digits of a second
-        }
         return new TargetColumn(
-                new Column(row.getString(1), type, row.getString(4)), row.getBoolean(5), row.getBoolean(6), false);
+                new Column(row.getString(1), type, row.getString(4)),
+                row.getLong(2) + " " + modifier,
+                Trait.of(Map.of(Trait.GENERATED, row.getBoolean(5), Trait.NOT_NULL, row.getBoolean(6))));
+    }
+
+    @Override
+    public Guard guard(Column column, String declaration) throws SQLException {
+        return new PostgresGuards(connection).of(column, declaration);
+    }
+
+    /** The server checks references as each statement ends. So the records wait in a temporary table, and one statement moves them all. */
+    @Override
+    public Optional<Deferral> deferral(Load load) throws SQLException {
+        if (!Sql.exists(
+                connection,
+                TREE + " SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND confrelid IN (TABLE tree)"
+                        + " AND has_database_privilege(current_database(), 'TEMPORARY')",
+                load.target().sql())) {
+            return Optional.empty();
+        }
+        Table waiting = new Table("pg_temp", load.name(), "pg_temp.xfer_waiting", false, List.of(), List.of(), null);
+        return Optional.of(new Deferral() {
+            @Override
+            public Load begin() throws SQLException {
+                Sql.execute(
+                        connection,
+                        load.columns().stream()
+                                .map(column -> session.quote(column.name()) + " " + stageType(column))
+                                .collect(joining(
+                                        ", ",
+                                        "CREATE TEMPORARY TABLE " + waiting.sql() + " (",
+                                        ", xfer_position bigserial) ON COMMIT DROP")));
+                return load.staged(waiting, load.columns());
+            }
+
+            @Override
+            public Counts finish(Counts written) throws SQLException {
+                Sql.execute(connection, "ANALYZE " + waiting.sql());
+                return Stage.apply(session, load, Selection.of(waiting.sql()), "xfer_position", written.inserted())
+                        .after(written);
+            }
+        });
     }
 
     @Override
@@ -146,7 +188,7 @@ final class PostgresLoader implements Loader {
     }
 
     @Override
-    public String createStage(String table, String definitions) {
+    public String createStage(String table, String definitions, String key) {
         return "CREATE UNLOGGED TABLE " + table + " (" + definitions + ")";
     }
 
@@ -164,15 +206,23 @@ final class PostgresLoader implements Loader {
 
     @Override
     public List<String> cascades(Table table) throws SQLException {
-        return Sql.strings(connection, """
-                WITH RECURSIVE tree AS (SELECT ?::regclass::oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
-                SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
-                WHERE confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')""", table.sql());
+        List<String> tables = new ArrayList<>(Sql.strings(
+                connection,
+                TREE + " SELECT DISTINCT conrelid::regclass::text FROM pg_constraint"
+                        + " WHERE confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')",
+                table.sql()));
+        if (!table.only()) { // a partition gets its rows back, but a child would not
+            tables.addAll(Sql.strings(
+                    connection,
+                    "SELECT inhrelid::regclass::text FROM pg_inherits, pg_class p WHERE inhparent = p.oid AND relkind <> 'p' AND p.oid = ?::regclass",
+                    table.sql()));
+        }
+        return tables;
     }
 
     @Override
     public void lockForReplacing(Table table) throws SQLException {
-        Sql.execute(connection, "LOCK TABLE " + table.sql() + " IN SHARE ROW EXCLUSIVE MODE");
+        Sql.execute(connection, "LOCK TABLE " + table.rows() + " IN SHARE ROW EXCLUSIVE MODE");
     }
 
     @Override
@@ -194,7 +244,7 @@ final class PostgresLoader implements Loader {
                         + sequence.column() + " that were just loaded.");
                 continue;
             }
-            String name = Sql.literal(sequence.name());
+            String name = PostgresTypes.literal(sequence.name());
             Sql.execute(
                     connection,
                     "SELECT setval(" + name + ", v::int8) FROM (SELECT " + (sequence.ascending() ? "max(" : "min(")
@@ -211,7 +261,7 @@ final class PostgresLoader implements Loader {
     }
 
     @Override
-    public String sqlType(Column column, boolean key) {
+    public String sqlType(Column column, List<Column> key) {
         Type type = column.type();
         return switch (type.kind()) {
             case BOOLEAN -> "boolean";

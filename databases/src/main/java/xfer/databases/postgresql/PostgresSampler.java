@@ -5,40 +5,44 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
 
 /** Estimates from EXPLAIN, which also sees through views, and samples of whole pages. */
-record PostgresSampler(Connection connection) implements Sampler {
-    private static final Pattern ROWS = Pattern.compile(" rows=(\\d+)");
-    private static final Pattern CLOCK = Pattern.compile(
-            "\\b(now\\(\\)|transaction_timestamp\\(\\)|CURRENT_(DATE|TIME|TIMESTAMP)\\b|LOCALTIME(STAMP)?\\b)");
-    private static final Pattern VOLATILE = Pattern.compile(
-            "\\b(Limit(?=  \\(cost)|Sample Scan|Foreign Scan|(random|gen_random_uuid|clock_timestamp|statement_timestamp)\\(\\))");
+record PostgresSampler(Connection connection, boolean rawText) implements Sampler {
     /** A page's rows resemble each other, so a sample reads this many times the pages and keeps a part of each. */
     private static final int SPREAD = 12;
 
     @Override
-    public Estimate estimate(Selection selection, String columns) throws SQLException {
-        String plan = String.join("\n", Sql.strings(connection, "EXPLAIN (VERBOSE) " + selection.select(columns)));
-        Matcher rows = ROWS.matcher(plan);
-        Matcher unsteady = VOLATILE.matcher(plan);
-        return new Estimate(
-                rows.find() ? (long) Double.parseDouble(rows.group(1)) : 0,
-                unsteady.find() ? "its plan has " + unsteady.group() : null,
-                CLOCK.matcher(plan).find());
+    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
+        return new QueryPlan(connection, selection.select(columns)).estimate(connection, written);
+    }
+
+    @Override
+    public String literal(String text) {
+        return PostgresTypes.literal(text);
     }
 
     @Override
     public Key key(Selected column) {
         String reference = column.reference();
         boolean text = List.of("text", "varchar").contains(column.column().sqlType());
+        if (rawText
+                && (text
+                        || column.column()
+                                .sqlType()
+                                .equals("bpchar"))) { // bytes that are not UTF-8 cannot be sent as text
+            return new Key(
+                    reference,
+                    "left(" + reference + ", 200)",
+                    bound -> "encode(convert_to(" + bound + ", 'SQL_ASCII'), 'hex')",
+                    hex -> "convert_from(decode(" + Sql.literal(hex) + ", 'hex'), 'SQL_ASCII')");
+        }
         return new Key(
                 reference,
                 text ? "left(" + reference + ", 200)" : reference,

@@ -1,11 +1,16 @@
 package xfer.databases.postgresql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -13,11 +18,14 @@ import xfer.core.XferException;
 import xfer.core.data.BatchConsumer;
 import xfer.core.data.Column;
 import xfer.core.data.Type;
+import xfer.core.db.Database;
+import xfer.core.db.Endpoint;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
 import xfer.core.db.Tracker;
 import xfer.core.load.Loader;
@@ -31,23 +39,149 @@ public final class PostgresSession extends JdbcSession {
     private static final String IN_SCHEMA = "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
             + " WHERE nspname = coalesce(?, current_schema()) AND strpos(?, relkind::text) > 0 ORDER BY 1";
 
-    // Foreign tables have no ctid, and selecting it takes the right to read the whole table.
+    // Only plain heap tables have a ctid, and selecting it takes the right to read the whole table.
+    // A primary key does not span the tables that inherit from its own.
     private static final String TABLE = """
-            WITH RECURSIVE t AS (SELECT oid, relname, relnamespace, relkind FROM pg_class WHERE oid = to_regclass(?)),
-            tree AS (SELECT oid FROM t UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
-            SELECT (SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relkind IN ('v', 'f'),
-              ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
-              ARRAY(SELECT attname::text FROM pg_constraint c, pg_attribute WHERE conrelid = t.oid AND contype = 'p'
-                AND attrelid = t.oid AND attnum = ANY (conkey) ORDER BY array_position(conkey, attnum)),
-              has_table_privilege(t.oid, 'SELECT')
-                AND (SELECT bool_and((SELECT relkind IN ('r', 'p', 'm') FROM pg_class WHERE oid = tree.oid)) FROM tree)
-            FROM t WHERE relkind IN ('r', 'p', 'm', 'v', 'f')""";
+    WITH RECURSIVE t AS (SELECT oid, relname, relnamespace, relkind, ?::bool AS alone FROM pg_class WHERE oid = to_regclass(?)),
+    tree AS (SELECT oid FROM t UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
+    SELECT (SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relkind IN ('v', 'f'),
+      ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
+      ARRAY(SELECT attname::text FROM pg_constraint c, pg_attribute
+            WHERE conrelid = t.oid AND contype = 'p' AND attrelid = t.oid AND attnum = ANY (conkey)
+              AND (alone OR relkind = 'p' OR (SELECT count(*) FROM tree) = 1) ORDER BY array_position(conkey, attnum)),
+      has_table_privilege(t.oid, 'SELECT')
+        AND (SELECT bool_and((SELECT relkind = 'p' OR relkind IN ('r', 'm') AND relam = 2 FROM pg_class WHERE oid = tree.oid)) FROM tree)
+    FROM t WHERE relkind IN ('r', 'p', 'm', 'v', 'f')""";
+
+    private static final String DESCENDANTS = """
+    WITH RECURSIVE d AS (SELECT inhparent AS root, inhrelid AS member FROM pg_inherits
+      UNION SELECT root, inhrelid FROM d, pg_inherits WHERE inhparent = member)
+    SELECT r.relname, CASE WHEN m.relnamespace = r.relnamespace THEN m.relname::text ELSE m.relnamespace::regnamespace || '.' || m.relname END,
+      m.relnamespace = r.relnamespace AND m.relkind <> 'f', r.relkind = 'p'
+    FROM d, pg_class r, pg_class m, pg_namespace n
+    WHERE r.oid = root AND m.oid = member AND n.oid = r.relnamespace AND nspname = coalesce(?, current_schema()) AND r.relkind IN ('r', 'p')
+    ORDER BY 1, 2""";
+
+    /**
+     * No setting of the server, the database or the role may change a value's text, thin a result out, or end a transaction that waits for
+     * files or tasks. They are set for each transaction, since a pooler may lend the connection on.
+     */
+    private static final String SETTINGS =
+            "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;"
+                    + " SET LOCAL array_nulls = on; SET LOCAL quote_all_identifiers = off; SET LOCAL gin_fuzzy_search_limit = 0;"
+                    + " SET LOCAL idle_in_transaction_session_timeout = 0";
+
+    private static final String SPARE_CONNECTIONS =
+            "SELECT current_setting('max_connections')::int - count(*) FROM pg_stat_activity WHERE datid IS NOT NULL";
+    private static final String NOT_IN_ENCODING = "22021";
+
+    private final Endpoint endpoint;
+    private final Database.Access access;
+    private @Nullable String searchPath;
 
     private final Opener<PostgresSession> opener;
 
-    PostgresSession(Connection connection, Opener<PostgresSession> opener) {
+    PostgresSession(Connection connection, Endpoint endpoint, Database.Access access, Opener<PostgresSession> opener) {
         super(connection);
+        this.endpoint = endpoint;
+        this.access = access;
         this.opener = opener;
+    }
+
+    /** Makes the session's settings. None of them takes a snapshot, so one can still be chosen afterwards. */
+    void begin() throws SQLException {
+        Optional<String> schema = endpoint.own(Endpoint.SCHEMA);
+        if (schema.isPresent() && searchPath == null) {
+            tables(schema.get());
+            // The rest of the path stays, for the functions and types of extensions.
+            searchPath = Sql.strings(
+                            connection,
+                            "SELECT string_agg(quote_ident(s), ', ' ORDER BY n) FROM unnest(?::name || current_schemas(false)) WITH ORDINALITY p(s, n)",
+                            schema.get())
+                    .get(0);
+            if (access != Database.Access.EVAL) {
+                connection.rollback();
+            } else if (Sql.number(connection, "SELECT pg_backend_pid()")
+                    != driver().getBackendPID()) { // a pooler makes the id up
+                connection.setAutoCommit(false);
+            }
+        }
+        try {
+            if (access != Database.Access.EVAL) {
+                Sql.execute(connection, SETTINGS);
+            }
+            setSearchPath();
+        } catch (SQLException e) {
+            throw unlike("PostgreSQL", e);
+        }
+    }
+
+    private void setSearchPath() throws SQLException {
+        if (searchPath != null) {
+            Sql.execute(
+                    connection, (connection.getAutoCommit() ? "SET" : "SET LOCAL") + " search_path = " + searchPath);
+        }
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        connection.commit();
+        begin();
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        connection.rollback();
+        begin();
+    }
+
+    /** A word that names a table further along the path may be no more than a column, so it is left to the server to miss the table. */
+    @Override
+    public void confine(SqlText sql) throws SQLException {
+        Optional<String> schema = endpoint.own(Endpoint.SCHEMA);
+        String names = sql.names().stream()
+                .filter(name -> name.schema() == null)
+                .map(name -> name.name() + "\n" + name.name().toLowerCase(Locale.ROOT))
+                .collect(joining("\n"));
+        if (schema.isPresent()
+                && (!sql.clear()
+                        || Sql.exists(
+                                connection,
+                                "SELECT FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname NOT IN (?, 'pg_catalog')"
+                                        + " AND relname = ANY (string_to_array(?, chr(10))::name[]) AND pg_table_is_visible(c.oid)",
+                                schema.get(),
+                                names))) {
+            searchPath = quote(schema.get());
+            setSearchPath();
+        }
+    }
+
+    @Override
+    public int connections(int wanted) throws SQLException {
+        return (int) Math.max(1, Math.min(wanted, Sql.number(connection, SPARE_CONNECTIONS) / 2));
+    }
+
+    @Override
+    public Map<String, List<Descendant>> descendants(@Nullable String schema) throws SQLException {
+        return Sql.query(
+                        connection,
+                        DESCENDANTS,
+                        row -> Map.entry(
+                                row.getString(1),
+                                new Descendant(row.getString(2), row.getBoolean(3), row.getBoolean(4))),
+                        schema)
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    }
+
+    @Override
+    public Table ownRows(Table table) throws SQLException {
+        boolean parent = Sql.exists(
+                connection,
+                "SELECT FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND relhassubclass",
+                table.sql());
+        return parent ? lookUp(table.schema(), table.name(), true).orElseThrow() : table;
     }
 
     @Override
@@ -73,6 +207,14 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
+        try {
+            return lookUp(schema, name, false);
+        } catch (SQLException e) {
+            throw unlike("PostgreSQL", e);
+        }
+    }
+
+    private Optional<Table> lookUp(@Nullable String schema, String name, boolean only) throws SQLException {
         Selected ctid = version() >= TID_RANGE_SCANS
                 ? new Selected(new Column("ctid", Type.STRING, "tid"), "ctid", "ctid::text")
                 : null;
@@ -86,7 +228,10 @@ public final class PostgresSession extends JdbcSession {
                                 row.getBoolean(2),
                                 List.of((String[]) row.getArray(3).getArray()),
                                 List.of((String[]) row.getArray(4).getArray()),
-                                row.getBoolean(5) ? ctid : null),
+                                row.getBoolean(5) ? ctid : null,
+                                List.of(),
+                                only),
+                        Boolean.toString(only),
                         (schema == null ? "" : quote(schema) + ".") + quote(name))
                 .stream()
                 .findFirst();
@@ -99,8 +244,22 @@ public final class PostgresSession extends JdbcSession {
     @Override
     public List<Selected> describe(String query) throws SQLException {
         try (Statement statement = Sql.statement(connection)) {
-            return PostgresTypes.describe(this, statement.executeQuery(query + " LIMIT 0"));
+            List<Selected> columns = PostgresTypes.describe(this, statement.executeQuery(query + " LIMIT 0"));
+            return encoding()
+                    .map(encoding -> columns.stream()
+                            .map(column -> PostgresTypes.decoded(column, encoding))
+                            .toList())
+                    .orElse(columns);
         }
+    }
+
+    private boolean keepsBytes() {
+        return "SQL_ASCII".equals(((PGConnection) connection).getParameterStatus("server_encoding"));
+    }
+
+    /** Any other database knows the encoding of its text. */
+    private Optional<String> encoding() {
+        return endpoint.own(Endpoint.ENCODING).filter(name -> keepsBytes());
     }
 
     @Override
@@ -110,7 +269,7 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public Sampler sampler() {
-        return new PostgresSampler(connection);
+        return new PostgresSampler(connection, keepsBytes());
     }
 
     @Override
@@ -135,6 +294,21 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
+        try {
+            copy(sql, columns, consumer);
+        } catch (SQLException e) {
+            if (!NOT_IN_ENCODING.equals(e.getSQLState()) || !keepsBytes()) {
+                throw e;
+            }
+            throw XferException.failed(
+                    "The database keeps text as mere bytes, and some are not "
+                            + encoding().orElse("UTF-8") + ": " + XferException.reason(e)
+                            + " Name their encoding with --encoding, as in --encoding latin1.",
+                    e);
+        }
+    }
+
+    private void copy(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
         CopyOut copy = driver().getCopyAPI().copyOut("COPY (" + sql + ") TO STDOUT (FORMAT binary)");
         CopyDecoder decoder = new CopyDecoder(columns, consumer);
         for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {

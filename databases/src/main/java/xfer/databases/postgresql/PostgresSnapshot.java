@@ -20,8 +20,13 @@ import xfer.databases.jdbc.JdbcSession;
 final class PostgresSnapshot implements Snapshot {
     private static final int ATTEMPTS = 3;
     private static final String LOCK_NOT_AVAILABLE = "55P03";
-    private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-            + " SET LOCAL idle_in_transaction_session_timeout = 0;";
+    private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;";
+
+    /** So few locks fit the server's table for them, however many readers take them. */
+    private static final int FEW_LOCKS = 64;
+
+    private static final String LOCK_TABLE =
+            "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int8";
 
     // Catalog tables are read as of the snapshot; catalog functions give the present. Ids below 16384 are the system's.
     private static final String LOCKED = """
@@ -54,14 +59,18 @@ final class PostgresSnapshot implements Snapshot {
         this.opener = opener;
         this.sources = sources;
         this.locked = locked;
-        this.token =
-                Sql.strings(leader.connection(), "SELECT pg_export_snapshot()").get(0);
+        try {
+            this.token = Sql.strings(leader.connection(), "SELECT pg_export_snapshot()")
+                    .get(0);
+        } catch (SQLException e) {
+            throw JdbcSession.unlike("PostgreSQL", e);
+        }
     }
 
     static Snapshot take(PostgresSession leader, JdbcSession.Opener<PostgresSession> opener, List<Selection> sources)
             throws SQLException {
         for (int attempt = 1; ; attempt++) {
-            leader.connection().rollback();
+            leader.rollback();
             Sql.execute(leader.connection(), BEGIN + touch(sources));
             List<Locked> locked = locked(leader);
             if (attempt == ATTEMPTS || locked.stream().noneMatch(Locked::changed)) {
@@ -97,10 +106,14 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     private static List<Locked> locked(PostgresSession session) throws SQLException {
-        return Sql.query(
-                session.connection(),
-                LOCKED.replace("@partitions", session.version() >= 12 ? PARTITIONS : "false"),
-                row -> new Locked(row.getString(1), row.getBoolean(2), row.getBoolean(3)));
+        try {
+            return Sql.query(
+                    session.connection(),
+                    LOCKED.replace("@partitions", session.version() >= 12 ? PARTITIONS : "false"),
+                    row -> new Locked(row.getString(1), row.getBoolean(2), row.getBoolean(3)));
+        } catch (SQLException e) {
+            throw JdbcSession.unlike("PostgreSQL", e);
+        }
     }
 
     private static void requireUnchanged(List<Locked> locked) {
@@ -132,7 +145,15 @@ final class PostgresSnapshot implements Snapshot {
 
     @Override
     public String consistency() {
-        return "one snapshot";
+        return ONE_MOMENT;
+    }
+
+    /** Each reader locks every partition and index, in a table that the whole server shares. Half of it is left to others. */
+    @Override
+    public int readers(int wanted) throws SQLException {
+        return locked.size() <= FEW_LOCKS
+                ? wanted
+                : (int) Math.max(1, Math.min(wanted, Sql.number(leader.connection(), LOCK_TABLE) / 2 / locked.size()));
     }
 
     @Override

@@ -14,6 +14,7 @@ import xfer.core.data.Kind;
 import xfer.core.data.Type;
 import xfer.core.db.Selected;
 import xfer.core.db.Session;
+import xfer.core.db.Sql;
 
 /** PostgreSQL's types as xfer's. A domain arrives as its base type, and a type with no binary decoder as text. */
 final class PostgresTypes {
@@ -41,6 +42,43 @@ final class PostgresTypes {
 
     private static Map.Entry<Integer, Column> entry(int oid, String name, Kind kind) {
         return Map.entry(oid, new Column("", Type.of(kind), name));
+    }
+
+    /** The type of a column that the catalog declares with this modifier, if it has a binary form that xfer knows. */
+    static Optional<Type> declared(int oid, int modifier) {
+        int size = Math.max(0, modifier - 4);
+        return binary(oid, "", oid == Oid.NUMERIC ? size >> 16 : size, scale(modifier))
+                .map(Column::type)
+                .map(type -> type.kind() != Kind.DECIMAL && type.scale() > 0 && modifier >= 0
+                        ? new Type(type.kind(), 0, modifier)
+                        : type);
+    }
+
+    /** Of a numeric. It has eleven bits, with a sign. */
+    static int scale(int modifier) {
+        return (Math.max(0, modifier - 4) & 0x7ff ^ 0x400) - 0x400;
+    }
+
+    /** A column of a database that keeps text as mere bytes, read in their encoding. The result is bytes again, which the server does not check. */
+    static Selected decoded(Selected selected, String encoding) {
+        String sqlType = selected.column().sqlType();
+        if (selected.column().kind() != Kind.STRING || sqlType.equals("uuid")) {
+            return selected;
+        }
+        // A cast would drop the padding of a CHAR, and jsonb is sent after a version byte.
+        String text = sqlType.equals("bpchar")
+                ? "textin(bpcharout(" + selected.expression() + "))"
+                : selected.expression() + "::text";
+        return new Selected(
+                selected.column(),
+                selected.reference(),
+                (sqlType.equals("jsonb") ? "decode('01', 'hex') || " : "") + "convert(convert_to(" + text
+                        + ", 'SQL_ASCII'), " + literal(encoding) + ", 'UTF8')");
+    }
+
+    /** It means the same whatever standard_conforming_strings is. */
+    static String literal(String text) {
+        return text.contains("\\") ? "E" + Sql.literal(text.replace("\\", "\\\\")) : Sql.literal(text);
     }
 
     static List<Selected> describe(Session session, ResultSet empty) throws SQLException {

@@ -18,6 +18,9 @@ public final class Sqlite implements Database {
 
     @Override
     public SqliteSession connect(Endpoint endpoint, Access access) throws SQLException {
+        if (!endpoint.own(Endpoint.SCHEMA).orElse("main").equals("main")) {
+            throw SqliteSession.noSchema();
+        }
         // Reading never creates the file: a mistyped path would look like an empty database.
         int mode = SQLiteOpenMode.OPEN_URI.flag
                 | (access == Access.READ

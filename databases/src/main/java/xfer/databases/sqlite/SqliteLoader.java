@@ -1,15 +1,19 @@
 package xfer.databases.sqlite;
 
 import java.math.BigDecimal;
-import java.sql.SQLDataException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 import xfer.core.XferException;
+import xfer.core.data.BadValue;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
@@ -18,6 +22,8 @@ import xfer.core.data.Type;
 import xfer.core.data.Vector;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
+import xfer.core.load.Counts;
+import xfer.core.load.Guard;
 import xfer.core.load.Load;
 import xfer.core.load.Loader;
 import xfer.core.load.RowSink;
@@ -29,19 +35,116 @@ record SqliteLoader(SqliteSession session) implements Loader {
     /** A double holds every decimal of this many digits. */
     private static final int EXACT_DIGITS = 15;
 
+    private static final int MIN_INDEXED_ROWS = 16;
+    private static final Pattern NUMBER =
+            Pattern.compile("\\s*+[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d{1,9})?\\s*+");
+
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
         return Sql.query(
                 session.connection(),
-                "SELECT name, lower(type), hidden, \"notnull\" OR pk FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid",
+                "SELECT name, lower(type), hidden, \"notnull\" OR pk, pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk'),"
+                        + " (SELECT strict FROM pragma_table_list(?1)) FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid",
                 row -> {
                     String sqlType = row.getString(2);
                     Type type = SqliteTypes.declared(sqlType);
-                    boolean untyped = sqlType.isEmpty() || sqlType.equals("any") || SqliteTypes.isFreeText(type.kind());
+                    // By SQLite's rules of affinity, these are the columns that leave text alone.
+                    boolean keepsText = row.getBoolean(6)
+                            || (!sqlType.contains("int") && sqlType.matches("|.*(char|clob|text|blob).*"));
                     return new TargetColumn(
-                            new Column(row.getString(1), type, sqlType), row.getInt(3) > 1, row.getBoolean(4), untyped);
+                            new Column(row.getString(1), type, sqlType),
+                            keepsText ? "text" : "numeric",
+                            Trait.of(Map.of(
+                                    Trait.GENERATED,
+                                    row.getInt(3) > 1,
+                                    Trait.NOT_NULL,
+                                    row.getBoolean(4),
+                                    Trait.COUNTER,
+                                    row.getBoolean(5),
+                                    Trait.UNTYPED,
+                                    sqlType.isEmpty()
+                                            || sqlType.equals("any")
+                                            || SqliteTypes.isFreeText(type.kind()))));
                 },
                 table.name());
+    }
+
+    /** SQLite stores a decimal as an integer or a double, and in most columns turns text that looks like a number into one. */
+    @Override
+    public Guard guard(Column column, String declaration) {
+        if (column.kind() == Kind.STRING && declaration.equals("numeric")) {
+            return Guard.of(Guard.requiring(
+                    text -> !NUMBER.matcher(text).matches() || text.equals(asStored(new BigDecimal(text.strip()))),
+                    "SQLite would store as a number that is spelled otherwise; declare the column as TEXT"));
+        }
+        CellText text = new CellText(column.type(), ZoneOffset.UTC);
+        return column.kind() != Kind.DECIMAL
+                        || (column.type().inline() && column.type().precision() <= EXACT_DIGITS)
+                ? Guard.NONE
+                : (cells, row, conventions) -> {
+                    BigDecimal value =
+                            cells.states[row] == Vector.VALUE ? new BigDecimal(text.text(cells, row)) : BigDecimal.ZERO;
+                    if (!Double.isFinite(value.doubleValue())) {
+                        throw new BadValue("is too large for a double; declare the column as TEXT");
+                    }
+                    if (new BigDecimal(asStored(value)).compareTo(value) != 0) {
+                        conventions.rounding("SQLite would round to a double; declare the column as TEXT", cells);
+                    }
+                };
+    }
+
+    private static boolean isInteger(BigDecimal value) {
+        return value.precision() - value.scale() <= 19
+                && value.stripTrailingZeros().scale() <= 0
+                && value.toBigInteger().bitLength() < Long.SIZE;
+    }
+
+    /** As an import reads it back. */
+    private static String asStored(BigDecimal value) {
+        return isInteger(value)
+                ? value.toBigInteger().toString()
+                : Printer.of(Type.of(Kind.DOUBLE), ZoneOffset.UTC)
+                        .text(Double.doubleToRawLongBits(value.doubleValue()));
+    }
+
+    @Override
+    public Optional<Deferral> deferral(Load load) throws SQLException {
+        Connection connection = session.connection();
+        Map<String, String> keys = Sql.pairs(
+                connection,
+                "SELECT id, group_concat(format('\"%w\"', \"from\")) FROM pragma_foreign_keys k, pragma_foreign_key_list(?1)"
+                        + " WHERE k.foreign_keys AND \"table\" = ?1 COLLATE NOCASE GROUP BY id",
+                load.name());
+        if (keys.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Deferral() {
+            /** The setting ends with the transaction, whose commit checks the references again. */
+            @Override
+            public Load begin() throws SQLException {
+                Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
+                // While a reference is open, each new row is compared with all that could refer to it.
+                for (Map.Entry<String, String> key : keys.entrySet()) {
+                    Sql.execute(
+                            connection,
+                            "CREATE INDEX xfer_key_" + key.getKey() + " ON "
+                                    + load.target().sql() + " (" + key.getValue() + ")");
+                }
+                return load;
+            }
+
+            @Override
+            public Counts finish(Counts written) throws SQLException {
+                for (String key : keys.keySet()) {
+                    Sql.execute(connection, "DROP INDEX xfer_key_" + key);
+                }
+                if (Sql.exists(connection, "SELECT 1 FROM pragma_foreign_key_check(?)", load.name())) {
+                    Sql.execute(connection, "PRAGMA defer_foreign_keys = OFF");
+                    throw new SQLException("FOREIGN KEY constraint failed", "23000");
+                }
+                return written;
+            }
+        });
     }
 
     @Override
@@ -65,18 +168,45 @@ record SqliteLoader(SqliteSession session) implements Loader {
     }
 
     @Override
-    public RowSink sink(Load load) {
-        return new StatementSink(session, load, SqliteLoader::binder, statement -> {});
+    public RowSink sink(Load load) throws SQLException {
+        RowSink statements = new StatementSink(session, load, SqliteLoader::binder, statement -> {});
+        if (load.keys().isEmpty() || !scans(load)) {
+            return statements;
+        }
+        // An index that lives only inside the transaction spares each record a pass over the table.
+        return rows -> {
+            if (rows.count() < MIN_INDEXED_ROWS) {
+                return statements.write(rows);
+            }
+            Sql.execute(
+                    session.connection(),
+                    "CREATE INDEX xfer_update ON " + load.target().sql() + " (" + session.each(load.keys(), "@", ", ")
+                            + ")");
+            Counts counts = statements.write(rows);
+            Sql.execute(session.connection(), "DROP INDEX xfer_update");
+            return counts;
+        };
     }
 
-    /** SQLite stores a decimal as an integer or a double, and would round it in silence. */
+    /** Whether an update would read all of a table that can have an index. */
+    private boolean scans(Load load) throws SQLException {
+        return Sql.exists(session.connection(), "SELECT 1 FROM pragma_table_list(?) WHERE type = 'table'", load.name())
+                && Sql.query(
+                                session.connection(),
+                                "EXPLAIN QUERY PLAN SELECT 1 FROM "
+                                        + load.target().sql() + " WHERE " + session.each(load.keys(), "@ = ?", " AND "),
+                                row -> row.getString("detail"),
+                                new String[load.keys().size()])
+                        .stream()
+                        .anyMatch(step -> step.startsWith("SCAN"));
+    }
+
     private static Binder binder(Column column) {
         Binder usual = Binder.of(column, Printer.utc(), Types.VARCHAR);
         if (column.kind() != Kind.DECIMAL) {
             return usual;
         }
         CellText text = new CellText(column.type(), ZoneOffset.UTC);
-        Printer doubles = Printer.of(Type.of(Kind.DOUBLE), ZoneOffset.UTC);
         return (statement, parameter, vector, row) -> {
             if (vector.states[row] != Vector.VALUE) {
                 usual.bind(statement, parameter, vector, row);
@@ -85,18 +215,10 @@ record SqliteLoader(SqliteSession session) implements Loader {
             BigDecimal value = column.type().inline()
                     ? BigDecimal.valueOf(vector.values[row], column.type().scale())
                     : new BigDecimal(text.text(vector, row));
-            double nearest = value.doubleValue();
-            if (value.precision() <= EXACT_DIGITS && Math.abs(value.scale()) < 100) {
-                statement.setDouble(parameter, nearest);
-            } else if (value.stripTrailingZeros().scale() <= 0
-                    && value.toBigInteger().bitLength() < Long.SIZE) {
+            if (value.precision() > EXACT_DIGITS && isInteger(value)) {
                 statement.setLong(parameter, value.longValue());
-            } else if (Double.isFinite(nearest)
-                    && new BigDecimal(doubles.text(Double.doubleToRawLongBits(nearest))).compareTo(value) == 0) {
-                statement.setDouble(parameter, nearest);
             } else {
-                throw new SQLDataException(
-                        "column " + column.name() + " would round it to a double; declare the column as TEXT", "22003");
+                statement.setDouble(parameter, value.doubleValue());
             }
         };
     }
@@ -122,7 +244,7 @@ record SqliteLoader(SqliteSession session) implements Loader {
     }
 
     @Override
-    public String sqlType(Column column, boolean key) {
+    public String sqlType(Column column, List<Column> key) {
         Type type = column.type();
         return switch (type.kind()) {
             case BOOLEAN -> "BOOLEAN";

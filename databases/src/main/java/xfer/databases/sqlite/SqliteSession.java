@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.core.DB;
+import xfer.core.XferException;
 import xfer.core.data.BatchConsumer;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
@@ -21,7 +24,10 @@ import xfer.core.db.Selection;
 import xfer.core.db.Session;
 import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
+import xfer.core.db.SteadySql;
 import xfer.core.db.Table;
+import xfer.core.db.TableName;
 import xfer.core.db.Tracker;
 import xfer.core.load.Loader;
 import xfer.databases.jdbc.JdbcSession;
@@ -38,6 +44,10 @@ public final class SqliteSession extends JdbcSession {
         this.database = ((SQLiteConnection) connection).getDatabase();
     }
 
+    static XferException noSchema() {
+        return XferException.failed("A SQLite file has one schema, main. Name no other.");
+    }
+
     @Override
     public List<String> databases() throws SQLException {
         return Sql.strings(connection, "SELECT name FROM pragma_database_list");
@@ -45,6 +55,9 @@ public final class SqliteSession extends JdbcSession {
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
+        if (schema != null && !schema.equals("main")) {
+            throw noSchema();
+        }
         return Sql.strings(
                 connection,
                 "SELECT name FROM pragma_table_list WHERE schema = coalesce(?, 'main') AND type <> 'shadow'"
@@ -62,7 +75,8 @@ public final class SqliteSession extends JdbcSession {
         if (kind.isEmpty()) {
             return Optional.empty();
         }
-        List<String> columns = Sql.strings(connection, "SELECT name FROM pragma_table_xinfo(?) ORDER BY cid", name);
+        List<String> columns =
+                Sql.strings(connection, "SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid", name);
         boolean rowid = kind.get(0).equals("table") && columns.stream().noneMatch("_rowid_"::equalsIgnoreCase);
         // A table with a rowid allows NULL in its primary key, so such a key counts only where that cannot happen.
         List<String> key =
@@ -106,8 +120,12 @@ public final class SqliteSession extends JdbcSession {
     public Sampler sampler() {
         return new Sampler() {
             @Override
-            public Estimate estimate(Selection selection, String columns) throws SQLException {
-                return new Estimate(Sql.number(connection, selection.select("count(*)")), null, false);
+            public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
+                Optional<String> doubt = doubt(written, new HashSet<>());
+                return new Estimate(
+                        doubt.isPresent() ? 0 : Sql.number(connection, selection.select("count(*)")),
+                        doubt.orElse(null),
+                        false);
             }
 
             @Override
@@ -128,7 +146,7 @@ public final class SqliteSession extends JdbcSession {
 
     @Override
     public Tracker tracker() {
-        return new SqliteTracker();
+        return new SqliteTracker(connection);
     }
 
     @Override
@@ -149,9 +167,29 @@ public final class SqliteSession extends JdbcSession {
 
             @Override
             public String consistency() {
-                return "one snapshot";
+                return ONE_MOMENT;
             }
         };
+    }
+
+    /** About the SQL, or about any view that it may name. */
+    private Optional<String> doubt(SqlText sql, Set<String> seen) throws SQLException {
+        Optional<String> doubt = SteadySql.doubt(sql, false, List.of());
+        for (TableName name : sql.names()) {
+            for (String view : doubt.isEmpty() && seen.add(name.name())
+                    ? Sql.strings(
+                            connection,
+                            "SELECT sql FROM sqlite_master WHERE type = 'view' AND name = ? COLLATE NOCASE",
+                            name.name())
+                    : List.<String>of()) {
+                doubt = doubt(
+                        new SqlText(SqlText.of(view).tokens().stream()
+                                .dropWhile(token -> !token.is("AS"))
+                                .toList()),
+                        seen);
+            }
+        }
+        return doubt;
     }
 
     private void beginReading() throws SQLException {

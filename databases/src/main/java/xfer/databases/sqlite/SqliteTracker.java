@@ -1,14 +1,20 @@
 package xfer.databases.sqlite;
 
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
 import xfer.core.db.Selected;
 import xfer.core.db.Sql;
+import xfer.core.db.Table;
 import xfer.core.db.Tracker;
 
 /** Times are stored in many spellings, so they are compared in one. SQLite has a single writer, whose rows gaps and the overlap cover. */
-final class SqliteTracker implements Tracker {
+record SqliteTracker(Connection connection) implements Tracker {
     private static String normal(String time) {
         return "strftime('%Y-%m-%d %H:%M:%f', " + time + ", 'auto')";
     }
@@ -30,5 +36,16 @@ final class SqliteTracker implements Tracker {
     @Override
     public String now(Kind kind) {
         return normal("'now'");
+    }
+
+    /** Only AUTOINCREMENT keeps a counter. Without it the highest number is handed out again once its row is gone. */
+    @Override
+    public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
+        return !table.primaryKey().equals(List.of(column))
+                        || !Sql.exists(connection, "SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+                ? Optional.empty()
+                : Sql.strings(connection, "SELECT seq FROM sqlite_sequence WHERE name = ?", table.name()).stream()
+                        .findFirst()
+                        .map(BigDecimal::new);
     }
 }

@@ -1,7 +1,10 @@
 package xfer.databases.sqlserver;
 
+import java.nio.charset.Charset;
+import java.sql.Connection;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
@@ -11,17 +14,21 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.XferException;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
+import xfer.core.db.Database;
 import xfer.core.db.Endpoint;
 import xfer.core.db.Sampler;
 import xfer.core.db.Selected;
 import xfer.core.db.Selection;
 import xfer.core.db.Sql;
+import xfer.core.db.SqlText;
 import xfer.core.db.Table;
+import xfer.core.load.Guard;
 import xfer.databases.generic.GenericSession;
 import xfer.databases.generic.Vendor;
 import xfer.databases.jdbc.Binder;
@@ -39,9 +46,14 @@ public final class SqlServer extends Vendor {
     /** Words, with parentheses that close and go two deep, as in FORCESEEK(ix(a, b)). */
     private static final Pattern HINT_LIST = Pattern.compile("([\\w ,=]|\\(([\\w ,]|\\([\\w ,]+\\))+\\))+");
 
-    /** Hints that take a table out of the transaction's snapshot. */
-    private static final Pattern ISOLATING = Pattern.compile(
-            "(?i)\\b(NOLOCK|HOLDLOCK|SERIALIZABLE|REPEATABLEREAD|READ(PAST|UNCOMMITTED|COMMITTED(LOCK)?))\\b");
+    /** The hints that leave a table in the transaction's snapshot. */
+    private static final String WITHIN_SNAPSHOTS =
+            "INDEX FORCESEEK FORCESCAN NOEXPAND NOWAIT ROWLOCK PAGLOCK TABLOCK , ( )";
+
+    private static final String COLLATED = "[A-Za-z]\\w+ \\d+";
+    private static final String COLLATIONS =
+            "SELECT name, collation_name + ' ' + CAST(COLLATIONPROPERTY(collation_name, 'CodePage') AS VARCHAR(10))"
+                    + " FROM sys.columns WHERE object_id = OBJECT_ID(?) AND TYPE_NAME(system_type_id) IN ('char', 'varchar', 'text')";
 
     /** Overflows, failed conversions, a view's check, and text that is too long. */
     private static final Set<Integer> ROW_ERRORS =
@@ -71,16 +83,54 @@ public final class SqlServer extends Vendor {
         if (hints != null && !HINT_LIST.matcher(hints).matches()) {
             throw XferException.usage("--table-hints takes hints such as NOLOCK or TABLOCK,INDEX(ix).");
         }
-        return hints == null
-                ? table
-                : new Table(
-                        table.schema(),
-                        table.name(),
-                        table.sql() + " WITH (" + hints + ")",
-                        table.view(),
-                        table.columns(),
-                        table.primaryKey(),
-                        null);
+        return hints == null ? table : table.reached(table.sql() + " WITH (" + hints + ")", null);
+    }
+
+    /** A login may have NOCOUNT on, and then no statement says how many rows it changed. */
+    @Override
+    public void prepare(GenericSession session, Database.Access access) throws SQLException {
+        if (session.is("SQL Server")) {
+            Sql.execute(session.connection(), "SET NOCOUNT OFF");
+        }
+    }
+
+    /** The driver's own rollback does nothing once a trigger has ended the transaction. This fails. */
+    @Override
+    public void undo(Connection connection, Savepoint savepoint) throws SQLException {
+        if (connection.getMetaData().getDatabaseProductName().contains("SQL Server")) {
+            Sql.execute(connection, "ROLLBACK TRANSACTION " + savepoint.getSavepointName());
+        } else {
+            super.undo(connection, savepoint);
+        }
+    }
+
+    /** The collation and the code page of each column of text that is not Unicode. */
+    @Override
+    public Map<String, String> declarations(GenericSession session, Table table) throws SQLException {
+        return session.is("SQL Server")
+                ? Sql.pairs(session.connection(), COLLATIONS, session.qualified(table.schema(), table.name()))
+                : Map.of();
+    }
+
+    /** The server would put a question mark, or a letter that looks alike, for a character that the code page lacks. */
+    @Override
+    public Guard guard(Column column, String declaration) {
+        String page = declaration.matches(COLLATED) ? declaration.split(" ")[1] : "";
+        return Stream.of("windows-" + page, "x-windows-" + page, "cp" + page)
+                .filter(name -> !page.matches("|65001") && Charset.isSupported(name))
+                .findFirst()
+                .map(name -> Guard.of(Guard.requiring(
+                        Charset.forName(name).newEncoder()::canEncode,
+                        "has a character that the column's code page " + page + " lacks")))
+                .orElseGet(() -> super.guard(column, declaration));
+    }
+
+    /** A string is bound as an NVARCHAR, to which the server would convert the column. */
+    @Override
+    public String keyParameter(Column column, String declaration) {
+        return declaration.matches(COLLATED)
+                ? "CAST(? COLLATE " + declaration.split(" ")[0] + " AS VARCHAR(8000))"
+                : "?";
     }
 
     @Override
@@ -145,7 +195,7 @@ public final class SqlServer extends Vendor {
     /** A derived table may have an ORDER BY only with this. */
     @Override
     public String keepingOrder(String query) {
-        return query.matches("(?is).*\\b(TOP|OFFSET)\\b.*") ? query : query + "\nOFFSET 0 ROWS";
+        return SqlText.of(query).outermost().has("TOP OFFSET") ? query : query + "\nOFFSET 0 ROWS";
     }
 
     @Override
@@ -172,7 +222,8 @@ public final class SqlServer extends Vendor {
     @Override
     public boolean freeze(GenericSession leader) throws SQLException {
         boolean allowed = leader.is("SQL Server")
-                && !ISOLATING.matcher(leader.endpoint().own(HINTS).orElse("")).find()
+                && SqlText.of(leader.endpoint().own(HINTS).orElse("")).outermost().tokens().stream()
+                        .allMatch(hint -> hint.is(WITHIN_SNAPSHOTS))
                 && Sql.exists(
                         leader.connection(),
                         "SELECT 1 FROM sys.databases WHERE database_id = DB_ID() AND snapshot_isolation_state = 1");

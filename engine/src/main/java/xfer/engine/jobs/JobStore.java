@@ -18,7 +18,7 @@ import xfer.core.db.Sql;
 
 /** Saved jobs, in one table of any database. Each statement commits by itself. */
 public final class JobStore implements AutoCloseable {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final String TABLE = "xfer_jobs";
     private static final int MAX_NAME = 128;
 
@@ -43,7 +43,7 @@ public final class JobStore implements AutoCloseable {
 
     private void createTable() throws SQLException {
         if (!hasTable()) {
-            String text = session.loader().sqlType(new Column("", Type.STRING, ""), false);
+            String text = session.loader().sqlType(new Column("", Type.STRING, ""), List.of());
             try {
                 Sql.execute(
                         session.connection(),
@@ -90,7 +90,7 @@ public final class JobStore implements AutoCloseable {
         return new SavedJob(
                 name,
                 List.of(Json.read(String[].class, value("definition", name))),
-                Json.read(SavedJob.Progress.class, value("progress", name)));
+                Json.read(SavedJob.Progress.class, value("progress", name)).migrated());
     }
 
     /** Keeps every other run of the job out until it is closed. */
@@ -118,6 +118,12 @@ public final class JobStore implements AutoCloseable {
 
     private List<String> column(String column, String name) throws SQLException {
         return Sql.strings(session.connection(), "SELECT " + column + " FROM " + TABLE + " WHERE job_name = ?", name);
+    }
+
+    /** A job of an older version becomes one of this with its first new marks. */
+    boolean save(String name, String holder, SavedJob.Progress progress) throws SQLException {
+        return change(
+                name, holder, "format_version = " + VERSION + ", progress = ?, beat = beat + 1", Json.line(progress));
     }
 
     /** Changes the job if it has this holder. The values are the assignment's parameters. */

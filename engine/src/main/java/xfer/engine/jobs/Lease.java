@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import xfer.core.Holder;
-import xfer.core.Json;
 import xfer.core.Threads;
 import xfer.core.XferException;
 import xfer.core.file.Mark;
@@ -107,7 +106,7 @@ public final class Lease implements AutoCloseable {
     }
 
     private void save(SavedJob.Progress progress) throws SQLException {
-        if (!store.change(name, token, "progress = ?, beat = beat + 1", Json.line(progress))) {
+        if (!store.save(name, token, progress)) {
             throw XferException.failed("Another run took over job " + name
                     + " while this one was stalled. Run it again: it goes on from what was committed.");
         }

@@ -13,5 +13,9 @@ public record SavedJob(String name, List<String> words, Progress progress) {
      */
     public record Progress(List<Mark> marks, List<ImportRequest.Placement> unsettled) {
         public static final Progress NONE = new Progress(List.of(), List.of());
+
+        Progress migrated() {
+            return new Progress(marks.stream().map(Mark::migrated).toList(), unsettled);
+        }
     }
 }

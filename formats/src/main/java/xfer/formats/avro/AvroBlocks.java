@@ -7,24 +7,27 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import xfer.core.data.Batch;
+import xfer.core.data.Column;
 import xfer.core.file.FileFormat;
 import xfer.core.file.Storage;
 import xfer.core.load.PieceReader;
 import xfer.formats.Cursor;
 import xfer.formats.Formats;
 import xfer.formats.RowCoding;
+import xfer.formats.SparkCalendar;
 import xfer.formats.TypedPieces;
-import xfer.formats.codec.Codec;
 
-/** Reads a container file's header, then its blocks, which any thread may decode. */
+/** Reads a container file's header, then its blocks, whose records any thread may decode. */
 final class AvroBlocks implements Closeable {
     private final BufferedInputStream in;
     private final AvroSchema schema;
     private final BlockCodec codec;
     private final byte[] marker;
+    private final SparkCalendar calendar;
 
     AvroBlocks(Storage storage, String path) throws IOException {
         this.in = new BufferedInputStream(storage.open(path));
@@ -39,6 +42,7 @@ final class AvroBlocks implements Closeable {
                     metadata.put(text(), text());
                 }
             }
+            this.calendar = new SparkCalendar(metadata);
             this.marker = Cursor.read(in, Formats.MARKER_BYTES);
             this.codec = BlockCodec.named(metadata.getOrDefault(AvroFormat.CODEC, "null"));
             this.schema = new AvroSchema(metadata.getOrDefault(AvroFormat.SCHEMA, ""), path);
@@ -65,14 +69,13 @@ final class AvroBlocks implements Closeable {
                     return null;
                 }
                 long rows = Varints.read(in);
-                byte[] block = Cursor.read(in, Varints.read(in));
+                byte[] packed = Cursor.block(in, Varints.read(in), pieces.maxBlock());
                 if (!Arrays.equals(Cursor.read(in, marker.length), marker)) {
                     throw new IOException("it is damaged: a block does not end with the file's marker");
                 }
-                return pieces.pending(
-                        rows,
-                        (codec.codec() == Codec.NONE ? 1L : 4L) * block.length,
-                        () -> decode(decoders, codec.decompress(block), rows));
+                // Unpacked here, since only then is it known how much of the readers' memory it takes.
+                byte[] block = codec.decompress(packed, pieces.maxBlock());
+                return pieces.pending(rows, block.length, () -> decode(decoders, block, rows));
             }
 
             @Override
@@ -82,7 +85,7 @@ final class AvroBlocks implements Closeable {
         };
     }
 
-    private static Batch decode(RowCoding.Decoder[] decoders, byte[] block, long rows) throws IOException {
+    private Batch decode(RowCoding.Decoder[] decoders, byte[] block, long rows) throws IOException {
         Cursor cursor = new Cursor(block);
         Batch batch = Formats.batch(decoders.length, rows, block);
         while (batch.rows < rows) {
@@ -90,6 +93,12 @@ final class AvroBlocks implements Closeable {
         }
         if (cursor.at != block.length) {
             throw new IOException("a block is longer than its records");
+        }
+        if (calendar.legacy()) {
+            List<Column> columns = schema().columns();
+            for (int column = 0; column < decoders.length; column++) {
+                calendar.restore(columns.get(column).kind(), batch.vectors[column], batch.rows);
+            }
         }
         return batch;
     }

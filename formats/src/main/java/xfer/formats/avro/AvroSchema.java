@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,12 +40,18 @@ public final class AvroSchema {
     private final List<Field> fields = new ArrayList<>();
     private final boolean sqoopTypes;
 
+    /** Enums and fixed types are described once, and named after that. A name may leave out the namespace that it is used in. */
+    private final Map<String, Map<?, ?>> named = new HashMap<>();
+
+    private final String namespace;
+
     AvroSchema(String json, String path) throws IOException {
         Map<String, Object> record = json.strip().startsWith("{") ? Json.readMap(json) : Map.of();
         if (!(record.get("fields") instanceof List<?> all) || all.isEmpty()) {
             throw XferException.failed(
                     path + " holds Avro values that are not records. Write it with a record schema.");
         }
+        this.namespace = fullName(record, "").replaceFirst("\\.?[^.]*$", "");
         for (Object each : all) {
             if (!(each instanceof Map<?, ?> field)) {
                 throw new IOException("its schema is damaged");
@@ -119,9 +126,25 @@ public final class AvroSchema {
         return new TreeMap<>(Map.of("type", type, "logicalType", name));
     }
 
-    private static Optional<Field> field(String name, @Nullable Object type) {
+    private static String fullName(Map<?, ?> type, String enclosing) {
+        String name = String.valueOf(type.get("name"));
+        String space = type.get("namespace") instanceof String own ? own : enclosing;
+        return name.contains(".") || space.isEmpty() ? name : space + "." + name;
+    }
+
+    private Optional<Field> field(String name, @Nullable Object type) {
+        if (type instanceof Map<?, ?> described) {
+            if (described.containsKey("name")) {
+                named.put(fullName(described, namespace), described);
+            }
+            return plain(name, described);
+        }
         if (!(type instanceof List<?> union)) {
-            return plain(name, type instanceof Map<?, ?> described ? described : Map.of("type", String.valueOf(type)));
+            return plain(
+                    name,
+                    named.getOrDefault(
+                            namespace + "." + type,
+                            named.getOrDefault(String.valueOf(type), Map.of("type", String.valueOf(type)))));
         }
         List<?> others = union.stream().filter(branch -> !"null".equals(branch)).toList();
         long absent = union.indexOf("null");

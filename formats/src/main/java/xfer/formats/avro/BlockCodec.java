@@ -13,6 +13,7 @@ import org.xerial.snappy.Snappy;
 import xfer.core.XferException;
 import xfer.core.data.Bytes;
 import xfer.formats.Cursor;
+import xfer.formats.Formats;
 import xfer.formats.codec.Codec;
 
 /** A codec as Avro frames it. */
@@ -61,21 +62,25 @@ record BlockCodec(Codec codec) {
         return packed;
     }
 
-    byte[] decompress(byte[] block) throws IOException {
+    byte[] decompress(byte[] block, int limit) throws IOException {
         if (codec == Codec.DEFLATE) {
             Inflater bare = new Inflater(true);
             try {
-                return Codec.whole(new InflaterInputStream(new ByteArrayInputStream(block), bare, 8192));
+                return Codec.whole(new InflaterInputStream(new ByteArrayInputStream(block), bare, 8192), limit);
             } finally {
                 bare.end();
             }
         }
         if (codec != Codec.SNAPPY) {
-            return codec.decompress(block);
+            return codec.decompress(block, limit);
         }
         int length = block.length - Integer.BYTES;
         if (length > 0 && Snappy.isValidCompressedBuffer(block, 0, length)) {
-            byte[] plain = new byte[Snappy.uncompressedLength(block, 0, length)];
+            int size = Snappy.uncompressedLength(block, 0, length);
+            if (size < 0 || size > limit) {
+                throw Formats.tooLarge("a block", limit);
+            }
+            byte[] plain = new byte[size];
             Snappy.uncompress(block, 0, length, plain, 0);
             if (checksum(plain, plain.length) == ByteBuffer.wrap(block).getInt(length)) {
                 return plain;

@@ -19,15 +19,16 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import xfer.core.XferException;
 import xfer.core.data.Bytes;
 import xfer.core.file.Layout;
+import xfer.formats.Formats;
 
 /** The compression codecs, by short name or by Hadoop's class name, in the framings of Hadoop's own. */
 public enum Codec {
@@ -43,7 +44,6 @@ public enum Codec {
     public static final int ZLIB_LEVEL = 3;
 
     private static final int BUFFER = 64 << 10;
-    private static final int MAX_BLOCK = 1 << 30;
 
     private final String extension;
     private final String hadoopName;
@@ -91,13 +91,7 @@ public enum Codec {
     }
 
     public InputStream decompressing(InputStream in) throws IOException {
-        PushbackInputStream peeked = new PushbackInputStream(in) {
-            /** GZIPInputStream drops the members after the first if it is told that nothing is available. */
-            @Override
-            public int available() {
-                return 1;
-            }
-        };
+        PushbackInputStream peeked = new PushbackInputStream(in);
         int first = peeked.read();
         if (first < 0) {
             return in;
@@ -105,7 +99,12 @@ public enum Codec {
         peeked.unread(first);
         return switch (this) {
             case NONE -> peeked;
-            case GZIP -> new GZIPInputStream(peeked, BUFFER);
+            // The JDK's stream takes a damaged header of a later member for the end of the file.
+            case GZIP ->
+                GzipCompressorInputStream.builder()
+                        .setInputStream(new BufferedInputStream(peeked, BUFFER))
+                        .setDecompressConcatenated(true)
+                        .get();
             case DEFLATE -> new ZlibStreams(peeked);
             case BZIP2 -> new BZip2CompressorInputStream(new BufferedInputStream(peeked, BUFFER), true);
             case SNAPPY -> new SnappyHadoopStreams().createInputStream(new BufferedInputStream(peeked));
@@ -152,16 +151,16 @@ public enum Codec {
         return packed.toByteArray();
     }
 
-    public byte[] decompress(byte[] block) throws IOException {
-        return this == NONE ? block : whole(decompressing(new ByteArrayInputStream(block)));
+    public byte[] decompress(byte[] block, int limit) throws IOException {
+        return this == NONE ? block : whole(decompressing(new ByteArrayInputStream(block)), limit);
     }
 
     /** Reads one block to its end. */
-    public static byte[] whole(InputStream block) throws IOException {
+    public static byte[] whole(InputStream block, int limit) throws IOException {
         try (block) {
-            byte[] bytes = block.readNBytes(MAX_BLOCK);
+            byte[] bytes = block.readNBytes(limit);
             if (block.read() >= 0) {
-                throw new IOException("a block is larger than the limit of 1 GB");
+                throw Formats.tooLarge("a block", limit);
             }
             return bytes;
         }

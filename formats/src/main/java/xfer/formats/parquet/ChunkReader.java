@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -21,10 +23,13 @@ import xfer.core.data.Bytes;
 import xfer.core.data.Type;
 import xfer.core.data.Vector;
 import xfer.core.file.Storage;
+import xfer.formats.Formats;
 
 /** Decodes one column chunk a page at a time. Parquet's own file reader would hold a whole row group in memory. */
 final class ChunkReader {
-    private static final int MAX_PAGE = 1 << 30;
+    /** A dictionary's entry of this size is copied into a batch only once. */
+    private static final int LONG_ENTRY = 256;
+
     private static final int MAX_PAGE_VALUES = 1 << 27;
 
     /** Moves the next value of a page into a cell. */
@@ -33,7 +38,27 @@ final class ChunkReader {
         void read(ValuesReader in, Vector out, int row);
     }
 
+    /** What the pages that a row group's readers hold at one time may take between them. */
+    static final class Budget {
+        private final int limit;
+        private long used;
+
+        Budget(int limit) {
+            this.limit = limit;
+        }
+
+        private void take(long bytes) throws IOException {
+            used += bytes;
+            if (used > limit) {
+                throw Formats.tooLarge("its pages", limit);
+            }
+        }
+    }
+
     private final InputStream in;
+    private final Budget budget;
+    private final Map<Integer, Long> copied = new HashMap<>();
+    private long pageBytes;
     private final ColumnMetaData chunk;
     private final ColumnDescriptor column;
     private final ValueReader value;
@@ -48,7 +73,14 @@ final class ChunkReader {
     private int[] found = new int[0];
     private int left;
 
-    ChunkReader(Storage.Input input, ColumnMetaData chunk, ColumnDescriptor column, ValueReader value, Type type) {
+    ChunkReader(
+            Storage.Input input,
+            ColumnMetaData chunk,
+            ColumnDescriptor column,
+            ValueReader value,
+            Type type,
+            Budget budget) {
+        this.budget = budget;
         boolean hasDictionary = chunk.isSetDictionary_page_offset() && chunk.getDictionary_page_offset() > 0;
         this.in = new BufferedInputStream(input.from(
                 hasDictionary
@@ -61,6 +93,7 @@ final class ChunkReader {
     }
 
     void read(Vector out, int rows) throws IOException {
+        copied.clear();
         if (defined.length < rows) {
             defined = new int[rows];
             found = new int[rows];
@@ -101,18 +134,35 @@ final class ChunkReader {
                 if (inline && dictionary.states[id] == Vector.VALUE) {
                     out.set(row, dictionary.values[id]);
                 } else {
-                    out.setBytes(row, dictionary.heap.array, dictionary.from(id), dictionary.to(id));
+                    copy(id, out, row);
                     out.states[row] = dictionary.states[id];
                 }
             }
         }
     }
 
+    private void copy(int id, Vector out, int row) {
+        boolean isLong = dictionary.to(id) - dictionary.from(id) >= LONG_ENTRY;
+        Long slice = isLong ? copied.get(id) : null;
+        if (slice != null) {
+            out.set(row, slice);
+            return;
+        }
+        out.setBytes(row, dictionary.heap.array, dictionary.from(id), dictionary.to(id));
+        if (isLong) {
+            copied.put(id, out.values[row]);
+        }
+    }
+
     private void nextPage() throws IOException {
         PageHeader header = Util.readPageHeader(in);
+        long unpacked = Math.max(0, Math.max(header.getUncompressed_page_size(), header.getCompressed_page_size()));
+        budget.take(unpacked - pageBytes);
+        pageBytes = unpacked;
         byte[] body = body(header);
         if (header.isSetDictionary_page_header()) {
             int size = counted(header.getDictionary_page_header().getNum_values());
+            budget.take(9L * size + (inline ? 0 : unpacked));
             ValuesReader entries = reader(Encoding.PLAIN, size, unpack(header, body, 0, true), 0);
             dictionary = new Vector(size, new Bytes(64));
             for (int id = 0; id < size; id++) {
@@ -170,8 +220,8 @@ final class ChunkReader {
 
     private byte[] body(PageHeader header) throws IOException {
         int size = header.getCompressed_page_size();
-        if (size < 0 || size > chunk.getTotal_compressed_size() || header.getUncompressed_page_size() > MAX_PAGE) {
-            throw new IOException("a page is damaged, or larger than the limit of 1 GB");
+        if (size < 0 || size > chunk.getTotal_compressed_size()) {
+            throw new IOException("a page is damaged");
         }
         byte[] body = new byte[size];
         new DataInputStream(in).readFully(body);

@@ -29,6 +29,7 @@ import xfer.core.file.Storage;
 import xfer.core.load.PieceReader;
 import xfer.core.load.ReadOptions;
 import xfer.core.load.SourceFile;
+import xfer.formats.SparkCalendar;
 import xfer.formats.TypedPieces;
 import xfer.formats.parquet.ChunkReader.ValueReader;
 
@@ -40,6 +41,8 @@ final class ParquetPieces implements PieceReader {
     private final Storage.Input input;
     private final Footer footer;
     private final TypedPieces pieces;
+    private final SparkCalendar calendar;
+    private final int maxPages;
     private final Iterator<RowGroup> groups;
     private final ValueReader[] values;
     private final List<ChunkReader> readers = new ArrayList<>();
@@ -63,6 +66,8 @@ final class ParquetPieces implements PieceReader {
             Storage.Input input, Footer footer, SourceFile file, List<Column> columns, ReadOptions options) {
         this.input = input;
         this.footer = footer;
+        this.calendar = new SparkCalendar(footer.notes());
+        this.maxPages = options.maxBlockBytes(file, 16);
         this.pieces = new TypedPieces(file, columns, options);
         this.groups = footer.metadata().getRow_groups().iterator();
         this.values = footer.columns().stream().map(ParquetPieces::valueReader).toArray(ValueReader[]::new);
@@ -86,6 +91,7 @@ final class ParquetPieces implements PieceReader {
     private void open(RowGroup group) {
         readers.clear();
         rowsLeft = group.getNum_rows();
+        ChunkReader.Budget budget = new ChunkReader.Budget(maxPages);
         for (int i = 0; i < values.length && rowsLeft > 0; i++) {
             SchemaElement element = footer.columns().get(i).element();
             boolean optional = element.getRepetition_type() == FieldRepetitionType.OPTIONAL;
@@ -100,7 +106,8 @@ final class ParquetPieces implements PieceReader {
                     group.getColumns().get(i).getMeta_data(),
                     new ColumnDescriptor(new String[] {element.getName()}, type, 0, optional ? 1 : 0),
                     values[i],
-                    footer.columns().get(i).column().type()));
+                    footer.columns().get(i).column().type(),
+                    budget));
         }
     }
 
@@ -108,6 +115,12 @@ final class ParquetPieces implements PieceReader {
         Batch batch = new Batch(values.length, rows, new Bytes(Math.min(BATCH_BYTES / 2, 64 * rows)));
         for (int column = 0; column < values.length; column++) {
             readers.get(column).read(batch.vectors[column], rows);
+            StoredColumn stored = footer.columns().get(column);
+            if (stored.element().getType() == org.apache.parquet.format.Type.INT96
+                    ? calendar.legacyInt96()
+                    : calendar.legacy()) {
+                calendar.restore(stored.column().kind(), batch.vectors[column], rows);
+            }
         }
         batch.rows = rows;
         rowsLeft -= rows;

@@ -57,13 +57,11 @@ final class SequencePieces implements PieceReader {
         long rows = Writables.readLength(in);
         byte[][] parts = new byte[4][]; // the keys' lengths, the keys, the values' lengths and the values
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = Cursor.read(in, Writables.readLength(in));
+            parts[i] = Cursor.block(in, Writables.readLength(in), pieces.maxBlock());
         }
-        return pieces.pending(
-                rows,
-                4L * parts[3].length,
-                () -> decode(
-                        rows, known.codec().decompress(parts[2]), known.codec().decompress(parts[3])));
+        byte[] lengths = known.codec().decompress(parts[2], pieces.maxBlock());
+        byte[] values = known.codec().decompress(parts[3], pieces.maxBlock());
+        return pieces.pending(rows, (long) lengths.length + values.length, () -> decode(rows, lengths, values));
     }
 
     private Pending records(Header known) throws IOException {
@@ -77,7 +75,8 @@ final class SequencePieces implements PieceReader {
                 continue;
             }
             int key = Cursor.read(in, integer()).length;
-            byte[] value = known.codec().decompress(Cursor.read(in, length - key));
+            byte[] value =
+                    known.codec().decompress(Cursor.block(in, length - key, pieces.maxBlock()), pieces.maxBlock());
             Writables.addLength(value.length, lengths);
             values.add(value);
             count++;

@@ -36,10 +36,7 @@ final class Chunker implements PieceReader {
         this.file = file;
         this.marks = Marks.of(requireNonNull(file.layout().dialect()));
         this.tokenizer = new Tokenizer(marks, 0, file.start().spaced());
-        // xfer's own files have no runaway quotes, and hold rows as large as the database had.
-        this.maxRecord = file.certainty() == SourceFile.Certainty.MANIFEST
-                ? Math.max(options.maxRecordBytes(), 1 << 30)
-                : options.maxRecordBytes();
+        this.maxRecord = options.maxRecordBytes(file);
         this.columns = columns.size();
         this.parsers = perThread::get;
     }

@@ -1,9 +1,14 @@
 package xfer.formats.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import xfer.core.Names;
 import xfer.core.data.BadValue;
 import xfer.core.data.Bytes;
@@ -12,6 +17,8 @@ import xfer.core.data.Conventions;
 import xfer.core.data.Kind;
 import xfer.core.data.Parser;
 import xfer.core.data.Vector;
+import xfer.core.file.DialectFlags;
+import xfer.core.file.TextDialect;
 
 /** Decides whether a record names the table's columns. */
 final class Headers {
@@ -36,6 +43,44 @@ final class Headers {
             return matched > 1 || fields.size() == 1 || columns.size() == 1 ? Match.FULL : Match.NONE;
         }
         return matched >= 2 && 2 * matched >= names.size() ? Match.PARTIAL : Match.NONE;
+    }
+
+    /**
+     * The header of a CSV file that no table describes: the first record that is as wide as most are, if it is all different words.
+     * Empty if there seems to be none.
+     */
+    static List<String> guess(byte[] head) {
+        boolean onlyReturns = Chunker.count(head, 0, head.length, (byte) '\n') == 0;
+        List<String> widest = List.of();
+        for (String separator : Separators.COMMON) {
+            TextDialect dialect = new DialectFlags(separator, onlyReturns ? "\r" : "\n", null, null, null, null, null)
+                    .complete(false, false, null);
+            List<List<String>> records = TextProbe.lines(head, dialect, 0).stream()
+                    .map(line -> line.fields().stream()
+                            .map(field -> field.replace("\uFEFF", "")
+                                    .replace("\"", "")
+                                    .strip())
+                            .toList())
+                    .filter(fields -> fields.stream().anyMatch(field -> !field.isEmpty()))
+                    .toList();
+            Map<Integer, Long> widths = records.stream().collect(groupingBy(List::size, Collectors.counting()));
+            int usual = widths.keySet().stream()
+                    .max(Comparator.comparing((Integer width) -> widths.getOrDefault(width, 0L))
+                            .thenComparing(width -> width))
+                    .orElse(0);
+            // A title that a spreadsheet saved is as wide as the rest, but mostly empty.
+            List<String> first = records.stream()
+                    .filter(fields -> fields.size() == usual
+                            && 2 * fields.stream().filter(String::isEmpty).count() <= Math.max(0, usual - 1))
+                    .findFirst()
+                    .orElse(List.of());
+            widest = first.size() > widest.size() ? first : widest;
+        }
+        List<String> names = widest.stream().filter(name -> !name.isEmpty()).toList();
+        return Set.copyOf(names).size() == names.size()
+                        && names.stream().allMatch(name -> name.matches("(?s).*\\p{L}.*"))
+                ? names
+                : List.of();
     }
 
     /** Whether a record above the header could be a row, which must not be skipped as a title. */

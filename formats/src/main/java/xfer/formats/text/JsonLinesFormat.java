@@ -33,7 +33,6 @@ import xfer.formats.codec.Codec;
 
 /** JSON Lines: one object for each row. */
 public final class JsonLinesFormat implements FileFormat {
-    private static final int HEAD = 256 << 10;
 
     @Override
     public String name() {
@@ -75,10 +74,7 @@ public final class JsonLinesFormat implements FileFormat {
     /** The fields are those that the manifest or the user lists, or else the keys of the first records. */
     @Override
     public SourceFile probe(Storage storage, Storage.Entry file, Probe probe) throws IOException {
-        byte[] head;
-        try (InputStream in = TextFormat.open(storage, file.path(), probe.options())) {
-            head = in.readNBytes(HEAD);
-        }
+        byte[] head = TextFormat.head(storage, file, probe.options());
         TextProbe.refuseBinary(head, file.path());
         int start = Bytes.startsWith(head, 0, head.length, Marks.BYTE_ORDER_MARK) ? Marks.BYTE_ORDER_MARK.length : 0;
         String text = new String(head, start, head.length - start, UTF_8).strip();
@@ -92,23 +88,28 @@ public final class JsonLinesFormat implements FileFormat {
         List<Column> fields = text.isEmpty()
                 ? List.of()
                 : probe.columnsChosen()
-                        ? probe.columns()
-                        : !probe.recordedColumns().isEmpty() ? probe.recordedColumns() : keys(text, probe, file);
-        return new SourceFile(
-                file.path(),
-                file.size(),
+                        ? probe.columns().stream()
+                                .map(column -> Names.findHeader(column.name(), probe.recordedColumns(), Column::name)
+                                        .map(own -> column.as(own.type()))
+                                        .orElse(column))
+                                .toList()
+                        : !probe.recordedColumns().isEmpty() ? probe.recordedColumns() : fields(text, probe, file);
+        return SourceFile.of(
+                file,
                 Layout.of(name(), null, probe.zone(), false),
                 probe.columnsChosen() ? SourceFile.Certainty.CHOSEN : SourceFile.Certainty.CSV,
                 fields,
-                false,
+                !probe.recordedColumns().isEmpty(),
                 fields.size(),
-                new SourceFile.Start(start, 0, null, false),
-                0,
-                List.of(),
-                List.of());
+                new SourceFile.Start(start, 0, null, false));
     }
 
-    private static List<Column> keys(String head, Probe probe, Storage.Entry file) throws IOException {
+    @Override
+    public List<String> fieldNames(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
+        return List.copyOf(keys(new String(TextFormat.head(storage, file, options), UTF_8).replace("\uFEFF", "")));
+    }
+
+    private static Set<String> keys(String head) throws IOException {
         Set<String> keys = new LinkedHashSet<>();
         for (String line : head.lines().toList()) {
             try (JsonParser parser = JsonPieces.JSON.createParser(line)) {
@@ -122,7 +123,11 @@ public final class JsonLinesFormat implements FileFormat {
                 // or it is the head's last line, which is cut
             }
         }
-        List<Column> fields = keys.stream()
+        return keys;
+    }
+
+    private static List<Column> fields(String head, Probe probe, Storage.Entry file) throws IOException {
+        List<Column> fields = keys(head).stream()
                 .map(key -> Names.findHeader(key, probe.columns(), Column::name)
                         .orElseThrow(() -> XferException.failed(file.path() + " has the key " + BadValue.show(key)
                                 + ", which is not a column. Rename it, or choose columns with --columns.")))

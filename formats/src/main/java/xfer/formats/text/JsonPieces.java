@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -15,20 +16,24 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
 import xfer.core.data.BadValue;
 import xfer.core.data.Batch;
 import xfer.core.data.Bytes;
 import xfer.core.data.Column;
+import xfer.core.data.Conventions;
 import xfer.core.data.Kind;
 import xfer.core.data.Parser;
+import xfer.core.data.Type;
 import xfer.core.data.Utf8;
 import xfer.core.data.Vector;
 import xfer.core.load.Piece;
 import xfer.core.load.PieceReader;
 import xfer.core.load.ReadOptions;
 import xfer.core.load.SourceFile;
+import xfer.formats.Formats;
 
 /** Cuts JSON Lines at line ends, and parses each line into the load's columns. A key that is missing is NULL. */
 final class JsonPieces implements PieceReader {
@@ -43,7 +48,7 @@ final class JsonPieces implements PieceReader {
             .build();
 
     private static final int CHUNK = 128 << 10;
-    private static final int MAX_LINE = 1 << 30;
+
     private static final int MAX_KEYS = 10_000;
     private static final int UNKNOWN = -3;
 
@@ -51,6 +56,11 @@ final class JsonPieces implements PieceReader {
     private final SourceFile file;
     private final List<Column> columns;
     private final ThreadLocal<Parser[]> parsers;
+
+    /** JSON's own numbers have a decimal point, whatever its strings have. */
+    private final ThreadLocal<Parser[]> numberParsers;
+
+    private final int maxLine;
     private final Map<String, Integer> targets = new ConcurrentHashMap<>();
     private final boolean keepMisfits;
     private byte[] carried = new byte[0];
@@ -59,9 +69,22 @@ final class JsonPieces implements PieceReader {
         this.in = in;
         this.file = file;
         this.columns = columns;
-        this.keepMisfits = options.keepMisfits();
-        this.parsers = ThreadLocal.withInitial(() -> columns.stream()
-                .map(column -> Parser.of(column.type(), options.conventions(file.layout())))
+        this.keepMisfits = options.leniency().keepMisfits();
+        this.maxLine = options.maxRecordBytes(file);
+        this.parsers = parsers(options.conventions(file.layout()));
+        this.numberParsers = parsers(options.conventions(file.layout()).plain());
+    }
+
+    private ThreadLocal<Parser[]> parsers(Conventions conventions) {
+        return ThreadLocal.withInitial(() -> IntStream.range(0, columns.size())
+                .mapToObj(column -> {
+                    int field = file.mapping().indexOf(column);
+                    boolean recorded = file.typed() && field >= 0 && field < file.fieldCount();
+                    return Parser.of(
+                            recorded ? file.fields().get(field).type() : Type.STRING,
+                            columns.get(column).type(),
+                            conventions);
+                })
                 .toArray(Parser[]::new));
     }
 
@@ -72,8 +95,8 @@ final class JsonPieces implements PieceReader {
         int cut = 0;
         for (boolean ended = false; cut == 0 && !ended; ) {
             int before = chunk.length;
-            if (before > MAX_LINE) {
-                throw new IOException("a line is longer than the limit of 1 GB");
+            if (before > maxLine) {
+                throw Formats.tooLarge("a line", maxLine);
             }
             chunk.length += in.readNBytes(chunk.reserve(CHUNK), before, CHUNK);
             ended = chunk.length < before + CHUNK;
@@ -157,6 +180,7 @@ final class JsonPieces implements PieceReader {
                                                 from
                                                         + (int) json.currentLocation()
                                                                 .getByteOffset()),
+                                (token.isNumeric() ? numberParsers : parsers).get()[column],
                                 column,
                                 batch);
                     }
@@ -191,7 +215,7 @@ final class JsonPieces implements PieceReader {
         return target;
     }
 
-    private void cell(byte[] text, int column, Batch batch) {
+    private void cell(byte[] text, Parser parser, int column, Batch batch) {
         Vector out = batch.vectors[column];
         Kind kind = columns.get(column).kind();
         try {
@@ -199,13 +223,12 @@ final class JsonPieces implements PieceReader {
                 byte[] decoded = Base64.getDecoder().decode(text);
                 out.setBytes(batch.rows, decoded, 0, decoded.length);
             } else {
-                parsers.get()[column].parse(text, 0, text.length, out, batch.rows);
+                parser.parse(text, 0, text.length, out, batch.rows);
             }
         } catch (BadValue | IllegalArgumentException e) {
             if (!keepMisfits || kind == Kind.STRING || kind == Kind.BINARY) {
-                throw new BadValue(
-                        "column " + columns.get(column).name() + " holds " + BadValue.show(text, 0, text.length)
-                                + ", which " + (e instanceof BadValue bad ? bad.reason() : "is not Base64") + ".");
+                throw new BadValue((e instanceof BadValue bad ? bad : new BadValue("is not Base64"))
+                        .inRecord(columns.get(column).name(), BadValue.show(text, 0, text.length)));
             }
             out.setVerbatim(batch.rows, text, 0, text.length);
         }

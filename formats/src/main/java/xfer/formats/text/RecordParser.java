@@ -73,9 +73,9 @@ final class RecordParser {
                 && !options.sqoopText();
         this.guessedNulls = file.certainty() == SourceFile.Certainty.CSV
                 && options.dialect().nullString() == null;
-        this.keepMisfits = options.keepMisfits();
+        this.keepMisfits = options.leniency().keepMisfits();
         this.defaultEncoding = options.encoding() == null;
-        this.hasRequiredColumn = options.blanksAreNotRows();
+        this.hasRequiredColumn = options.leniency().blanksAreNotRows();
         this.header = exact || file.fieldCount() < 2
                 ? new byte[0]
                 : requireNonNullElse(file.start().header(), "").getBytes(UTF_8);
@@ -93,7 +93,7 @@ final class RecordParser {
                             i,
                             file.mapping().get(i),
                             column,
-                            parser(column.type(), options),
+                            parser(file.typed() ? file.fields().get(i).type() : Type.STRING, column.type(), options),
                             encoder.encodeNull(marker),
                             marker.getBytes(UTF_8),
                             column.kind() == Kind.STRING);
@@ -101,8 +101,8 @@ final class RecordParser {
                 .toArray(Field[]::new);
     }
 
-    private Parser parser(Type type, ReadOptions options) {
-        Parser parser = Parser.of(type, options.conventions(file.layout()));
+    private Parser parser(Type written, Type type, ReadOptions options) {
+        Parser parser = Parser.of(written, type, options.conventions(file.layout()));
         if (exact
                 || options.decimalComma()
                 || !dialect.fieldSeparator().equals(";")
@@ -208,9 +208,13 @@ final class RecordParser {
         } catch (BadValue e) {
             int index = requireNonNull(current).index();
             boolean encoding = e.reason().endsWith("UTF-8") && defaultEncoding;
-            piece.reject("column " + current.column().name() + " holds "
-                    + BadValue.show(in, tokenizer.starts[index], tokenizer.ends[index]) + ", which " + e.reason()
-                    + (encoding ? "; name the file's encoding with --encoding, such as windows-1252." : "."));
+            String reason = e.inRecord(
+                    current.column().name(), BadValue.show(in, tokenizer.starts[index], tokenizer.ends[index]));
+            piece.reject(
+                    encoding
+                            ? reason.replaceFirst(
+                                    "\\.$", "; name the file's encoding with --encoding, such as windows-1252.")
+                            : reason);
         } catch (Ambiguous e) {
             piece.fail(requireNonNull(e.getMessage()));
         }

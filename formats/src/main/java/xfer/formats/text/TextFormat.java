@@ -62,6 +62,17 @@ public final class TextFormat implements FileFormat {
         return new Chunker(in, file, columns, options);
     }
 
+    static byte[] head(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
+        try (InputStream in = open(storage, file.path(), options)) {
+            return in.readNBytes(TextProbe.HEAD);
+        }
+    }
+
+    @Override
+    public List<String> fieldNames(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
+        return extension(file.name()).isEmpty() ? List.of() : Headers.guess(head(storage, file, options));
+    }
+
     /** The file's text as UTF-8. Its name says how it is compressed, as in Hadoop. */
     static InputStream open(Storage storage, String path, ReadOptions options) throws IOException {
         InputStream in = Codec.ofFile(path).decompressing(storage.open(path));

@@ -6,13 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
@@ -32,12 +33,12 @@ import xfer.formats.codec.Codec;
 
 /** Reads the start of a text file to settle its dialect, its header and where its records begin. */
 final class TextProbe {
-    private static final int HEAD = 256 << 10;
+    static final int HEAD = 256 << 10;
     private static final int MAX_TITLE_LINES = 30;
     private static final int MAX_FIELDS = 4096;
 
     /** One record of the head. */
-    private record Line(int from, int contentEnd, int to, List<String> fields) {
+    record Line(int from, int contentEnd, int to, List<String> fields) {
         boolean blank() {
             return fields.stream().allMatch(String::isBlank);
         }
@@ -53,9 +54,7 @@ final class TextProbe {
         this.file = file;
         this.probe = probe;
         this.options = probe.options();
-        try (InputStream in = TextFormat.open(storage, file.path(), options)) {
-            this.head = in.readNBytes(HEAD);
-        }
+        this.head = TextFormat.head(storage, file, options);
         this.certainty = probe.recorded() != null && probe.recorded().dialect() != null
                 ? SourceFile.Certainty.MANIFEST
                 : TextFormat.extension(file.name()).isEmpty() ? SourceFile.Certainty.SQOOP : SourceFile.Certainty.CSV;
@@ -79,7 +78,7 @@ final class TextProbe {
             probe.run().note("Skipped the first " + options.skipLines() + " lines of " + file.path() + ".");
         }
         if (certainty == SourceFile.Certainty.MANIFEST) {
-            List<Line> lines = lines(dialect, start);
+            List<Line> lines = lines(head, dialect, start);
             boolean header = requireNonNullElse(options.header(), dialect.header()) && !lines.isEmpty();
             List<Column> fields = probe.recordedColumns().isEmpty() && header
                     ? named(lines.get(0).fields())
@@ -151,10 +150,10 @@ final class TextProbe {
                         .distinct()
                         .filter(other -> !dialect.recordSeparator().contains(other))
                         .toList();
-        List<String> partial = null;
+        SourceFile partial = null;
         for (String separator : separators) {
             TextDialect tried = dialect.withSeparator(separator);
-            List<Line> lines = lines(tried, start);
+            List<Line> lines = lines(head, tried, start);
             for (int i = 0; i < lines.size(); i++) {
                 List<String> names = unquoted(lines.get(i).fields());
                 Headers.Match match = Headers.match(names, columns, probe.columnsChosen());
@@ -168,31 +167,69 @@ final class TextProbe {
                         && partial == null
                         && lines.subList(0, i).stream()
                                 .allMatch(line -> line.blank() || line.fields().size() != names.size())) {
-                    partial = names;
+                    partial = source(tried, named(names), false, names.size(), lines.get(i), start);
                 }
             }
         }
-        List<Line> lines = lines(dialect, start).stream().dropWhile(Line::blank).toList();
-        if (declared && !lines.isEmpty()) {
-            return source(
-                    dialect,
-                    named(unquoted(lines.get(0).fields())),
-                    false,
-                    lines.get(0).fields().size(),
-                    lines.get(0),
-                    start);
-        }
         if (partial != null) {
-            throw XferException.failed(file.path() + " starts with a header, but the table has no column "
-                    + partial.stream()
-                            .filter(name -> !name.isBlank()
-                                    && Names.findHeader(name, columns, Column::name)
-                                            .isEmpty())
-                            .map(BadValue::show)
-                            .collect(joining(" or "))
-                    + ". Rename it, choose fields with --columns, or pass --header to match them by position.");
+            if (declared) {
+                return partial;
+            }
+            throw otherNames(partial.fields().stream().map(Column::name).toList());
         }
-        return headless(dialect, start);
+        List<Line> lines =
+                lines(head, dialect, start).stream().dropWhile(Line::blank).toList();
+        if (!declared || lines.isEmpty()) {
+            return headless(dialect, start);
+        }
+        // Names that are all unknown do not show the separator, but their number does.
+        for (String separator : separators) {
+            TextDialect tried = dialect.withSeparator(separator);
+            Line first = lines(head, tried, lines.get(0).from()).get(0);
+            if (probe.widths().contains(first.fields().size())) {
+                return source(
+                        tried,
+                        named(unquoted(first.fields())),
+                        false,
+                        first.fields().size(),
+                        first,
+                        start);
+            }
+        }
+        return source(
+                dialect,
+                named(unquoted(lines.get(0).fields())),
+                false,
+                lines.get(0).fields().size(),
+                lines.get(0),
+                start);
+    }
+
+    /** Matching by position is advised only where it would move no field that has its column's name. */
+    private XferException otherNames(List<String> names) {
+        List<Optional<Column>> matches = names.stream()
+                .map(name -> Names.findHeader(name, probe.columns(), Column::name))
+                .toList();
+        boolean inPlace = names.size() == probe.columns().size()
+                && IntStream.range(0, names.size())
+                        .allMatch(i -> matches.get(i)
+                                .map(probe.columns().get(i)::equals)
+                                .orElse(true));
+        return XferException.failed(file.path() + " starts with a header, but the table has no column "
+                + IntStream.range(0, names.size())
+                        .filter(i -> !names.get(i).isBlank() && matches.get(i).isEmpty())
+                        .mapToObj(i -> BadValue.show(names.get(i)))
+                        .collect(joining(" or "))
+                + ". Rename it, or "
+                + (inPlace
+                        ? "pass --header to match the fields by position."
+                        : "load the other fields with --columns "
+                                + matches.stream()
+                                        .flatMap(Optional::stream)
+                                        .map(Column::name)
+                                        .distinct()
+                                        .collect(joining(","))
+                                + "."));
     }
 
     private SourceFile underHeader(TextDialect dialect, List<Line> above, Line header, List<String> names, int start) {
@@ -212,19 +249,23 @@ final class TextProbe {
 
     /** Without a header, the fields are the columns in order, and then perhaps the empty one after a trailing separator. */
     private SourceFile headless(TextDialect dialect, int start) {
-        List<String> first = lines(dialect, start).stream()
+        List<String> first = lines(head, dialect, start).stream()
                 .filter(line -> !line.blank())
                 .findFirst()
                 .map(Line::fields)
                 .orElse(List.of());
         int columns = probe.columns().size();
         boolean trailing = first.size() == columns + 1 && first.get(columns).isEmpty();
-        boolean withoutGenerated = first.size() == probe.storedColumns();
+
         return source(
                 dialect,
                 List.of(),
                 false,
-                start == head.length ? 0 : trailing || withoutGenerated ? first.size() : columns,
+                start == head.length
+                        ? 0
+                        : trailing || probe.widths().contains(first.size())
+                                ? first.size()
+                                : probe.widths().get(0),
                 null,
                 start);
     }
@@ -236,9 +277,8 @@ final class TextProbe {
                 && header != null
                 && count > 1
                 && header.fields().stream().skip(1).allMatch(name -> name.startsWith(" "));
-        return new SourceFile(
-                file.path(),
-                file.size(),
+        return SourceFile.of(
+                file,
                 layout(dialect),
                 certainty,
                 fields,
@@ -250,10 +290,7 @@ final class TextProbe {
                         header == null
                                 ? null
                                 : new String(head, header.from(), header.contentEnd() - header.from(), UTF_8),
-                        spaced),
-                0,
-                List.of(),
-                List.of());
+                        spaced));
     }
 
     private Layout layout(TextDialect dialect) {
@@ -266,7 +303,7 @@ final class TextProbe {
         return Chunker.count(head, 0, to, separator[separator.length - 1]);
     }
 
-    private List<Line> lines(TextDialect dialect, int start) {
+    static List<Line> lines(byte[] head, TextDialect dialect, int start) {
         Tokenizer tokenizer = new Tokenizer(Marks.of(dialect), MAX_FIELDS, false);
         List<Line> lines = new ArrayList<>();
         for (int at = start; at < head.length && lines.size() <= MAX_TITLE_LINES; at = tokenizer.end) {

@@ -24,6 +24,7 @@ import xfer.core.data.Type;
 import xfer.core.data.Vector;
 import xfer.core.file.DialectFlags;
 import xfer.core.file.Layout;
+import xfer.core.file.Storage;
 import xfer.core.file.TextDialect;
 import xfer.core.load.Piece;
 import xfer.core.load.PieceReader;
@@ -35,8 +36,8 @@ import xfer.core.load.SourceFile;
 class TextFuzzTest {
     private static final List<String> PIECES =
             List.of("a", "b", ",", "|", "||", ";", "\n", "\r", "\"", "'", "\\", "N", "null", " ", "þ", "\uFEFF", "");
-    private static final ReadOptions OPTIONS =
-            new ReadOptions(DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, false, false);
+    private static final ReadOptions OPTIONS = new ReadOptions(
+            DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, ReadOptions.Leniency.NONE);
     private final Random random = new Random(2027);
 
     private String pick(String... choices) {
@@ -67,18 +68,15 @@ class TextFuzzTest {
 
     private static List<Piece> parse(
             byte[] bytes, TextDialect dialect, List<Column> columns, SourceFile.Certainty certainty) throws Exception {
-        SourceFile file = new SourceFile(
-                "f",
-                bytes.length,
-                Layout.of("text", dialect, "UTC", false),
-                certainty,
-                columns,
-                true,
-                columns.size(),
-                SourceFile.Start.ZERO,
-                0,
-                IntStream.range(0, columns.size()).boxed().toList(),
-                List.of());
+        SourceFile file = SourceFile.of(
+                        new Storage.Entry("f", false, bytes.length, 0),
+                        Layout.of("text", dialect, "UTC", false),
+                        certainty,
+                        columns,
+                        true,
+                        columns.size(),
+                        SourceFile.Start.ZERO)
+                .mapped(IntStream.range(0, columns.size()).boxed().toList());
         List<Piece> pieces = new ArrayList<>();
         try (PieceReader reader = new Chunker(new ByteArrayInputStream(bytes), file, columns, OPTIONS)) {
             for (PieceReader.Pending next = reader.next(); next != null; next = reader.next()) {

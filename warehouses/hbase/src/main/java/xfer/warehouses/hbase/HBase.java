@@ -157,7 +157,8 @@ public final class HBase implements Warehouse {
                                     .resolve(order.get("--target-dir")
                                             .orElse("hbase-" + table.getQualifierAsString() + "-"
                                                     + source.replaceAll("\\W", "_"))),
-                            Target.Mode.APPEND);
+                            Target.Mode.APPEND,
+                            context.run());
         }
 
         @Override

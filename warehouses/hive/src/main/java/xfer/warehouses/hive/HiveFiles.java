@@ -5,14 +5,17 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import xfer.core.XferException;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
+import xfer.core.file.Constant;
 import xfer.core.file.FileFormat;
 import xfer.core.file.Folder;
 import xfer.core.file.Layout;
+import xfer.core.file.Manifest;
 import xfer.core.file.Storage;
 import xfer.core.load.SourceFile;
 import xfer.core.plan.Warehouse;
@@ -26,11 +29,18 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Warehouse
     /** Tez leaves the files of a union in folders of their own. */
     List<SourceFile> under(String folder) throws IOException {
         List<SourceFile> files = new ArrayList<>();
-        for (Storage.Entry file : Folder.read(context.storage(), folder).files()) {
+        Folder listed = Folder.read(context.storage(), folder);
+        for (Storage.Entry file : listed.files()) {
             if (file.folder()) {
                 files.addAll(under(file.path()));
             } else if (file.size() > 0) {
-                files.add(describe(file));
+                // Hive may remove files at will, but it edits none.
+                Optional<Manifest.Part> own = Optional.ofNullable(listed.manifest())
+                        .flatMap(manifest -> manifest.part(file.name()))
+                        .filter(entry -> context.checks().expects(entry, file));
+                files.add(describe(file)
+                        .with(own.map(entry -> new SourceFile.Recorded(entry.rows(), entry.crc32c()))
+                                .orElse(SourceFile.Recorded.NOTHING)));
             }
         }
         return files;
@@ -45,12 +55,12 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Warehouse
                         && part.storing() == HiveTable.Storing.PARQUET
                 ? part.layout(null).in(ZoneId.systemDefault())
                 : part.layout(null);
-        Stream<SourceFile.Constant> added = table.columns().stream()
+        Stream<Constant> added = table.columns().stream()
                 .map(Column::name)
                 .filter(name -> fields.stream().noneMatch(field -> field.name().equals(name)))
-                .map(name -> new SourceFile.Constant(name, null));
-        Stream<SourceFile.Constant> keys = IntStream.range(0, values.size())
-                .mapToObj(i -> new SourceFile.Constant(
+                .map(name -> new Constant(name, null));
+        Stream<Constant> keys = IntStream.range(0, values.size())
+                .mapToObj(i -> new Constant(
                         table.partitionKeys().get(i).name(),
                         values.get(i).equals(HiveWriter.NULL_PARTITION) ? null : values.get(i)));
         return SourceFile.typed(file, layout, fields)

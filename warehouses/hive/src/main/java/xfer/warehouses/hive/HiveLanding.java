@@ -3,16 +3,20 @@ package xfer.warehouses.hive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import xfer.core.Closeables;
@@ -38,6 +42,9 @@ final class HiveLanding implements Landing {
     static final String SCHEMA_ONLY = "schema-only";
 
     static final String ALL_TABLES = "all-tables";
+
+    /** Committed with files that Hive does not know of yet, and removed once it does. Only such files are a killed run's. */
+    private static final String UNANNOUNCED = "_xfer-unannounced";
 
     private final Catalog catalog;
     private final HiveOrder order;
@@ -91,7 +98,10 @@ final class HiveLanding implements Landing {
                 : folder(fixed);
         if (!context.dryRun() && !order.order().has(SCHEMA_ONLY)) {
             targets.add(Target.open(
-                    storage, path, order.overwrites() && !dynamic ? Target.Mode.REPLACE : Target.Mode.APPEND));
+                    storage,
+                    path,
+                    order.overwrites() && !dynamic ? Target.Mode.REPLACE : Target.Mode.APPEND,
+                    context.run()));
         }
     }
 
@@ -135,6 +145,26 @@ final class HiveLanding implements Landing {
     }
 
     @Override
+    public boolean holdsRows() throws IOException {
+        if (order.overwrites()) {
+            return false;
+        }
+        return dynamic
+                ? !creates
+                        && catalog.partitions(table).stream()
+                                .anyMatch(values ->
+                                        values.subList(0, fixed.size()).equals(fixed))
+                : Folder.read(storage, path).holdsRows();
+    }
+
+    @Override
+    public boolean lacks(String column) {
+        return !creates
+                && Stream.concat(table.columns().stream(), table.partitionKeys().stream())
+                        .noneMatch(own -> own.name().equals(HiveOrder.spelled(column)));
+    }
+
+    @Override
     public Layout layout() {
         return table.layout(order.asked().codec());
     }
@@ -168,15 +198,8 @@ final class HiveLanding implements Landing {
                     + wanted.stream().map(Column::name).collect(joining(", "))
                     + ". Match them with --columns, or with AS in a --query.");
         }
-        // With no table over them, files that xfer did not write are somebody's data.
-        Folder present = Folder.read(storage, path);
-        if (!holdsTable(table.location())
-                && order.externalFolder().isEmpty()
-                && present.files().size() > present.parts().size()
-                && !targets.all().isEmpty()) {
-            throw XferException.failed(
-                    path
-                            + " holds files, which would become rows of the new table. Move them away, or name that folder with --external-table-dir.");
+        if (!targets.all().isEmpty()) {
+            requireNoStrayFiles(Folder.read(storage, path));
         }
         Map<String, String> settings = new HashMap<>(
                 Map.of(HiveWriter.DATA_COLUMNS, Integer.toString(table.columns().size())));
@@ -190,6 +213,31 @@ final class HiveLanding implements Landing {
                 new Sink.Choice("hive", settings),
                 targets.all().isEmpty() ? "" : targets.all().get(0).staging(),
                 0);
+    }
+
+    /** With no table over them, files are somebody's data, such as that of an external table which was dropped. */
+    private void requireNoStrayFiles(Folder folder) throws IOException {
+        if (holdsTable(table.location()) || order.externalFolder().isPresent()) {
+            return;
+        }
+        Manifest manifest = folder.manifest();
+        boolean accounted = order.overwrites() || (manifest != null && manifest.mark() != null);
+        Set<String> stray =
+                folder.files().stream().map(Storage.Entry::name).collect(Collectors.toCollection(HashSet::new));
+        stray.removeAll(
+                accounted
+                        ? folder.parts().stream().map(Manifest.Part::name).collect(toSet())
+                        : unannounced(folder.path()));
+        if (!stray.isEmpty()) {
+            throw XferException.failed(
+                    folder.path()
+                            + " holds files, which would become rows of the new table. Move them away, or name that folder with --external-table-dir.");
+        }
+    }
+
+    private Set<String> unannounced(String folder) throws IOException {
+        String list = Storage.child(folder, UNANNOUNCED);
+        return storage.exists(list) ? storage.readText(list).lines().collect(toSet()) : Set.of();
     }
 
     @Override
@@ -214,8 +262,13 @@ final class HiveLanding implements Landing {
                             ? targets.add(Target.open(
                                     storage,
                                     folder(values),
-                                    order.overwrites() ? Target.Mode.REPLACE : Target.Mode.APPEND))
+                                    order.overwrites() ? Target.Mode.REPLACE : Target.Mode.APPEND,
+                                    context.run()))
                             : targets.all().get(0));
+            if (dynamic) {
+                requireNoStrayFiles(
+                        Folder.read(storage, requireNonNull(locked.get(values)).path()));
+            }
         }
         List<Manifest.Part> added = new ArrayList<>();
         for (Map.Entry<List<String>, Target> partition : locked.entrySet()) {
@@ -240,29 +293,27 @@ final class HiveLanding implements Landing {
                 String folder = partition.getValue().path();
                 catalog.addPartition(table, partition.getKey(), folder.startsWith("/") ? "file:" + folder : folder);
             }
+            storage.delete(Storage.child(partition.getValue().path(), UNANNOUNCED));
         }
         return added;
     }
 
     private List<Manifest.Part> publish(
             List<String> values, Target target, List<HiveWriter.Written> files, Manifest written) throws IOException {
-        // What a killed run left under a table that it never made is replaced, unless the folder is the user's own.
-        boolean fresh = existing.isEmpty() && order.externalFolder().isEmpty() && written.mark() == null;
-        Folder present = Folder.read(storage, target.path());
-        if (fresh && !order.overwrites()) {
-            for (Manifest.Part part : present.parts()) {
-                storage.delete(Storage.child(target.path(), part.name()));
-            }
-        }
-        Folder kept = order.overwrites() || fresh ? Folder.empty(target.path()) : present;
+        boolean announced = !creates
+                && (values.isEmpty() || catalog.partition(table, values).isPresent());
+        // An increment goes on from a killed run's files. Any other load brings their rows again.
+        Set<String> orphans = announced || written.mark() != null ? Set.of() : unannounced(target.path());
+        Folder present = order.overwrites() ? Folder.empty(target.path()) : Folder.read(storage, target.path());
+        Folder kept = written.mark() != null ? present.checked(context.checks()) : present.without(orphans);
         String staging = targets.all().get(0).staging();
         List<Manifest.Part> parts = new ArrayList<>();
         for (HiveWriter.Written file : files) {
             Manifest.Part part = file.part();
-            String name = Target.partName(Target.nextPart(kept.files()) + parts.size())
+            String name = Target.partName(Target.nextPart(kept) + parts.size())
                     + context.plugins().format(part.layout().format()).suffix(part.layout());
             storage.rename(Storage.child(staging, file.path()), Storage.child(target.staging(), "_" + name));
-            parts.add(new Manifest.Part(name, part.size(), part.rows(), part.layout()));
+            parts.add(part.named(name));
         }
         if (!dynamic) {
             for (Storage.Entry task : Folder.read(storage, staging).files()) {
@@ -273,16 +324,25 @@ final class HiveLanding implements Landing {
             storage.rename(
                     Storage.child(target.staging(), "_" + part.name()), Storage.child(target.staging(), part.name()));
         }
-        if (!creates && (values.isEmpty() || catalog.partition(table, values).isPresent())) {
+        if (announced) {
             catalog.outdate(table, values);
+        } else {
+            storage.writeText(
+                    Storage.child(target.staging(), UNANNOUNCED),
+                    parts.stream().map(Manifest.Part::name).collect(joining("\n")));
         }
-        target.commit(kept.appended(new Manifest(
+        Manifest manifest = kept.appended(new Manifest(
                 written.version(),
                 written.source(),
                 table.columns(),
                 List.of(),
                 parts,
-                dynamic ? null : written.mark())));
+                dynamic ? null : written.mark()));
+        if (orphans.isEmpty() || order.overwrites()) {
+            target.commit(manifest);
+        } else {
+            target.rewrite(manifest, orphans);
+        }
         return parts;
     }
 

@@ -156,7 +156,7 @@ record HiveOrder(Warehouse.Order order, String source, Layout asked) {
         Set<String> taken = new HashSet<>();
         List<Column> columns = source.stream()
                 .map(column -> HiveTable.column(
-                        Names.unique(column.name().toLowerCase(Locale.ROOT).replaceAll("\\W", "_"), taken),
+                        Names.unique(spelled(column.name()), taken),
                         mapped.getOrDefault(column.name().toLowerCase(Locale.ROOT), HiveTable.typeOf(column.type()))))
                 .toList();
         if (!order.has(HiveLanding.ALL_TABLES)) {
@@ -167,6 +167,11 @@ record HiveOrder(Warehouse.Order order, String source, Layout asked) {
         return columns.stream()
                 .filter(column -> !partition().containsKey(column.name()))
                 .toList();
+    }
+
+    /** A column's name as Hive can have it. */
+    static String spelled(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("\\W", "_");
     }
 
     /** Sqoop wants the comma of decimal(9,2) written as %2C. Both work. */

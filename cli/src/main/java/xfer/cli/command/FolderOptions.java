@@ -1,0 +1,43 @@
+package xfer.cli.command;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Option;
+import xfer.core.XferException;
+import xfer.core.file.FolderChecks;
+
+/** Flags of every tool that reads a folder, or adds to one. */
+final class FolderOptions {
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,10}) ?([kmg]?)i?b?");
+
+    @Option(
+            names = "--ignore-missing",
+            description = "Go on if files or records that the folder's manifest lists are gone.")
+    boolean ignoreMissing;
+
+    @Option(
+            names = "--ignore-checksums",
+            description = "Go on if files differ from the folder's manifest, as after an edit.")
+    boolean ignoreChecksums;
+
+    @Option(
+            names = "--max-record-size",
+            paramLabel = "SIZE",
+            description = "Longest record in a file that xfer did not write. Default: 32MB.")
+    String maxRecord = "32MB";
+
+    FolderChecks checks() {
+        Matcher size = SIZE.matcher(maxRecord);
+        long bytes = size.matches()
+                ? Math.min(1L << 31, Long.parseLong(size.group(1)))
+                        << 10
+                                * ("kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT))
+                                        + size.group(2).length())
+                : 0;
+        if (bytes < 1 || bytes > 1 << 30) {
+            throw XferException.usage("--max-record-size takes a size up to 1GB, such as 200MB.");
+        }
+        return new FolderChecks(ignoreMissing, ignoreChecksums, (int) bytes);
+    }
+}

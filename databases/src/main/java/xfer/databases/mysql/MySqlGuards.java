@@ -1,0 +1,115 @@
+package xfer.databases.mysql;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.math.BigDecimal;
+import java.time.ZoneOffset;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import xfer.core.data.BadValue;
+import xfer.core.data.CellText;
+import xfer.core.data.Column;
+import xfer.core.data.Kind;
+import xfer.core.data.Type;
+import xfer.core.data.Vector;
+import xfer.core.load.Guard;
+import xfer.databases.jdbc.JsonGuard;
+
+/** What the server would pad, round or take for something else, even in strict mode. */
+final class MySqlGuards {
+    /** Ends the declaration of a column that has no NULLs. */
+    static final String NOT_NULL = " not null";
+
+    private static final Pattern MEMBER = Pattern.compile("'((?:[^']++|'')*+)'");
+    private static final Pattern ESCAPE = Pattern.compile("''|\\\\(.)");
+    private static final int FIRST_YEAR = 1901;
+
+    private MySqlGuards() {}
+
+    /** The declaration is the catalog's column_type. */
+    static Guard of(Column column, String declaration) {
+        return switch (column.sqlType()) {
+            case "enum" -> Guard.of(Guard.requiring(members(declaration), "is not one of " + shown(declaration)));
+            case "set" -> {
+                Predicate<String> member = members(declaration);
+                yield Guard.of(Guard.requiring(
+                        text -> text.isEmpty() || Stream.of(text.split(",", -1)).allMatch(member),
+                        "is not a list from " + shown(declaration)));
+            }
+            case "json" -> new JsonGuard(false);
+            case "timestamp" ->
+                declaration.endsWith(NOT_NULL)
+                        ? Guard.refusingNull("the database would replace with the current time")
+                        : Guard.NONE;
+            case "year" ->
+                refusing(
+                        (cells, row) -> cells.values[row] != 0 && cells.values[row] < FIRST_YEAR,
+                        "is not a year from " + FIRST_YEAR + " on");
+            case "bit" ->
+                refusing(
+                        (cells, row) -> column.type().inline()
+                                ? cells.values[row] < 0
+                                : cells.text(row).startsWith("-"),
+                        "is negative");
+            case "binary" -> {
+                int length = Integer.parseInt(declaration.replaceAll("\\D", ""));
+                yield refusing(
+                        (cells, row) -> cells.to(row) - cells.from(row) < length,
+                        "the database would pad to the column's " + length + " bytes");
+            }
+            case "float", "double" -> column.kind() == Kind.DECIMAL ? nearest(column) : Guard.NONE;
+            default -> Guard.NONE;
+        };
+    }
+
+    private static Guard refusing(BiPredicate<Vector, Integer> test, String reason) {
+        return (cells, row, conventions) -> {
+            if (cells.states[row] == Vector.VALUE && test.test(cells, row)) {
+                throw new BadValue(reason);
+            }
+        };
+    }
+
+    /** FLOAT(7,2) is parsed as a decimal, and is a float all the same. */
+    private static Guard nearest(Column column) {
+        Type stored = Type.of(column.sqlType().equals("float") ? Kind.FLOAT : Kind.DOUBLE);
+        CellText text = new CellText(column.type(), ZoneOffset.UTC);
+        return (cells, row, conventions) -> {
+            if (cells.states[row] == Vector.VALUE) {
+                Guard.fits(
+                        stored,
+                        new BigDecimal(text.text(cells, row))
+                                .stripTrailingZeros()
+                                .toString(),
+                        cells,
+                        conventions);
+            }
+        };
+    }
+
+    /** The server takes a number for a member's position, and matches by its collation. Its catalog shows a character of four bytes as "?". */
+    private static Predicate<String> members(String declaration) {
+        Set<String> members = MEMBER.matcher(declaration)
+                .results()
+                .map(member -> ESCAPE.matcher(member.group(1))
+                        .replaceAll(escape -> Matcher.quoteReplacement(
+                                escape.group(1) == null
+                                        ? "'"
+                                        : switch (escape.group(1)) {
+                                            case "n" -> "\n";
+                                            case "r" -> "\r";
+                                            case "0" -> "\0";
+                                            default -> escape.group(1);
+                                        })))
+                .collect(toSet());
+        return text -> members.contains(text) || members.contains(text.replaceAll("[\\x{10000}-\\x{10FFFF}]", "?"));
+    }
+
+    private static String shown(String declaration) {
+        return BadValue.show(declaration.substring(0, declaration.lastIndexOf(')') + 1));
+    }
+}

@@ -1,0 +1,217 @@
+package xfer.databases.postgresql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.postgresql.core.Oid;
+import xfer.core.data.BadValue;
+import xfer.core.data.Bytes;
+import xfer.core.data.Column;
+import xfer.core.data.Conventions;
+import xfer.core.data.Kind;
+import xfer.core.data.Type;
+import xfer.core.data.Vector;
+import xfer.core.db.Sql;
+import xfer.core.load.Guard;
+import xfer.databases.jdbc.JsonGuard;
+
+/** What the server's own parsers would round or cut without a word, in any type, however deep inside arrays, ranges and rows. */
+record PostgresGuards(Connection connection) {
+    private static final int MAX_NAME_BYTES = 63;
+    private static final int FIRST_USER_OID = 16_384;
+    private static final Pattern NUMBER = Pattern.compile("[+-]?[\\d.]++([eE][+-]?\\d++)?");
+    private static final Pattern FRACTION = Pattern.compile("\\.(\\d*[1-9])0*\\D*$");
+
+    /** How a type is built, with a row for each type that it is built from. */
+    private static final String PARTS = """
+        SELECT typname, CASE WHEN typinput = 'array_in'::regproc THEN 'a' ELSE typtype END, p.type::int8, p.modifier,
+          (SELECT typdelim FROM pg_type e WHERE e.oid = t.typelem), scale(0::money::numeric)
+        FROM pg_type t LEFT JOIN LATERAL (
+          SELECT 0, typelem, -1 WHERE typinput = 'array_in'::regproc
+          UNION ALL SELECT 0, typbasetype, typtypmod WHERE typtype = 'd'
+          UNION ALL SELECT 0, rngsubtype, -1 FROM pg_range r WHERE rngtypid = t.oid OR (to_jsonb(r) ->> 'rngmultitypid')::oid = t.oid
+          UNION ALL SELECT attnum, atttypid, atttypmod FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped
+        ) p(position, type, modifier) ON true WHERE t.oid = ?::oid ORDER BY position""";
+
+    private record Part(String owner, String shape, long oid, int modifier, String delimiter, int moneyScale) {}
+
+    /** The declaration is the type's id and its modifier. */
+    Guard of(Column column, String declaration) throws SQLException {
+        long oid = Long.parseLong(declaration.split(" ")[0]);
+        int modifier = Integer.parseInt(declaration.split(" ")[1]);
+        if (oid == Oid.JSONB) {
+            return new JsonGuard(true);
+        }
+        if (oid == Oid.NUMERIC && modifier >= 0 && column.type().precision() == 0) {
+            return Guard.of(Guard.scale(PostgresTypes.scale(modifier)));
+        }
+        return column.kind() != Kind.STRING
+                        || PostgresTypes.declared((int) oid, modifier).isPresent()
+                ? Guard.NONE
+                : Guard.of(rule(oid, modifier));
+    }
+
+    private Guard.Rule rule(long oid, int modifier) throws SQLException {
+        Optional<Type> known = PostgresTypes.declared((int) oid, modifier);
+        if (known.isPresent()) {
+            return known(known.get(), oid, modifier);
+        }
+        List<Part> parts = Sql.query(
+                connection,
+                PARTS,
+                row -> new Part(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getLong(3),
+                        row.getInt(4),
+                        requireNonNullElse(row.getString(5), ","),
+                        row.getInt(6)),
+                Long.toString(oid));
+        Part first = parts.get(0);
+        if (first.oid() == 0) {
+            return oid < FIRST_USER_OID ? builtIn(first, modifier) : Guard.Rule.NONE;
+        }
+        List<Guard.Rule> rules = new ArrayList<>();
+        for (Part part : parts) {
+            rules.add(rule(part.oid(), Math.max(modifier, part.modifier())));
+        }
+        if (first.shape().equals("d") || rules.stream().allMatch(Guard.Rule.NONE::equals)) {
+            return rules.get(0);
+        }
+        return (text, cells, conventions) -> {
+            List<Optional<String>> items = items(text.strip(), first);
+            for (int i = 0; i < items.size(); i++) {
+                Guard.Rule rule = rules.get(Math.min(i, rules.size() - 1));
+                items.get(i).ifPresent(item -> inner(rule, item, cells, conventions));
+            }
+            return text;
+        };
+    }
+
+    /** The whole value is sent as it is, so the server does any rounding that was allowed. */
+    private static void inner(Guard.Rule rule, String item, Vector cells, Conventions conventions) {
+        int rounded = cells.rounded;
+        try {
+            if (!rule.apply(item, cells, conventions).equals(item) && cells.rounded == rounded) {
+                throw new BadValue("can be read in two ways");
+            }
+        } catch (BadValue e) {
+            throw e.inside(item);
+        }
+    }
+
+    private static Guard.Rule known(Type type, long oid, int modifier) {
+        if (oid == Oid.JSONB) {
+            return (text, cells, conventions) -> {
+                Vector json = new Vector(1, new Bytes(0));
+                json.setText(0, text);
+                new JsonGuard(true).check(json, 0, conventions);
+                return text;
+            };
+        }
+        if (type.equals(Type.STRING) || type.kind() == Kind.BINARY) {
+            return Guard.Rule.NONE;
+        }
+        Guard.Rule scale = oid == Oid.NUMERIC && modifier >= 0 && type.precision() == 0
+                ? Guard.scale(PostgresTypes.scale(modifier))
+                : Guard.Rule.NONE;
+        return (text, cells, conventions) -> {
+            if (Guard.fits(type, text, cells, conventions)) {
+                scale.apply(text, cells, conventions);
+            }
+
+            return text;
+        };
+    }
+
+    /** The other built-in types store what they are given, or refuse it. */
+    private static Guard.Rule builtIn(Part type, int modifier) {
+        return switch (type.owner()) {
+            case "interval" -> new Intervals(modifier);
+            case "timetz" ->
+                (text, cells, conventions) -> {
+                    Guard.fits(
+                            new Type(Kind.TIME, 0, modifier < 0 ? Type.MICRO_DIGITS : modifier),
+                            text.replaceFirst("(?i)(?<=[\\dm])\\s*([+-].*|(?![ap]m)[a-z/_]{3,}|z)$", ""),
+                            cells,
+                            conventions);
+                    return text;
+                };
+            case "money" ->
+                (text, cells, conventions) -> {
+                    Matcher fraction = FRACTION.matcher(text);
+                    if (fraction.find() && fraction.group(1).length() > type.moneyScale()) {
+                        conventions.rounding("has more decimal places than money", cells);
+                    }
+                    return text;
+                };
+            case "point", "line", "lseg", "box", "path", "polygon", "circle" ->
+                (text, cells, conventions) -> {
+                    NUMBER.matcher(text)
+                            .results()
+                            .forEach(number -> Guard.fits(Type.of(Kind.DOUBLE), number.group(), cells, conventions));
+                    return text;
+                };
+            case "name" ->
+                Guard.requiring(
+                        text -> text.getBytes(UTF_8).length <= MAX_NAME_BYTES,
+                        "is longer than a name's " + MAX_NAME_BYTES + " bytes");
+            case "char" ->
+                Guard.requiring(
+                        text -> text.matches("\\p{ASCII}?|\\\\[0-3][0-7]{2}"), "is longer than the column's one byte");
+            case "oid", "xid", "cid", "oidvector" -> unsigned(Integer.SIZE);
+            case "xid8" -> unsigned(Long.SIZE);
+            case "macaddr8" ->
+                Guard.requiring(text -> text.replaceAll("\\P{XDigit}", "").length() == 16, "does not have eight bytes");
+            default -> Guard.Rule.NONE;
+        };
+    }
+
+    private static Guard.Rule unsigned(int bits) {
+        return Guard.requiring(
+                text -> Stream.of(text.strip().split(" +"))
+                        .allMatch(number -> number.isEmpty()
+                                || (number.matches("0|[1-9]\\d{0,19}") && new BigInteger(number).bitLength() <= bits)),
+                "is not a whole number of " + bits + " bits with no sign");
+    }
+
+    /** The elements of an array, the bounds of ranges, or the fields of a row. Those that are NULL or missing are empty. */
+    private static List<Optional<String>> items(String text, Part type) {
+        boolean array = type.shape().equals("a");
+        boolean row = type.shape().equals("c");
+        String separators = array ? "{}" + type.delimiter() : row ? ",)" : "{}[](),";
+        List<Optional<String>> items = new ArrayList<>();
+        StringBuilder item = new StringBuilder();
+        boolean quoted = false;
+        boolean literal = false;
+        for (int at = array ? text.indexOf('{') + 1 : row ? 1 : 0; at < text.length(); at++) {
+            char c = text.charAt(at);
+            if ((c == '\\' || (c == '"' && quoted && text.startsWith("\"", at + 1))) && at + 1 < text.length()) {
+                item.append(text.charAt(++at));
+            } else if (c == '"') {
+                item.setLength(array && !quoted ? 0 : item.length());
+                quoted = !quoted;
+                literal = true;
+            } else if (!quoted && separators.indexOf(c) >= 0) {
+                String bare = row ? item.toString() : item.toString().strip();
+                boolean absent =
+                        !literal && (bare.isEmpty() || (!row && bare.equalsIgnoreCase(array ? "NULL" : "empty")));
+                items.add(absent ? Optional.empty() : Optional.of(literal ? item.toString() : bare));
+                item.setLength(0);
+                literal = false;
+            } else if (quoted || !literal || !array) {
+                item.append(c);
+            }
+        }
+        return items;
+    }
+}

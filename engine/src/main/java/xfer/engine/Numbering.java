@@ -1,0 +1,61 @@
+package xfer.engine;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import xfer.core.XferException;
+import xfer.core.db.Selection;
+import xfer.core.db.Table;
+import xfer.core.file.Mark;
+
+/** Notices when a table's numbers are handed out a second time, after which new rows would lie below the mark. */
+record Numbering(CheckColumn check, Input input) {
+    /** Rows at the top may also just have been deleted, which a counter that has kept its place shows. */
+    void requireNotBelow(Mark mark, BigDecimal last) throws SQLException, IOException {
+        Optional<BigDecimal> top = check.highest(Selection.of(input.selection().from()));
+        Table table = input.table();
+        if (top.isEmpty() || top.get().compareTo(last) >= 0) {
+            return;
+        }
+        if (table == null
+                || (mark.witness() != null && !mark.witness().storage().equals(storage()))
+                || check.session()
+                        .tracker()
+                        .counter(table, check.column().name())
+                        .filter(counter -> counter.compareTo(last) >= 0)
+                        .isEmpty()) {
+            throw restarted(last, "is above the table, whose highest is " + check.show(top.get()));
+        }
+    }
+
+    /** A row at the mark that was not there before, or another than before in a table that was made anew, shows a table that was filled again. */
+    void requireSame(Mark.Witness before, BigDecimal last, RowHashes hashes) throws SQLException, IOException {
+        RowHashes alike = hashes.over(before.columns());
+        Mark.Witness now = alike.possible() ? witness(last, alike) : before;
+        if (now.hash() != null
+                && !now.hash().equals(before.hash())
+                && (before.hash() == null || !now.storage().equals(before.storage()))) {
+            throw restarted(last, "is at another row than before");
+        }
+    }
+
+    Mark.Witness witness(BigDecimal value, RowHashes hashes) throws SQLException, IOException {
+        LongSummaryStatistics rows = new LongSummaryStatistics();
+        hashes.read(Selection.of(input.selection().from()).and(new Span(value, value).condition(check)), rows);
+        return new Mark.Witness(
+                storage(), hashes.columns(), rows.getCount() == 0 ? null : Long.toHexString(rows.getSum()));
+    }
+
+    private String storage() throws SQLException {
+        return input.table() == null ? "" : check.session().tracker().storage(input.table());
+    }
+
+    private XferException restarted(BigDecimal last, String finding) {
+        return XferException.failed(
+                "The mark of " + input.name() + ", " + check.column().name() + " = " + check.show(last) + ", " + finding
+                        + ". If its numbers start again, it needs a full load, or --last-value 0 to add its rows; if not, pass --last-value "
+                        + check.show(last) + ".");
+    }
+}
