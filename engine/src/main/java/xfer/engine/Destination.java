@@ -15,7 +15,6 @@ import xfer.core.Names;
 import xfer.core.XferException;
 import xfer.core.data.Cast;
 import xfer.core.data.Column;
-import xfer.core.data.Kind;
 import xfer.core.db.Session;
 import xfer.core.db.Sql;
 import xfer.core.db.Table;
@@ -174,17 +173,17 @@ final class Destination {
     private static boolean holds(Loader.TargetColumn staged, Loader.TargetColumn own) {
         Column wide = staged.column();
         Column column = own.column();
-        return wide.sqlType().equals(column.sqlType())
-                        && column.kind() != Kind.STRING
-                        && column.kind() != Kind.BINARY
-                        && Cast.holds(wide.type(), column.type())
-                || wide.type().equals(column.type())
-                        && staged.declaration()
-                                .replace(" not null", "")
-                                .equals(own.declaration().replace(" not null", ""))
-                || column.kind() == Kind.STRING
+        if (wide.type().equals(column.type()) && staged.declaration().equals(own.declaration())) {
+            return true;
+        }
+        return switch (column.kind()) {
+            // Text that is too long for a plain column is refused, and never cut.
+            case STRING, BINARY ->
+                wide.kind() == column.kind()
                         && Stream.of(wide, column)
-                                .allMatch(each -> each.sqlType().matches(".*(text|var(char|ying)).*"));
+                                .allMatch(each -> each.sqlType().matches(".*(text|blob|var(char|ying|binary)).*"));
+            default -> wide.sqlType().equals(column.sqlType()) && Cast.holds(wide.type(), column.type());
+        };
     }
 
     /** Returns notes for the user. */

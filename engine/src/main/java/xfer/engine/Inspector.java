@@ -58,7 +58,7 @@ record Inspector(Engine engine, PrintWriter out) {
                                 false,
                                 null,
                                 inspection.checks().maxRecordBytes(),
-                                ReadOptions.Leniency.AS_STORED),
+                                new ReadOptions.Leniency(false, true, true)),
                 ZoneId.systemDefault());
         Manifest manifest = sources.manifest();
         out.println("Path:    " + sources.path());

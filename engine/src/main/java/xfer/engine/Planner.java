@@ -121,7 +121,7 @@ final class Planner {
         int parts = splits.parts().size();
         int sharers = splits.dealt()
                         && shape.sink().equals(Sink.Choice.FILE)
-                        && !shape.staging().isEmpty()
+                        && (request.dryRun() || !shape.staging().isEmpty())
                 ? Math.min(splits.files(), MAX_OPEN_FILES) - 1
                 : 0;
         List<Plan.Split> files = IntStream.range(0, splits.files())

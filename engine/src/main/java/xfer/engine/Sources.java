@@ -177,7 +177,11 @@ final class Sources {
             probe(each, targets, List.of(), each.part() != null ? options.deferring() : options, zone)
                     .ifPresent(file -> files.add(FieldMapping.whole(file, targets, engine)));
         }
-        return new Scan(files, unbounded, options.with(ReadOptions.Leniency.AS_STORED));
+        return new Scan(
+                files,
+                unbounded,
+                options.with(
+                        new ReadOptions.Leniency(false, true, options.leniency().blanksAreNotRows())));
     }
 
     /** Looks into every file. Those with no records are left out. */

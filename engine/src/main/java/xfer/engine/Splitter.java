@@ -225,6 +225,7 @@ final class Splitter {
 
     /** The low and the high bound as literals, or nothing if there is none. */
     private List<String> boundary(String query) throws SQLException {
+        session.confine(SqlText.of(query));
         return Sql.query(session.connection(), Sql.bare(query), row -> {
                     if (row.getMetaData().getColumnCount() != 2) {
                         throw XferException.failed(

@@ -269,6 +269,8 @@ class CommandLineTest extends CommandTest {
                 "import -PHunter2",
                 "import -P=Hunter2",
                 "import -pHunter2",
+                "job -PHun!ter2",
+                "import --username me Hunter2",
                 "import --passwordHunter2",
                 "import --password x Hunter2",
                 "import --table t u:Hunter2@h",

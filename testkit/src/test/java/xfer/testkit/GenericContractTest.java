@@ -67,4 +67,15 @@ class GenericContractTest extends CommandTest {
         assertThat(List.of(result.out() + result.err(), Files.readString(out.resolve(".xfer/manifest.json"))))
                 .noneMatch(text -> text.contains(Server.PASSWORD));
     }
+
+    @Test
+    void namesInTheUsersSqlAreThoseOfTheSchema() throws Exception {
+        numbers(1);
+        db.execute("CREATE SCHEMA sales; CREATE TABLE sales.t (id int); INSERT INTO sales.t VALUES (5)");
+        importing("--schema", "sales", "--query", "SELECT * FROM t").succeeded();
+        assertThat(Output.lines(out)).containsExactly("5");
+        run("eval", "--schema sales -e", "DELETE FROM t").succeeded();
+        assertThat(List.of(db.rows("SELECT id FROM sales.t"), db.rows("SELECT id FROM t")))
+                .containsExactly(List.of(), List.of("1"));
+    }
 }

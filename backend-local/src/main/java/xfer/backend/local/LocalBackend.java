@@ -111,7 +111,7 @@ public final class LocalBackend implements Backend {
         if (writers < wanted) {
             run.note(writers + " writers ran, since the server has no more connections to spare.");
         }
-        try (ExportTask task = new ExportTask(plan, plan.files(), plugins, storage, rejects, run)) {
+        try (ExportTask task = new ExportTask(plan, plan.files(), leader.loader(), plugins, storage, rejects, run)) {
             return new Writers(task, run).run(leader, others, writers);
         }
     }

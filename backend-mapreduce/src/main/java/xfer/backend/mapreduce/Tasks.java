@@ -121,6 +121,7 @@ public abstract class Tasks extends Mapper<NullWritable, NullWritable, LongWrita
                 ExportTask export = new ExportTask(
                         plan,
                         attempt.share().stream().map(plan.files()::get).toList(),
+                        session.loader(),
                         attempt.plugins(),
                         storage,
                         Rejects.NONE,

@@ -51,7 +51,9 @@ public final class Arguments {
                 value = attached.group(2);
             }
             if (option == null) {
-                if (flag.matches() || spec.positionalParameters().isEmpty()) {
+                if (flag.matches()
+                        || word.startsWith("-")
+                        || spec.positionalParameters().isEmpty()) {
                     throw unknown(flag.matches() ? flag.group(1) : null, word, previous, spec);
                 }
                 normal.add(word);
@@ -91,21 +93,19 @@ public final class Arguments {
     private static XferException unknown(@Nullable String flag, String word, String previous, CommandSpec spec) {
         String help = " See xfer help " + spec.name() + ".";
         if (flag == null) {
-            return XferException.usage("Unexpected "
-                    + (isSecret(previous) || !word.matches("[\\p{L}\\p{N}_,=<>*]+") ? "word" : "\"" + word + "\"")
-                    + " after " + previous + ". Put a value that has spaces in quotes." + help);
+            boolean shown =
+                    !isSecret(previous) && !previous.endsWith("username") && word.matches("[\\p{L}\\p{N}_,=<>*]+");
+            return XferException.usage("Unexpected " + (shown ? "\"" + word + "\"" : "word") + " after " + previous
+                    + ". Put a value that has spaces in quotes." + help);
         }
-        if (flag.matches("(?i)p.*")
-                && (word.startsWith("--")
-                        ? flag.matches("password.+") && !flag.startsWith("password-")
-                        : !flag.matches("pa[a-z-]*")
-                                || Names.suggestion(
-                                                "--" + flag, spec.optionsMap().keySet())
-                                        .isEmpty())) {
+        String suggestion = Names.suggestion("--" + flag, spec.optionsMap().keySet());
+        boolean joined = word.startsWith("--")
+                ? flag.matches("password[^-].*")
+                : flag.matches("[pP].*") && (suggestion.isEmpty() || !flag.matches("pa[a-z-]*"));
+        if (joined) {
             return XferException.usage("xfer " + spec.name()
                     + " has no flag -p, and none that a password is joined to. Did you mean -P or --password?");
         }
-        String suggestion = Names.suggestion("--" + flag, spec.optionsMap().keySet());
         return XferException.usage("xfer " + spec.name() + " has no flag " + (flag.length() == 1 ? "-" : "--") + flag
                 + "." + (suggestion.isEmpty() ? help : suggestion));
     }

@@ -1,5 +1,7 @@
 package xfer.cli.command;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.List;
@@ -217,6 +219,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
             out.println("  Splits:");
             transfer.splits()
                     .forEach(split -> out.println("    " + split.file()
+                            + split.sharers().stream().map(file -> ", " + file).collect(joining())
                             + (split.sql() == null
                                     ? ": empty"
                                     : ": about " + split.estimatedRows() + " rows\n      "

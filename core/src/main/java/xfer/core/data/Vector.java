@@ -2,6 +2,7 @@ package xfer.core.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
@@ -94,6 +95,11 @@ public final class Vector {
     /** The slice as a string. Not for hot paths. */
     public String text(int row) {
         return new String(heap.array, from(row), to(row) - from(row), UTF_8);
+    }
+
+    /** A cell of a decimal type that holds an ordinary value. */
+    public BigDecimal decimal(Type type, int row) {
+        return type.inline() ? BigDecimal.valueOf(values[row], type.scale()) : new BigDecimal(text(row));
     }
 
     public byte[] bytes(int row) {

@@ -23,12 +23,24 @@ public final class ExportTask implements AutoCloseable {
     private final Pieces pieces;
 
     public ExportTask(
-            ExportPlan plan, List<SourceFile> files, Plugins plugins, Storage storage, Rejects rejects, Run run) {
+            ExportPlan plan,
+            List<SourceFile> files,
+            Loader loader,
+            Plugins plugins,
+            Storage storage,
+            Rejects rejects,
+            Run run)
+            throws SQLException {
         this.plan = plan;
         this.rejects = rejects;
         this.run = run;
         this.pieces = new Pieces(
-                new Scan(files, plan.load().columns(), plan.options()), plugins, storage, plan.mappers(), run);
+                new Scan(files, plan.load().columns(), plan.options()),
+                new Screen(plan, loader),
+                plugins,
+                storage,
+                plan.mappers(),
+                run);
     }
 
     /** Writes until the files end. Several sessions may do so at once, each taking other records. */

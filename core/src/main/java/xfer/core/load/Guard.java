@@ -13,7 +13,7 @@ import xfer.core.data.Parser;
 import xfer.core.data.Type;
 import xfer.core.data.Vector;
 
-/** Stops a value that its column's type allows, but that the server would round, cut or take for another. It sees NULLs too. */
+/** Stops a value that its column's type allows, but that the server would round, cut or take for another. It sees NULLs too. Safe on any thread. */
 @FunctionalInterface
 public interface Guard {
     Guard NONE = (cells, row, conventions) -> {};

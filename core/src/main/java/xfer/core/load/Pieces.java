@@ -17,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Plugins;
 import xfer.core.Run;
@@ -49,15 +50,20 @@ final class Pieces implements AutoCloseable {
     private boolean ended;
 
     Pieces(Scan scan, Plugins plugins, Storage storage, int threads, Run run) {
+        this(scan, piece -> {}, plugins, storage, threads, run);
+    }
+
+    /** The screen sees each piece once it is parsed, on any thread. */
+    Pieces(Scan scan, Consumer<Piece> screen, Plugins plugins, Storage storage, int threads, Run run) {
         this.run = run;
         this.parsers = Executors.newFixedThreadPool(
                 Math.min(threads, Runtime.getRuntime().availableProcessors()),
                 work -> Threads.daemon("xfer-parser", work));
-        this.cutter = Threads.daemon("xfer-cutter", () -> cut(scan, plugins, storage));
+        this.cutter = Threads.daemon("xfer-cutter", () -> cut(scan, screen, plugins, storage));
         cutter.start();
     }
 
-    private void cut(Scan scan, Plugins plugins, Storage storage) {
+    private void cut(Scan scan, Consumer<Piece> screen, Plugins plugins, Storage storage) {
         for (SourceFile file : scan.files()) {
             try {
                 file.requireChecksum(storage, run);
@@ -67,7 +73,14 @@ final class Pieces implements AutoCloseable {
                         int permits = (int) Math.min(BUDGET, next.memory());
                         Callable<Piece> parse = next.parse();
                         room.acquire(permits);
-                        queue.add(new Item(file, parsers.submit(() -> withConstants(parse.call(), scan)), permits));
+                        queue.add(new Item(
+                                file,
+                                parsers.submit(() -> {
+                                    Piece piece = withConstants(parse.call(), scan);
+                                    screen.accept(piece);
+                                    return piece;
+                                }),
+                                permits));
                     }
                 }
                 SourceFile.requireUnchanged(storage, file.entry());

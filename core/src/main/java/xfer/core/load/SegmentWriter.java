@@ -10,13 +10,10 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import xfer.core.XferException;
 import xfer.core.data.BadValue;
 import xfer.core.data.CellText;
 import xfer.core.data.Column;
-import xfer.core.data.Conventions;
-import xfer.core.data.Vector;
 import xfer.core.db.Session;
 import xfer.core.plan.ExportPlan;
 
@@ -31,54 +28,21 @@ final class SegmentWriter {
     private final RowSink sink;
     private final Rejects rejects;
     private final boolean rollsBack;
-    private final Guard[] guards;
-    private final ReadOptions options;
 
     SegmentWriter(Session session, ExportPlan plan, Rejects rejects) throws SQLException {
         this.session = session;
         this.loader = session.loader();
         this.load = plan.load();
-        this.options = plan.options();
+
         this.sink = loader.sink(load);
         this.rejects = rejects;
         this.rollsBack = plan.rollsBack();
-        this.guards = new Guard[load.declarations().size()];
-        for (int i = 0; i < guards.length; i++) {
-            Column column = load.columns().get(i);
-            guards[i] = loader.guard(column, load.declarations().get(i));
-            if (load.neverNull().contains(column.name())) {
-                guards[i] = guards[i].and(
-                        Guard.refusingNull("as a key matches no row, so that every run would add one more"));
-            }
-        }
-    }
-
-    private void screen(Piece piece) {
-        int[] guarded = IntStream.range(0, guards.length)
-                .filter(i -> !guards[i].equals(Guard.NONE))
-                .toArray();
-        Conventions conventions = options.conventions(piece.file().layout()).plain();
-        if (guarded.length == 0) {
-            return;
-        }
-        piece.screen(row -> {
-            for (int column : guarded) {
-                Vector cells = piece.batch().vectors[column];
-                try {
-                    guards[column].check(cells, row, conventions);
-                } catch (BadValue e) {
-                    String value = new CellText(load.columns().get(column).type(), conventions.zone()).text(cells, row);
-                    return e.inRecord(load.columns().get(column).name(), value == null ? "NULL" : BadValue.show(value));
-                }
-            }
-            return null;
-        });
     }
 
     Counts write(List<Piece> pieces) throws SQLException, IOException {
         Counts counts = Counts.NONE;
         for (Piece piece : pieces) {
-            screen(piece);
+
             counts = counts.plus(
                     new Counts(0, 0, 0, piece.bad().size(), piece.batch().takeRounded()));
             for (Piece.Bad bad : piece.bad()) {

@@ -82,7 +82,7 @@ public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors)
         return JdbcSession.prepared(
                 new GenericSession(connection, vendor, endpoint, () -> connect(endpoint, access)), session -> {
                     vendor.prepare(session, access);
-                    session.enterSchema();
+                    new BareNames(session).enterSchema();
                     if (access == Access.READ) {
                         connection.setReadOnly(true);
                     }

@@ -27,9 +27,8 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
                 ? Optional.of("two statements would see different moments")
                 : SteadySql.doubt(written, false, List.of());
         if (doubt.isEmpty()) {
-            doubt = session.views(written).stream()
-                    .findFirst()
-                    .map(view -> "the SQL of view " + view + " cannot be seen");
+            doubt = new BareNames(session)
+                    .views(written).stream().findFirst().map(view -> "the SQL of view " + view + " cannot be seen");
         }
         return new Estimate(
                 doubt.isPresent() ? 0 : Sql.number(session.connection(), selection.select(count)),

@@ -13,15 +13,11 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.Names;
 import xfer.core.Threads;
@@ -37,7 +33,6 @@ import xfer.core.db.Snapshot;
 import xfer.core.db.Sql;
 import xfer.core.db.SqlText;
 import xfer.core.db.Table;
-import xfer.core.db.TableName;
 import xfer.core.db.Tracker;
 import xfer.core.load.Loader;
 import xfer.databases.jdbc.JdbcSession;
@@ -129,50 +124,9 @@ public final class GenericSession extends JdbcSession {
         }
     }
 
-    /** Makes the endpoint's schema the one in which bare names are looked for, if the driver can. */
-    void enterSchema() throws SQLException {
-        Optional<String> named = endpoint.own(Endpoint.SCHEMA);
-        try {
-            if (named.isPresent() && catalog.supportsSchemasInDataManipulation()) {
-                connection.setSchema(schema(named.get()));
-            } else if (named.isPresent()) {
-                connection.setCatalog(named.get());
-            }
-        } catch (SQLFeatureNotSupportedException | AbstractMethodError oldDriver) {
-            // confine refuses the SQL for which that matters
-        }
-    }
-
-    /** SQL Server, for one, has no way to change the schema. */
     @Override
     public void confine(SqlText sql) throws SQLException {
-        String named = endpoint.own(Endpoint.SCHEMA).orElse(null);
-        if (named == null || Objects.equals(schema(named), schema(null)) || named.equals(connection.getCatalog())) {
-            return;
-        }
-        List<String> tables = Stream.concat(relations(named).stream(), relations(null).stream())
-                .toList();
-        for (TableName name : sql.names()) {
-            if (name.schema() == null && tables.stream().anyMatch(name.name()::equalsIgnoreCase)) {
-                throw XferException.usage(
-                        product + " cannot look for " + name.name() + " in the schema that --schema names. Write "
-                                + named + "." + name.name() + " in the SQL, and drop the flag.");
-            }
-        }
-    }
-
-    /** The views and synonyms that the SQL may name. Oracle keeps the synonyms that everyone sees in a schema of their own. */
-    List<String> views(SqlText sql) throws SQLException {
-        Set<String> views = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        String[] types = {"VIEW", "SYNONYM", "ALIAS"};
-        views.addAll(names(null, types));
-        for (String schema : schemas()) {
-            if (schema.equals("PUBLIC")
-                    || sql.names().stream().anyMatch(name -> schema.equalsIgnoreCase(name.schema()))) {
-                views.addAll(names(schema, types));
-            }
-        }
-        return sql.names().stream().map(TableName::name).filter(views::contains).toList();
+        new BareNames(this).confine(sql);
     }
 
     /** JDBC's catalog takes patterns, in which "_" is any character. */
@@ -196,7 +150,7 @@ public final class GenericSession extends JdbcSession {
         return names(schema, null).stream().distinct().toList();
     }
 
-    private List<String> names(@Nullable String schema, String @Nullable [] types) throws SQLException {
+    List<String> names(@Nullable String schema, String @Nullable [] types) throws SQLException {
         return Sql.rows(
                 catalog.getTables(connection.getCatalog(), exactly(schema(schema)), "%", types),
                 row -> row.getString("TABLE_NAME"));

@@ -235,10 +235,7 @@ final class JdbcTypes {
                 case FLAG, INT, LONG -> statement.setLong(parameter, value);
                 case FLOAT -> statement.setFloat(parameter, Float.intBitsToFloat((int) value));
                 case DOUBLE -> statement.setDouble(parameter, Double.longBitsToDouble(value));
-                case DECIMAL ->
-                    statement.setBigDecimal(
-                            parameter,
-                            type.inline() ? BigDecimal.valueOf(value, type.scale()) : new BigDecimal(vector.text(row)));
+                case DECIMAL -> statement.setBigDecimal(parameter, vector.decimal(type, row));
                 case STRING -> {
                     if (national) {
                         statement.setNString(parameter, vector.text(row));

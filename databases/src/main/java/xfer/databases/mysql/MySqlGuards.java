@@ -2,8 +2,6 @@ package xfer.databases.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.math.BigDecimal;
-import java.time.ZoneOffset;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
@@ -11,7 +9,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.core.data.BadValue;
-import xfer.core.data.CellText;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Type;
@@ -21,7 +18,7 @@ import xfer.databases.jdbc.JsonGuard;
 
 /** What the server would pad, round or take for something else, even in strict mode. */
 final class MySqlGuards {
-    /** Ends the declaration of a column that has no NULLs. */
+    /** Ends the declaration of a TIMESTAMP that has no NULLs. */
     static final String NOT_NULL = " not null";
 
     private static final Pattern MEMBER = Pattern.compile("'((?:[^']++|'')*+)'");
@@ -77,14 +74,12 @@ final class MySqlGuards {
     /** FLOAT(7,2) is parsed as a decimal, and is a float all the same. */
     private static Guard nearest(Column column) {
         Type stored = Type.of(column.sqlType().equals("float") ? Kind.FLOAT : Kind.DOUBLE);
-        CellText text = new CellText(column.type(), ZoneOffset.UTC);
+
         return (cells, row, conventions) -> {
             if (cells.states[row] == Vector.VALUE) {
                 Guard.fits(
                         stored,
-                        new BigDecimal(text.text(cells, row))
-                                .stripTrailingZeros()
-                                .toString(),
+                        cells.decimal(column.type(), row).stripTrailingZeros().toString(),
                         cells,
                         conventions);
             }

@@ -67,7 +67,8 @@ final class MySqlLoader implements Loader {
                         + " extra LIKE '%auto_increment%', extra LIKE '%INVISIBLE%' FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
                 row -> new TargetColumn(
                         column(row),
-                        row.getString(2) + (row.getBoolean(9) ? MySqlGuards.NOT_NULL : ""),
+                        row.getString(2)
+                                + (row.getBoolean(9) && column(row).kind() == Kind.INSTANT ? MySqlGuards.NOT_NULL : ""),
                         Trait.of(Map.of(
                                 Trait.GENERATED,
                                 row.getBoolean(8),

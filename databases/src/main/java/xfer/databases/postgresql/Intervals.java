@@ -23,6 +23,10 @@ record Intervals(int modifier) implements Guard.Rule {
                     + "\\s*+(?:([a-z]++)|(?=[+-]?\\d++:))|ago|[+-]?infinity|$)");
     private static final Pattern ISO_PART = Pattern.compile("\\G(?:P|T|" + NUMBER + "([YMWDHS])|$)");
 
+    /** As the server writes an interval, which a column with no modifier keeps whole. */
+    private static final Pattern USUAL =
+            Pattern.compile("(?:[+-]?\\d++ (?:year|mon|day)s?+ ?+)*+(?:[+-]?\\d++:\\d\\d:\\d\\d(?:\\.\\d{1,6}+)?+)?+");
+
     /** The standard's style, in which one sign is for both the days and the time. */
     private static final Pattern ONE_SIGN = Pattern.compile("\\s*(-\\d+ +)(\\d+:[\\d:.]+)\\s*");
 
@@ -73,6 +77,9 @@ record Intervals(int modifier) implements Guard.Rule {
 
     @Override
     public String apply(String text, Vector cells, Conventions conventions) {
+        if (modifier < 0 && USUAL.matcher(text).matches()) {
+            return text;
+        }
         String value = text.strip();
         boolean iso = value.startsWith("P");
         Matcher part = (iso ? ISO_PART : PART).matcher(value.equals("0") ? "" : value);

@@ -7,6 +7,7 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -118,19 +119,29 @@ record PostgresGuards(Connection connection) {
                 return text;
             };
         }
-        if (type.equals(Type.STRING) || type.kind() == Kind.BINARY) {
+        // The server's own parsers of these are exact.
+        if (type.equals(Type.STRING)
+                || EnumSet.of(Kind.BINARY, Kind.BOOLEAN, Kind.INT, Kind.LONG).contains(type.kind())
+                || (oid == Oid.NUMERIC && modifier < 0)) {
             return Guard.Rule.NONE;
         }
         Guard.Rule scale = oid == Oid.NUMERIC && modifier >= 0 && type.precision() == 0
                 ? Guard.scale(PostgresTypes.scale(modifier))
                 : Guard.Rule.NONE;
         return (text, cells, conventions) -> {
-            if (Guard.fits(type, text, cells, conventions)) {
+            if (!(type.floating() && isSmall(text)) && Guard.fits(type, text, cells, conventions)) {
                 scale.apply(text, cells, conventions);
             }
 
             return text;
         };
+    }
+
+    /** Whether a number is surely below the first whole one that a float cannot hold. */
+    private static boolean isSmall(String number) {
+        int exponent = Math.max(number.indexOf('e'), number.indexOf('E'));
+        int point = number.indexOf('.');
+        return (exponent < 0 || number.startsWith("-", exponent + 1)) && (point < 0 ? number.length() : point) < 8;
     }
 
     /** The other built-in types store what they are given, or refuse it. */

@@ -25,6 +25,7 @@ final class PostgresSnapshot implements Snapshot {
     /** So few locks fit the server's table for them, however many readers take them. */
     private static final int FEW_LOCKS = 64;
 
+    /** Half of the server's room for holders of locks, of which it has two for each object. */
     private static final String LOCK_TABLE =
             "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int8";
 
@@ -153,7 +154,7 @@ final class PostgresSnapshot implements Snapshot {
     public int readers(int wanted) throws SQLException {
         return locked.size() <= FEW_LOCKS
                 ? wanted
-                : (int) Math.max(1, Math.min(wanted, Sql.number(leader.connection(), LOCK_TABLE) / 2 / locked.size()));
+                : (int) Math.max(1, Math.min(wanted, Sql.number(leader.connection(), LOCK_TABLE) / locked.size()));
     }
 
     @Override

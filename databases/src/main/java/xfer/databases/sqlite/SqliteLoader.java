@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 import xfer.core.XferException;
 import xfer.core.data.BadValue;
-import xfer.core.data.CellText;
 import xfer.core.data.Column;
 import xfer.core.data.Kind;
 import xfer.core.data.Printer;
@@ -77,13 +76,13 @@ record SqliteLoader(SqliteSession session) implements Loader {
                     text -> !NUMBER.matcher(text).matches() || text.equals(asStored(new BigDecimal(text.strip()))),
                     "SQLite would store as a number that is spelled otherwise; declare the column as TEXT"));
         }
-        CellText text = new CellText(column.type(), ZoneOffset.UTC);
+
         return column.kind() != Kind.DECIMAL
                         || (column.type().inline() && column.type().precision() <= EXACT_DIGITS)
                 ? Guard.NONE
                 : (cells, row, conventions) -> {
                     BigDecimal value =
-                            cells.states[row] == Vector.VALUE ? new BigDecimal(text.text(cells, row)) : BigDecimal.ZERO;
+                            cells.states[row] == Vector.VALUE ? cells.decimal(column.type(), row) : BigDecimal.ZERO;
                     if (!Double.isFinite(value.doubleValue())) {
                         throw new BadValue("is too large for a double; declare the column as TEXT");
                     }
@@ -206,15 +205,13 @@ record SqliteLoader(SqliteSession session) implements Loader {
         if (column.kind() != Kind.DECIMAL) {
             return usual;
         }
-        CellText text = new CellText(column.type(), ZoneOffset.UTC);
+
         return (statement, parameter, vector, row) -> {
             if (vector.states[row] != Vector.VALUE) {
                 usual.bind(statement, parameter, vector, row);
                 return;
             }
-            BigDecimal value = column.type().inline()
-                    ? BigDecimal.valueOf(vector.values[row], column.type().scale())
-                    : new BigDecimal(text.text(vector, row));
+            BigDecimal value = vector.decimal(column.type(), row);
             if (value.precision() > EXACT_DIGITS && isInteger(value)) {
                 statement.setLong(parameter, value.longValue());
             } else {

@@ -120,7 +120,7 @@ public final class SqlServer extends Vendor {
                 .filter(name -> !page.matches("|65001") && Charset.isSupported(name))
                 .findFirst()
                 .map(name -> Guard.of(Guard.requiring(
-                        Charset.forName(name).newEncoder()::canEncode,
+                        text -> Charset.forName(name).newEncoder().canEncode(text),
                         "has a character that the column's code page " + page + " lacks")))
                 .orElseGet(() -> super.guard(column, declaration));
     }
