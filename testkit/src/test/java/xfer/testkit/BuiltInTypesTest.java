@@ -106,7 +106,14 @@ class BuiltInTypesTest extends ContractTest {
                 db.execute("ALTER TABLE t ADD c" + columns.size() + " " + entry.declaration());
                 columns.add(entry);
             } catch (SQLException e) {
-                assertThat(entry.name()).as(e.getMessage()).isIn("vector", "inet4", "inet6", "uuid");
+                boolean hasVectors =
+                        dbms == Dbms.REAL_MYSQL && db.connection().getMetaData().getDatabaseMajorVersion() >= 9;
+                assertThat(entry.name())
+                        .as(e.getMessage())
+                        .isIn(
+                                hasVectors
+                                        ? List.of("inet4", "inet6", "uuid")
+                                        : List.of("vector", "inet4", "inet6", "uuid"));
             }
         }
         return columns;

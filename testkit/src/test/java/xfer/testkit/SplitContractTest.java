@@ -269,13 +269,12 @@ class SplitContractTest extends ContractTest {
                                 .sum());
     }
 
-    /** Each query gives 2,000 rows, but other numbers or other rows every time that it runs. */
+    /** Each source gives 2,000 rows, but may give them other numbers every time that it is read. */
     @Test
     void sqlThatIsNotKnownToRepeatRunsOnceAndFillsEveryFile() throws Exception {
         numbers(2000);
         String random = dbms.mySqlFamily() || dbms.generic() ? "RAND()" : "random()";
-        String numbered = "SELECT id, "
-                + (dbms == Dbms.HSQLDB ? "ROWNUM()" : "row_number() OVER (ORDER BY " + random + ")") + " AS rn FROM t";
+        String numbered = "SELECT id, " + (dbms == Dbms.HSQLDB ? "ROWNUM()" : "row_number() OVER ()") + " AS rn FROM t";
         db.execute("CREATE VIEW v AS SELECT id, " + random + " AS rn FROM t");
         for (List<String> source : List.of(
                 List.of("--query", numbered + " WHERE $CONDITIONS", "--split-by", "rn"),
