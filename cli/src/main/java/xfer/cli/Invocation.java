@@ -3,12 +3,10 @@ package xfer.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedWriter;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
+import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,8 +47,9 @@ public final class Invocation {
     /** EX_TEMPFAIL, of sysexits.h. */
     private static final int TRY_LATER = 75;
 
-    private final PrintWriter out = writer(FileDescriptor.out);
-    private final PrintWriter err = writer(FileDescriptor.err);
+    private final Path directory;
+    private final PrintWriter out;
+    private final PrintWriter err;
     private final Run run = new Run(this::announce);
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final List<String> closingLines = new ArrayList<>();
@@ -59,8 +58,11 @@ public final class Invocation {
 
     private Supervisor supervisor = (request, engine) -> engine.perform(request);
 
-    private static PrintWriter writer(FileDescriptor descriptor) {
-        return new PrintWriter(new BufferedWriter(new OutputStreamWriter(new FileOutputStream(descriptor), UTF_8)));
+    /** Relative paths of data start at the directory. */
+    public Invocation(Path directory, OutputStream out, OutputStream err) {
+        this.directory = directory;
+        this.out = new PrintWriter(out, false, UTF_8);
+        this.err = new PrintWriter(err, false, UTF_8);
     }
 
     public PrintWriter out() {
@@ -114,7 +116,7 @@ public final class Invocation {
             run.note("No effect without a cluster: Hadoop's generic options, such as -D.");
         }
         Plugins plugins = plugins();
-        Storage storage = new LocalStorage();
+        Storage storage = new LocalStorage(directory);
         return new Engine(
                         plugins,
                         storage,
@@ -137,8 +139,8 @@ public final class Invocation {
         requireNonNull(json).putAll(fields);
     }
 
-    int execute(List<String> words) {
-        Runtime.getRuntime().addShutdownHook(new Thread(this::interrupt, "xfer-signal"));
+    /** Returns the exit status. */
+    public int execute(List<String> words) {
         int exit = 0;
         try {
             dispatch(OptionsFile.splice(words), supervisor);
@@ -231,7 +233,7 @@ public final class Invocation {
     }
 
     /** On Ctrl-C or SIGTERM, lets the run clean up. If it was too late to stop a commit, the exit status says that it is done. */
-    private void interrupt() {
+    void interrupt() {
         if (!status.isDone()
                 && run.interrupt()
                 && status.completeOnTimeout(1, Run.CLEAN_UP_SECONDS, TimeUnit.SECONDS)

@@ -3,6 +3,7 @@ package xfer.cli;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -30,7 +31,9 @@ public final class Main implements QuarkusApplication {
         if (link.matches() && Tools.names().contains(link.group(1))) {
             words.add(0, link.group(1));
         }
-        return new Invocation().execute(words);
+        Invocation invocation = new Invocation(Path.of(""), System.out, System.err);
+        Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
+        return invocation.execute(words);
     }
 
     private static boolean isNative() {

@@ -31,6 +31,17 @@ public final class LocalStorage implements Storage {
 
     private static final String ACCESS = "unix:uid,gid,mode";
 
+    private final Path directory;
+
+    public LocalStorage() {
+        this(Path.of(""));
+    }
+
+    /** Relative paths start at the directory. */
+    public LocalStorage(Path directory) {
+        this.directory = directory;
+    }
+
     /** The scheme of a path that is written as a URI. */
     public static Optional<String> scheme(String path) {
         Matcher scheme = SCHEME.matcher(path);
@@ -46,8 +57,9 @@ public final class LocalStorage implements Storage {
         if (path.isEmpty()) {
             throw XferException.usage("A path is empty.");
         }
-        Path wanted =
-                Path.of(path.replaceFirst("^file:(//(localhost)?)?(?=/)", "")).toAbsolutePath();
+        Path wanted = directory
+                .resolve(path.replaceFirst("^file:(//(localhost)?)?(?=/)", ""))
+                .toAbsolutePath();
         Path existing = wanted;
         while (!Files.exists(existing)) {
             existing = requireNonNull(existing.getParent());
