@@ -12,8 +12,26 @@
   <dependencies>
     <dependency>
       <groupId>xfer</groupId>
-      <artifactId>xfer-core</artifactId>
+      <artifactId>xfer-engine</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-databases</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-formats</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-files</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -12,7 +12,12 @@
   <dependencies>
     <dependency>
       <groupId>xfer</groupId>
-      <artifactId>xfer-core</artifactId>
+      <artifactId>xfer-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-files</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -11,6 +11,7 @@
   <description>Each store and its client in a jar of its own, which a run loads only if it needs it.</description>
 
   <modules>
+    <module>keyvalue</module>
     <module>hive</module>
     <module>hbase</module>
     <module>accumulo</module>

@@ -11,6 +11,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-keyvalue</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-shaded-mapreduce</artifactId>
       <version>2.6.4-hadoop3</version>

@@ -15,7 +15,7 @@ final class FlagSections {
     private enum Section {
         COMMON(
                 "Common flags",
-                "connect|username|P|password-file|table|columns|where|query|split-by|(target|warehouse|export|delete-target)-dir"
+                "connect|to|to-.*|username|P|password-file|table|columns|where|query|split-by|(target|warehouse|export|delete-target)-dir"
                         + "|append|num-mappers|exclude-tables|update-(key|mode)|replace|create-table|onto|new-data|outdir|format|create|exec|list|show|delete"),
         FORMATS(
                 "Formats and types",

@@ -18,6 +18,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.pipeline.Plugins;
 import xfer.backend.local.LocalBackend;
 import xfer.cli.args.Arguments;
 import xfer.cli.args.LegacyFlags;
@@ -26,21 +29,21 @@ import xfer.cli.args.SiteDefaults;
 import xfer.cli.command.Reports;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.cli.handoff.HandOff;
-import xfer.core.Json;
-import xfer.core.Plugins;
-import xfer.core.Run;
-import xfer.core.Secrets;
-import xfer.core.XferException;
-import xfer.core.file.LocalStorage;
-import xfer.core.file.Storage;
-import xfer.core.plan.Backends;
-import xfer.core.plan.ClusterOptions;
 import xfer.databases.Databases;
+import xfer.databases.jdbc.AgroalPool;
 import xfer.databases.sqlserver.SqlServer;
-import xfer.engine.Engine;
-import xfer.engine.Outcome;
-import xfer.engine.Request;
+import xfer.engine.operations.Copy;
+import xfer.engine.operations.Report;
+import xfer.engine.operations.Request;
+import xfer.engine.pipeline.Backends;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Engine;
+import xfer.files.FileSystemFolders;
+import xfer.files.storage.LocalStorage;
 import xfer.formats.Formats;
+import xfer.values.text.Failures;
+import xfer.values.text.Json;
+import xfer.values.text.Secrets;
 
 /** One run of the program: its streams, its signals, and the one handler that turns a failure into a sentence. */
 public final class Invocation {
@@ -76,57 +79,60 @@ public final class Invocation {
     /** Carries out a request. */
     @FunctionalInterface
     public interface Performer {
-        Outcome perform(Request request) throws SQLException, IOException;
+        Report perform(Request request) throws SQLException, IOException;
     }
 
     /** What stands between a tool and the engine, such as a saved job. */
     @FunctionalInterface
     public interface Supervisor {
-        Outcome perform(Request request, Performer engine) throws SQLException, IOException;
+        Report perform(Request request, Performer engine) throws SQLException, IOException;
     }
 
     public static Plugins plugins() {
-        return new Plugins(Databases.bundled(), Formats.bundled(), List.of());
+        return new Plugins(Databases.bundled(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of());
     }
 
     /** Runs the request, and reports on it. */
-    public Outcome perform(Request request, boolean forScript) throws SQLException, IOException {
+    public Report perform(Request request, boolean forScript) throws SQLException, IOException {
         json = forScript ? new TreeMap<>() : null;
-        if (request.endpoint().own(SqlServer.HINTS).isPresent() && !new SqlServer().accepts(request.endpoint())) {
-            run.note("No effect on any database but SQL Server: --table-hints.");
+        if (request.endpoints().source().setting(SqlServer.HINTS).isPresent()
+                && !new SqlServer().accepts(request.endpoints().source())) {
+            run.notes().add("No effect on any database but SQL Server: --table-hints.");
         }
-        try (Progress progress = new Progress(run, err, !request.work().paths().isEmpty())) {
-            Outcome outcome = supervisor.perform(request, this::hereOrHandedOff);
-            new Reports(this, forScript, progress.seconds()).report(outcome);
-            return outcome;
+        try (ProgressBar progress = new ProgressBar(
+                run, err, !request.operation().paths().isEmpty() || request.operation() instanceof Copy)) {
+            Report report = supervisor.perform(request, this::hereOrHandedOff);
+            new Reports(this, forScript, progress.seconds()).report(report);
+            return report;
         }
     }
 
-    private Outcome hereOrHandedOff(Request request) throws SQLException, IOException {
+    private Report hereOrHandedOff(Request request) throws SQLException, IOException {
         if (HandOff.needed(request)) {
             return HandOff.execute(request, out, run);
         }
         if (request.cluster().choice() == ClusterOptions.Choice.YARN
                 && HadoopSetup.configuration().isPresent()) {
             throw XferException.usage("Tasks on the cluster cannot reach "
-                    + request.work().paths().get(0) + ", which is on this machine. Use --backend local.");
+                    + request.operation().paths().stream().findFirst().orElse("a database")
+                    + ", which is on this machine. Use --backend local.");
         }
         if (request.cluster().generic().stream()
                 .anyMatch(word -> !word.matches("(?s)-D|(org\\.apache\\.)?sqoop\\..*"))) {
-            run.note("No effect without a cluster: Hadoop's generic options, such as -D.");
+            run.notes().add("No effect without a cluster: Hadoop's generic options, such as -D.");
         }
-        Plugins plugins = plugins();
-        Storage storage = new LocalStorage(directory);
-        return new Engine(
-                        plugins,
-                        storage,
-                        new Backends(
-                                new LocalBackend(plugins, storage),
-                                null,
-                                request.cluster().choice()),
-                        request.endpoint(),
-                        run)
-                .execute(request.work(), out);
+        Backends backends =
+                new Backends(new LocalBackend(), null, request.cluster().choice());
+        return request.operation()
+                .run(
+                        Engine.of(
+                                plugins(),
+                                new LocalStorage(directory),
+                                backends,
+                                request.endpoints(),
+                                request.limits(),
+                                run),
+                        out);
     }
 
     /** Adds a line to the summary that closes a successful run. */
@@ -153,7 +159,7 @@ public final class Invocation {
                 printJson(Map.of("status", "done"));
             }
         } catch (Throwable e) {
-            exit = fail(run.fail(e), words.contains("--verbose"));
+            exit = fail(run.fail(Failures.of(e)), words.contains("--verbose"));
         }
         out.flush();
         err.flush();
@@ -178,7 +184,7 @@ public final class Invocation {
                             line.<Tool>getCommand().claim(words.subList(1, words.size())), line.getCommandSpec(), run)
                     .toArray(String[]::new));
         } catch (ParameterException e) {
-            throw XferException.usage(XferException.reason(e) + " See xfer help " + line.getCommandName() + ".");
+            throw XferException.usage(Failures.reason(e) + " See xfer help " + line.getCommandName() + ".");
         }
         if (line.isUsageHelpRequested()) {
             line.usage(out);
@@ -189,7 +195,7 @@ public final class Invocation {
     }
 
     private void conclude() {
-        run.notes().forEach(this::say);
+        run.notes().all().forEach(this::say);
         closingLines.forEach(this::say);
     }
 
@@ -201,13 +207,16 @@ public final class Invocation {
         if (verbose) {
             say(failure.trace());
         }
-        run.aftermath().ifPresent(this::say);
+        run.notes().aftermath().ifPresent(this::say);
         say("xfer: " + failure.getMessage());
         printJson(Map.of(
                 "status",
                 later ? "later" : "failed",
                 "error",
-                run.aftermath().map(left -> failure.getMessage() + " " + left).orElse(failure.getMessage()),
+                run.notes()
+                        .aftermath()
+                        .map(left -> failure.getMessage() + " " + left)
+                        .orElse(failure.getMessage()),
                 "category",
                 failure.category().name().toLowerCase(Locale.ROOT)));
         return later ? TRY_LATER : failure.category() == XferException.Category.USAGE ? 2 : 1;
@@ -217,7 +226,7 @@ public final class Invocation {
         Map<String, Object> fields = json;
         if (fields != null) {
             fields.putAll(ending);
-            fields.put("notes", run.notes());
+            fields.put("notes", run.notes().all());
             out.println(Json.pretty(fields, Secrets::redact));
         }
     }

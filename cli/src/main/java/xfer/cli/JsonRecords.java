@@ -1,21 +1,45 @@
 package xfer.cli;
 
 import io.quarkus.runtime.annotations.RegisterForReflection;
-import xfer.core.data.Column;
-import xfer.core.file.Manifest;
-import xfer.core.plan.Digester;
-import xfer.engine.Event;
-import xfer.engine.Request;
+import xfer.api.data.Column;
+import xfer.api.file.Manifest;
 import xfer.engine.jobs.SavedJob;
+import xfer.engine.load.LoadRequest;
+import xfer.engine.operations.Copy;
+import xfer.engine.operations.Describe;
+import xfer.engine.operations.Eval;
+import xfer.engine.operations.Event;
+import xfer.engine.operations.Export;
+import xfer.engine.operations.Import;
+import xfer.engine.operations.Inspect;
+import xfer.engine.operations.Listing;
+import xfer.engine.operations.Merge;
+import xfer.engine.operations.Report;
+import xfer.engine.operations.Request;
+import xfer.engine.operations.Verify;
+import xfer.engine.schemas.ReadRequest;
 
 /** The records that are read or written as JSON, with all that they hold, for the native image. */
 @RegisterForReflection(
         targets = {
             Manifest.class,
             Request.class,
+            Request.PasswordFile.class,
+            Request.PasswordAlias.class,
+            Import.class,
+            Export.class,
+            Copy.class,
+            Merge.class,
+            Verify.class,
+            Inspect.class,
+            Describe.class,
+            Eval.class,
+            Listing.class,
+            ReadRequest.class,
+            LoadRequest.class,
+            Report.class,
             Event.class,
             SavedJob.Progress.class,
-            Digester.Digest.class,
             String[].class,
             Column[].class
         },

@@ -7,8 +7,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import xfer.api.XferException;
 import xfer.cli.args.LegacyFlags;
 import xfer.cli.command.CodegenCommand;
+import xfer.cli.command.CopyCommand;
 import xfer.cli.command.CreateHiveTableCommand;
 import xfer.cli.command.EvalCommand;
 import xfer.cli.command.ExportCommand;
@@ -24,8 +26,7 @@ import xfer.cli.command.MetastoreCommand;
 import xfer.cli.command.VerifyCommand;
 import xfer.cli.command.VersionCommand;
 import xfer.cli.command.WarehouseFlags;
-import xfer.core.Names;
-import xfer.core.XferException;
+import xfer.values.text.Names;
 
 /** The registration of every tool. Only the one that runs is parsed by picocli, which keeps start-up short. */
 public final class Tools {
@@ -35,6 +36,7 @@ public final class Tools {
         ALL.put("import", ImportCommand::new);
         ALL.put("import-all-tables", ImportAllTablesCommand::new);
         ALL.put("export", ExportCommand::new);
+        ALL.put("copy", CopyCommand::new);
         ALL.put("merge", MergeCommand::new);
         ALL.put("verify", VerifyCommand::new);
         ALL.put("inspect", InspectCommand::new);

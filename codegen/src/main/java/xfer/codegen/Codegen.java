@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import xfer.core.db.Description;
+import xfer.api.database.Description;
 
 /**
  * Writes the record class of a table or a query, and its DAO.

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import xfer.core.Names;
+import xfer.values.text.Names;
 
 /** Data access on plain JDBC. A query gets only the reading part, and a table with no key has no methods that need one. */
 final class DaoSource {

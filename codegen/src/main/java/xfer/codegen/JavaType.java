@@ -1,6 +1,6 @@
 package xfer.codegen;
 
-import xfer.core.data.Kind;
+import xfer.api.data.Kind;
 
 /** How a kind of value appears in generated code. In the templates, @ stands for the value and # for its index. */
 enum JavaType {

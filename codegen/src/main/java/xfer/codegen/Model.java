@@ -9,8 +9,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
-import xfer.core.db.Description;
+import xfer.api.database.Description;
+import xfer.values.text.Names;
 
 /** The classes to generate, with names that Java allows and that differ from each other. */
 record Model(Description source, String packageName, String record, List<Property> properties) {

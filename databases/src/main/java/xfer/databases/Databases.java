@@ -2,8 +2,8 @@ package xfer.databases;
 
 import java.util.List;
 import java.util.stream.Stream;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.generic.AnyDatabase;
 import xfer.databases.generic.Lookalike;
 import xfer.databases.generic.Vendor;

@@ -4,8 +4,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
-import xfer.core.data.Bytes;
-import xfer.core.data.Vector;
+import xfer.api.data.Bytes;
+import xfer.api.data.Vector;
 
 /** A place in a block of binary records. Reading past its end throws an {@link IndexOutOfBoundsException}. */
 public final class Cursor {

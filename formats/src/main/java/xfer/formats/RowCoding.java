@@ -7,14 +7,15 @@ import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Function;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Parser;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.CellText;
+import xfer.values.Misfits;
+import xfer.values.Parser;
 
 /** How a format that stores whole rows writes and reads cells. Each starts with a byte that says whether it is NULL. */
 public final class RowCoding {
@@ -58,7 +59,7 @@ public final class RowCoding {
             }
         } catch (BadValue e) {
             String value = new CellText(columns.get(column).type(), ZoneOffset.UTC).text(vectors[column], row);
-            throw BadValue.inColumn(columns.get(column).name(), BadValue.show(requireNonNull(value)), e.reason());
+            throw Misfits.inColumn(columns.get(column).name(), BadValue.show(requireNonNull(value)), e.reason());
         }
     }
 

@@ -5,10 +5,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
-import xfer.core.data.Calendars;
-import xfer.core.data.Kind;
-import xfer.core.data.Millis;
-import xfer.core.data.Vector;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.values.Calendars;
+import xfer.values.Millis;
 
 /**
  * Spark before version 3, and later ones in their legacy mode, count early days in the Julian calendar and early times by Java's old

@@ -15,25 +15,29 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.database.Endpoint;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Plugins;
 import xfer.backend.local.LocalBackend;
 import xfer.backend.mapreduce.Hadoop;
-import xfer.backend.mapreduce.Tasks;
-import xfer.core.Failure;
-import xfer.core.Json;
-import xfer.core.Plugins;
-import xfer.core.Run;
-import xfer.core.Threads;
-import xfer.core.db.Endpoint;
-import xfer.core.file.Storage;
-import xfer.core.plan.Backend;
-import xfer.core.plan.Backends;
+import xfer.backend.mapreduce.MapTask;
 import xfer.databases.Databases;
-import xfer.engine.Engine;
-import xfer.engine.Event;
-import xfer.engine.Outcome;
-import xfer.engine.Request;
+import xfer.databases.jdbc.AgroalPool;
+import xfer.engine.operations.Event;
+import xfer.engine.operations.Report;
+import xfer.engine.operations.Request;
+import xfer.engine.pipeline.Backend;
+import xfer.engine.pipeline.Backends;
+import xfer.engine.pipeline.Endpoints;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Failure;
+import xfer.files.FileSystemFolders;
 import xfer.formats.Formats;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
+import xfer.values.text.JdbcUrls;
+import xfer.values.text.Json;
 
 /**
  * The job jar's entry point. It reads one request from standard input, runs it with Hadoop at hand, and writes events to
@@ -41,24 +45,25 @@ import xfer.formats.Formats;
  */
 public final class JobMain {
     private static final long PROGRESS_MILLIS = 250;
-    private static final Plugins PLUGINS = new Plugins(Databases.all(), Formats.bundled(), List.of());
+    private static final Plugins PLUGINS =
+            new Plugins(Databases.all(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of());
 
     private final PrintStream events = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
-    private final Run run = new Run(line -> send(null, line, null));
+    private final Run run = new Run(line -> send(new Event.Announcement(line)));
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     private JobMain() {}
 
     /** The map task, with this jar's databases and formats. */
-    public static final class Mapper extends Tasks {
+    public static final class Mapper extends MapTask {
         @Override
         protected Plugins plugins() {
             return PLUGINS;
         }
 
         @Override
-        protected Backend threads(Plugins plugins, Storage storage) {
-            return new LocalBackend(plugins, storage);
+        protected Backend threads(long attempt) {
+            return new LocalBackend(attempt);
         }
     }
 
@@ -66,57 +71,53 @@ public final class JobMain {
     public static void main(String[] args) {
         System.setOut(System.err);
         java.util.logging.LogManager.getLogManager().reset(); // drivers' logs may quote URLs
-        new JobMain().serve(new Tasks.Entry(Mapper.class, args[0], args[1]));
+        new JobMain().serve(new MapTask.Entry(Mapper.class, args[0], args[1]));
         Runtime.getRuntime().halt(0); // all is closed, and Hadoop's shutdown hooks only cost time
     }
 
-    private void serve(Tasks.Entry entry) {
+    private void serve(MapTask.Entry entry) {
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
-        Outcome outcome = null;
-        Failure failure = null;
+        Event ending;
         try (PrintWriter out = new PrintWriter(new BufferedWriter(new Forwarder()))) {
             Request request = Json.read(Request.class, requireNonNull(in.readLine()));
             Threads.daemon("xfer-parent", () -> stopAtEndOf(in)).start();
             Threads.daemon("xfer-progress", () -> {
                         for (; !ended.isDone(); Threads.sleep(PROGRESS_MILLIS)) {
-                            send(null, null, null);
+                            send(new Event.Moved(
+                                    run.progress().rows(), run.progress().expected()));
                         }
                     })
                     .start();
-            outcome = execute(request, entry, out);
+            ending = new Event.Done(execute(request, entry, out), run.notes().all());
         } catch (Throwable e) {
-            failure = Failure.of(run.fail(e));
+            ending = new Event.Failed(
+                    Failure.of(run.fail(Failures.of(e))),
+                    run.notes().all(),
+                    run.notes().aftermath().orElse(null));
         }
-        send(
-                null,
-                null,
-                new Event.Ending(outcome, run.notes(), failure, run.aftermath().orElse(null)));
+        send(ending);
         ended.complete(true);
     }
 
-    private Outcome execute(Request request, Tasks.Entry entry, PrintWriter out) throws SQLException, IOException {
+    private Report execute(Request request, MapTask.Entry entry, PrintWriter out) throws SQLException, IOException {
         Hadoop hadoop = new Hadoop(request.cluster());
         Storage storage = hadoop.storage();
-        Endpoint endpoint = request.passwordAlias() != null
-                ? request.endpoint().withPassword(hadoop.password(request.passwordAlias()))
-                : request.passwordFile() != null
-                        ? request.endpoint()
-                                .withPassword(
-                                        Endpoint.passwordIn(storage.readText(storage.resolve(request.passwordFile()))))
-                        : request.endpoint();
-        Plugins plugins = hadoop.plugins(PLUGINS, endpoint);
-        Backend local = new LocalBackend(plugins, storage);
-        return new Engine(
-                        plugins,
-                        storage,
-                        new Backends(
-                                local,
-                                hadoop.cluster(local, endpoint, entry),
-                                request.cluster().choice()),
-                        endpoint,
-                        run)
-                .execute(request.work(), out);
+        Endpoint first = request.endpoints().source();
+        if (request.password() instanceof Request.PasswordAlias stored) {
+            first = first.withPassword(hadoop.password(stored.alias()));
+        } else if (request.password() instanceof Request.PasswordFile file) {
+            first = first.withPassword(JdbcUrls.passwordIn(storage.readText(storage.resolve(file.path()))));
+        }
+        Endpoints endpoints = request.endpoints().with(first);
+        Backends backends = new Backends(
+                new LocalBackend(),
+                hadoop.cluster(endpoints, entry),
+                request.cluster().choice());
+        return request.operation()
+                .run(
+                        Engine.of(hadoop.plugins(PLUGINS, first), storage, backends, endpoints, request.limits(), run),
+                        out);
     }
 
     private void stopAtEndOf(BufferedReader in) {
@@ -138,9 +139,8 @@ public final class JobMain {
         }
     }
 
-    private synchronized void send(
-            @Nullable String output, @Nullable String announcement, Event.@Nullable Ending ending) {
-        events.println(Json.line(new Event(run.rows(), run.expectedRows(), output, announcement, ending)));
+    private synchronized void send(Event event) {
+        events.println(Json.line(event));
     }
 
     /** Results travel as events too. */
@@ -151,7 +151,7 @@ public final class JobMain {
         public void write(char[] text, int offset, int length) {
             int whole = pending.append(text, offset, length).lastIndexOf("\n")
                     + 1; // never between the halves of a character
-            send(pending.substring(0, whole), null, null);
+            send(new Event.Output(pending.substring(0, whole)));
             pending.delete(0, whole);
         }
 

@@ -9,32 +9,31 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.plan.ImportTask;
+import xfer.api.Run;
+import xfer.engine.pipeline.Task;
+import xfer.values.text.Failures;
 
 /** Hands each task to one thread, and collects the results. After a failure it runs no more. */
 final class TaskQueue {
     /** Runs one task. */
     @FunctionalInterface
     interface Worker {
-        ImportTask.Result run(ImportTask task) throws SQLException, IOException;
+        Task.Result run(Task task) throws SQLException, IOException;
     }
 
     private static final int END = -1;
 
-    private final List<ImportTask> tasks;
+    private final List<Task> tasks;
     private final Run run;
-    private final List<CompletableFuture<ImportTask.Result>> results;
+    private final List<CompletableFuture<Task.Result>> results;
     private final CompletableFuture<Void> ended;
     private final BlockingQueue<Integer> waiting = new LinkedBlockingQueue<>();
 
-    TaskQueue(List<ImportTask> tasks, Run run) {
+    TaskQueue(List<Task> tasks, Run run) {
         this.tasks = tasks;
         this.run = run;
-        this.results = tasks.stream()
-                .map(task -> new CompletableFuture<ImportTask.Result>())
-                .toList();
+        this.results =
+                tasks.stream().map(task -> new CompletableFuture<Task.Result>()).toList();
         IntStream.range(0, tasks.size()).forEach(waiting::add);
         this.ended = CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
                 .whenComplete((none, failure) -> waiting.add(END));
@@ -59,13 +58,13 @@ final class TaskQueue {
     }
 
     /** Works until every task has ended, failed ones too, so that nothing still writes when the caller cleans up. */
-    List<ImportTask.Result> lead(Worker worker) {
+    List<Task.Result> lead(Worker worker) {
         try {
             for (int index = waiting.take(); index != END; index = waiting.take()) {
                 perform(index, worker, false);
             }
         } catch (InterruptedException e) {
-            throw run.fail(e);
+            throw run.fail(Failures.of(e));
         }
         ended.join();
         return results.stream().map(CompletableFuture::join).toList();
@@ -76,11 +75,16 @@ final class TaskQueue {
             run.check();
             results.get(index).complete(worker.run(tasks.get(index)));
         } catch (Throwable e) {
-            if (replaceable && !run.stopped() && e instanceof SQLException lost && XferException.lostConnection(lost)) {
+            // Rows that have gone into a transaction cannot be taken out for a second reading.
+            if (replaceable
+                    && !tasks.get(index).sink().transactional()
+                    && !run.stopped()
+                    && e instanceof SQLException lost
+                    && Failures.lostConnection(lost)) {
                 waiting.add(index);
                 return false;
             }
-            results.get(index).completeExceptionally(run.fail(e));
+            results.get(index).completeExceptionally(run.fail(Failures.of(e)));
         }
         return true;
     }

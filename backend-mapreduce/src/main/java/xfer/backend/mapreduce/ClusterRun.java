@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -22,14 +23,21 @@ import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Failure;
-import xfer.core.Json;
-import xfer.core.Run;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.db.Session;
-import xfer.core.file.Storage;
-import xfer.core.merge.MergePlan;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.Split;
+import xfer.engine.merge.MergeSplit;
+import xfer.engine.pipeline.Failure;
+import xfer.engine.pipeline.Limits;
+import xfer.engine.pipeline.Plan;
+import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
+import xfer.values.text.Json;
 
 /** One job, from its locked folder to its receipts. What a killed run left is removed by the next. */
 final class ClusterRun implements Closeable {
@@ -47,10 +55,10 @@ final class ClusterRun implements Closeable {
     private final String folder;
     private final Storage.Lock lock;
     private final YarnClient yarn = YarnClient.createYarnClient();
-    private final @Nullable Session database;
+    private final @Nullable SessionPool database;
 
-    /** The session, if there is one, is for dropping staging tables. */
-    ClusterRun(Jobs jobs, @Nullable Session database) throws IOException {
+    /** The pool, if there is one, is for dropping staging tables. */
+    ClusterRun(Jobs jobs, @Nullable SessionPool database) throws IOException {
         this.jobs = jobs;
         this.storage = jobs.storage();
         this.database = database;
@@ -86,14 +94,25 @@ final class ClusterRun implements Closeable {
         }
     }
 
+    /** A second container on a node would add nothing but the start of another JVM: threads share the first. */
+    Assignment assign(Plan plan, List<Split> splits, int most, Limits limits) throws IOException {
+        long withRows =
+                splits.stream().filter(split -> !(split instanceof Split.Empty)).count();
+        return Assignment.of(
+                plan,
+                splits,
+                most == 1 ? 1 : (int) Math.max(1, Math.min(Math.min(most, withRows), containers())),
+                limits);
+    }
+
     private static XferException refused(Exception cause) {
-        return XferException.failed("YARN refused: " + XferException.reason(cause), cause);
+        return XferException.failed("YARN refused: " + Failures.reason(cause), cause);
     }
 
     void remember(String stagingTable) throws IOException {
         storage.writeText(
                 Storage.child(folder, LEFTOVER),
-                Json.line(new Leftover(jobs.endpoint().address(), stagingTable)));
+                Json.line(new Leftover(jobs.endpoints().target().address(), stagingTable)));
     }
 
     void forget() throws IOException {
@@ -126,39 +145,48 @@ final class ClusterRun implements Closeable {
             if (storage.exists(note)) {
                 Leftover leftover = Json.read(Leftover.class, storage.readText(note));
                 if (database == null
-                        || !leftover.database().equals(jobs.endpoint().address())) {
+                        || !leftover.database().equals(jobs.endpoints().target().address())) {
                     return;
                 }
-                database.rollback();
-                database.loader().dropIfExists(database.connection(), leftover.table());
-                database.connection().commit();
+                drop(database, leftover.table());
             }
             storage.delete(runFolder);
-        } catch (SQLException | YarnException later) {
+        } catch (SQLException | YarnException | XferException later) {
             // The run's own outcome stands, and the next run tries again.
         }
     }
 
-    /** One receipt for each task, in order. */
-    List<Assignment.Receipt> execute(Assignment assignment, String name, boolean small, List<String> paths, Run run)
-            throws IOException {
-        storage.writeText(Storage.child(folder, Tasks.ASSIGNMENT), Json.line(assignment));
-        try (Job job = jobs.configure(home, folder, name, assignment.shares().size(), small, paths)) {
-            MergePlan merging = assignment.merging();
-            if (merging != null) {
-                Shuffle.configure(job, merging.parts());
+    private static void drop(SessionPool pool, String table) throws SQLException {
+        try (SessionPool.Loan loan = pool.borrow()) {
+            Session session = loan.session();
+            session.rollback();
+            for (String sql : session.ddl().drop(table).stream().toList()) {
+                Sql.execute(session.connection(), sql);
             }
+            session.commit();
+        }
+    }
+
+    /** One receipt for each task, in order. A small job runs in its application master. */
+    List<Receipt.Done> execute(Assignment assignment, boolean small, Run run) throws IOException {
+        Plan plan = assignment.plan();
+        storage.writeText(Storage.child(folder, MapTask.ASSIGNMENT), Json.line(assignment));
+        List<String> paths = Footprint.sum(List.of(plan.reads(), plan.writes())).paths().stream()
+                .map(Storage::parent)
+                .distinct()
+                .toList();
+        try (Job job =
+                jobs.configure(home, folder, plan.title(), assignment.shares().size(), small, paths)) {
+            Optional<Integer> reduces = Assignment.merge(plan).map(MergeSplit::parts);
+            reduces.ifPresent(parts -> Shuffle.configure(job, parts));
             run.check();
             job.submit();
             ApplicationId application = TypeConverter.toYarn(job.getJobID()).getAppId();
-            run.announce("Submitted application " + application);
-            run.announce("Running job: " + job.getJobID());
+            run.notes().announce("Submitted application " + application);
+            run.notes().announce("Running job: " + job.getJobID());
             try {
                 return watch(
-                        job,
-                        application,
-                        merging != null ? merging.parts() : assignment.shares().size(),
-                        run);
+                        job, application, reduces.orElse(assignment.shares().size()), run);
             } catch (IOException | RuntimeException e) {
                 yarn.killApplication(application); // returns once it is dead, so nothing writes during the clean-up
                 throw e;
@@ -168,21 +196,24 @@ final class ClusterRun implements Closeable {
         }
     }
 
-    private List<Assignment.Receipt> watch(Job job, ApplicationId application, int tasks, Run run)
+    private List<Receipt.Done> watch(Job job, ApplicationId application, int tasks, Run run)
             throws IOException, YarnException, InterruptedException {
         Set<String> seen = new HashSet<>();
-        Map<Integer, Assignment.Receipt> finished = new TreeMap<>();
+        Map<Integer, Receipt.Done> finished = new TreeMap<>();
         Failure last = null;
         for (int poll = 1; ; poll++) {
             run.check();
             ApplicationReport report = yarn.getApplicationReport(application);
-            for (Assignment.Receipt receipt : Tasks.receipts(storage, folder, seen)) {
-                if (receipt.failure() == null) {
-                    finished.putIfAbsent(receipt.task(), receipt);
-                } else if (!receipt.retry()) {
-                    throw receipt.failure().exception();
-                } else {
-                    last = receipt.failure();
+            for (Receipt receipt : Receipt.read(storage, folder, seen)) {
+                if (receipt instanceof Receipt.Done done) {
+                    finished.putIfAbsent(done.task(), done);
+                } else if (receipt instanceof Receipt.Failed failed) {
+                    last = failed.failure();
+                    if (!failed.passing()) {
+                        throw last.category() == XferException.Category.RESTART
+                                ? last.exception().retrying(XferException.Retry.IN_A_NEW_SNAPSHOT)
+                                : last.exception();
+                    }
                 }
             }
             boolean ended = report.getFinalApplicationStatus() != FinalApplicationStatus.UNDEFINED;
@@ -196,12 +227,13 @@ final class ClusterRun implements Closeable {
             }
             if (poll % POLLS_PER_COUNT == 0 && report.getYarnApplicationState() == YarnApplicationState.RUNNING) {
                 Counters counters = job.getCounters();
-                run.advance(
-                        counters == null
-                                ? 0
-                                : counters.findCounter(Tasks.COUNTERS, Tasks.ROWS)
-                                                .getValue()
-                                        - run.rows());
+                if (counters != null) {
+                    run.progress()
+                            .set(
+                                    counters.findCounter(MapTask.COUNTERS, MapTask.ROWS)
+                                            .getValue(),
+                                    run.progress().expected());
+                }
             }
             Threads.sleep(POLL_MILLIS);
         }

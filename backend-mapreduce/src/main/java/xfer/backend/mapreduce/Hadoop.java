@@ -7,13 +7,13 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.GenericOptionsParser;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Plugins;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.plan.Backend;
-import xfer.core.plan.Backends;
-import xfer.core.plan.ClusterOptions;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.pipeline.Plugins;
+import xfer.engine.pipeline.Backends;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Endpoints;
+import xfer.values.process.Threads;
 
 /** A cluster's configuration, from the class path and the generic options, and the user's login to it. */
 public final class Hadoop {
@@ -121,9 +121,9 @@ public final class Hadoop {
     }
 
     /** Null if the configuration has no YARN. */
-    public Backends.@Nullable Cluster cluster(Backend local, Endpoint endpoint, Tasks.Entry entry) {
+    public Backends.@Nullable Cluster cluster(Endpoints endpoints, MapTask.Entry entry) {
         return configuration.get("mapreduce.framework.name", "local").equals("yarn")
-                ? new YarnBackend(new Jobs(configuration, storage(), options, endpoint, entry), configuration, local)
+                ? new YarnBackend(new Jobs(configuration, storage(), options, endpoints, entry))
                 : null;
     }
 }

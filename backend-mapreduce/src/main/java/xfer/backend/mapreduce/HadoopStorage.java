@@ -19,10 +19,10 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
-import xfer.core.XferException;
-import xfer.core.file.LocalStorage;
-import xfer.core.file.PositionedStream;
-import xfer.core.file.Storage;
+import xfer.api.XferException;
+import xfer.api.file.Storage;
+import xfer.files.storage.LocalStorage;
+import xfer.files.storage.PositionedStream;
 
 /** Hadoop's file systems. Paths of this machine resolve to no scheme, and go to {@link LocalStorage}. */
 public final class HadoopStorage implements Storage {
@@ -48,7 +48,7 @@ public final class HadoopStorage implements Storage {
         if (scheme.equals("file")) {
             return local.resolve(path);
         }
-        Storage.refuseObjectStore(scheme);
+        LocalStorage.refuseObjectStore(scheme);
         Path wanted = named.isPresent() ? new Path(path) : new Path(null, null, path);
         return wanted.getFileSystem(configuration).makeQualified(wanted).toString();
     }

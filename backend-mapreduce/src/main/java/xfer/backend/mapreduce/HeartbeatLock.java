@@ -11,11 +11,11 @@ import java.util.function.Function;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import xfer.core.Holder;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.file.FolderLock;
-import xfer.core.file.Storage;
+import xfer.api.XferException;
+import xfer.api.file.Storage;
+import xfer.files.storage.FolderLock;
+import xfer.values.process.Holder;
+import xfer.values.process.Threads;
 
 /** A lock file that its holder keeps touching. HDFS's own leases would keep a dead run's lock for a minute or more. */
 final class HeartbeatLock implements Storage.Lock {

@@ -22,20 +22,20 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.UserGroupInformation;
-import xfer.core.Json;
-import xfer.core.Secrets;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.Storage;
-import xfer.core.plan.ClusterOptions;
+import xfer.api.XferException;
+import xfer.api.file.Storage;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Endpoints;
+import xfer.values.text.Json;
+import xfer.values.text.Secrets;
 
 /** Configures jobs, and keeps the user's private folder on the cluster: the job jars, and a folder for each run. */
 record Jobs(
         Configuration configuration,
         HadoopStorage storage,
         ClusterOptions options,
-        Endpoint endpoint,
-        Tasks.Entry entry) {
+        Endpoints endpoints,
+        MapTask.Entry entry) {
     static final String ZONE = "xfer.zone";
     private static final FsPermission PRIVATE = new FsPermission(FsAction.ALL, FsAction.NONE, FsAction.NONE);
 
@@ -95,7 +95,7 @@ record Jobs(
         settings.set(
                 MRJobConfig.JOB_TAGS,
                 (settings.get(MRJobConfig.JOB_TAGS, "") + "," + tag(runFolder)).replaceFirst("^,", ""));
-        settings.set(Tasks.RUN_FOLDER, runFolder);
+        settings.set(MapTask.RUN_FOLDER, runFolder);
         settings.set(ZONE, TimeZone.getDefault().getID());
         if (options.javaHome() != null) {
             for (String environment : List.of(MRJobConfig.MR_AM_ENV, MRJobConfig.MAP_ENV, MRJobConfig.REDUCE_ENV)) {
@@ -108,8 +108,10 @@ record Jobs(
             settings.setBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, false);
         }
         job.getCredentials()
-                .addSecretKey(Tasks.PROPERTIES, Json.line(takeSecrets(settings)).getBytes(UTF_8));
-        job.getCredentials().addSecretKey(Tasks.ENDPOINT, Json.line(endpoint).getBytes(UTF_8));
+                .addSecretKey(
+                        MapTask.PROPERTIES, Json.line(takeSecrets(settings)).getBytes(UTF_8));
+        job.getCredentials()
+                .addSecretKey(MapTask.ENDPOINTS, Json.line(endpoints).getBytes(UTF_8));
         TokenCache.obtainTokensForNamenodes(
                 job.getCredentials(),
                 Stream.concat(Stream.of(runFolder), paths.stream())

@@ -1,9 +1,9 @@
 package xfer.backend.mapreduce;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.BytesWritable;
@@ -15,13 +15,19 @@ import org.apache.hadoop.mapreduce.Partitioner;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import org.apache.hadoop.util.ReflectionUtils;
-import xfer.core.file.Storage;
-import xfer.core.file.Target;
-import xfer.core.load.Counts;
-import xfer.core.load.SourceFile;
-import xfer.core.merge.MergePlan;
-import xfer.core.merge.Scatter;
-import xfer.core.merge.Spill;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.RowSource;
+import xfer.api.database.Database;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.Split;
+import xfer.engine.merge.MergeSplit;
+import xfer.engine.merge.Scatter;
+import xfer.engine.merge.Spill;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.Task;
 
 /**
  * A merge as map and reduce tasks. Maps deal blocks of rows out by their keys' hashes, and each reduce merges its part as the local
@@ -47,35 +53,41 @@ final class Shuffle {
     }
 
     /** The older files, then the newer. */
-    static List<SourceFile> files(MergePlan plan) {
-        return Stream.concat(plan.older().files().stream(), plan.newer().files().stream())
+    static List<Split> files(MergeSplit merge) {
+        return Stream.of(merge.older(), merge.newer())
+                .flatMap(side -> side.divide(Integer.MAX_VALUE).stream())
                 .toList();
     }
 
-    static String drafts(MergePlan plan, long attempt) {
-        return Storage.child(Target.drafts(plan.staging()), Long.toString(attempt));
-    }
-
-    static void map(Attempt attempt, MergePlan plan, TaskInputOutputContext<?, ?, LongWritable, BytesWritable> context)
-            throws IOException {
-        List<SourceFile> files = files(plan);
-        for (int index : attempt.share()) {
-            boolean older = index < plan.older().files().size();
+    static void map(
+            Container container, MergeSplit merge, TaskInputOutputContext<?, ?, LongWritable, BytesWritable> context)
+            throws IOException, SQLException {
+        List<Split> files = files(merge);
+        int olderFiles = merge.older().divide(Integer.MAX_VALUE).size();
+        Engine engine = container.engine();
+        Attempt attempt = new Attempt(
+                engine.plugins(),
+                engine.storage(),
+                engine.run(),
+                Optional.empty(),
+                () -> engine.open(Database.Access.LOAD),
+                container.id(),
+                Task.MEMORY);
+        for (int index : container.assignment().shares().get(container.task()).indexes()) {
+            boolean older = index < olderFiles;
             AtomicLong place =
                     new AtomicLong((long) (older ? OLDER : NEWER) << SIDE_SHIFT | (long) index << FILE_SHIFT);
-            Scatter scatter = new Scatter(plan.columns(), plan.keyColumns(), 0, plan.parts(), (part, block, length) -> {
-                try {
-                    context.write(
-                            new LongWritable((long) part << PART_SHIFT | place.getAndIncrement()),
-                            new BytesWritable(block, length));
-                } catch (InterruptedException e) {
-                    throw new IOException(e);
-                }
-            });
-            (older ? plan.older() : plan.newer())
-                    .only(List.of(files.get(index)))
-                    .rows(attempt.plugins(), attempt.storage(), attempt.run())
-                    .read(List.of(scatter));
+            Scatter scatter =
+                    new Scatter(merge.merged(), merge.keyColumns(), 0, merge.parts(), (part, block, length) -> {
+                        try {
+                            context.write(
+                                    new LongWritable((long) part << PART_SHIFT | place.getAndIncrement()),
+                                    new BytesWritable(block, length));
+                        } catch (InterruptedException e) {
+                            throw new IOException(e);
+                        }
+                    });
+            files.get(index).read(attempt, List.of(scatter));
             scatter.finish();
         }
     }
@@ -88,21 +100,36 @@ final class Shuffle {
         }
     }
 
+    /** One side of a reduce's merge. It never leaves its process. */
+    private record Spilled(RowSource rows) implements Split {
+        @Override
+        public Footprint footprint() {
+            return Footprint.NONE;
+        }
+
+        @Override
+        public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
+            rows.read(out);
+            return Optional.empty();
+        }
+    }
+
     /** Spills its blocks to the container's disk, since a merge reads the newer side twice. */
     public static final class Reduce extends Reducer<LongWritable, BytesWritable, NullWritable, NullWritable> {
         @Override
         public void run(Context context) throws IOException {
-            Attempt attempt = Attempt.start(
+            Container container = Container.start(
                     context,
                     ReflectionUtils.newInstance(
-                            context.getConfiguration().getClass(MRJobConfig.MAP_CLASS_ATTR, Tasks.class, Tasks.class),
+                            context.getConfiguration()
+                                    .getClass(MRJobConfig.MAP_CLASS_ATTR, MapTask.class, MapTask.class),
                             null));
-            MergePlan plan = requireNonNull(attempt.assignment().merging());
-            attempt.supervise(context, () -> {
-                try (Spill sides = new Spill(
-                        attempt.storage(),
-                        attempt.storage().resolve("file:" + System.getProperty("user.dir")),
-                        plan.columns())) {
+            Plan plan = container.assignment().plan();
+            MergeSplit merge = Assignment.merge(plan).orElseThrow();
+            Storage storage = container.engine().storage();
+            container.supervise(context, () -> {
+                try (Spill sides =
+                        new Spill(storage, storage.resolve("file:" + System.getProperty("user.dir")), merge.merged())) {
                     while (context.nextKeyValue()) {
                         BytesWritable block = context.getCurrentValue();
                         sides.accept(
@@ -110,17 +137,20 @@ final class Shuffle {
                                 block.getBytes(),
                                 block.getLength());
                     }
-                    return attempt.done(
-                            List.of(),
-                            Counts.NONE,
-                            plan.write(
-                                    sides.part(OLDER),
-                                    sides.part(NEWER),
-                                    List.of(attempt.task()),
-                                    drafts(plan, attempt.id()),
-                                    attempt.plugins(),
-                                    attempt.storage(),
-                                    attempt.run()));
+                    Split part = new MergeSplit(
+                            new Spilled(sides.part(OLDER)),
+                            new Spilled(sides.part(NEWER)),
+                            merge.merged(),
+                            merge.key(),
+                            merge.scratch(),
+                            1);
+                    Plan.Transfer whole = plan.transfers().get(0);
+                    return container.run(
+                            plan.with(
+                                    List.of(new Plan.Transfer(
+                                            whole.name(), List.of(part), whole.sink(), container.task())),
+                                    1),
+                            Optional.empty());
                 }
             });
         }

@@ -15,12 +15,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import xfer.core.Plugins;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.FileFormat;
-import xfer.core.plan.Warehouse;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.file.FileFormat;
+import xfer.api.pipeline.Plugins;
+import xfer.api.pipeline.Warehouse;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
 
 /** What a warehouse's jar adds to a process that has it on its class path. */
 public interface WarehouseJar {
@@ -44,10 +45,12 @@ public interface WarehouseJar {
         List<WarehouseJar> jars = all();
         return new Plugins(
                 base.databases(),
+                base.pools(),
                 Stream.concat(
                                 jars.stream().flatMap(jar -> jar.formats(configuration).stream()),
                                 base.formats().stream())
                         .toList(),
+                base.folders(),
                 jars.stream().map(jar -> jar.warehouse(configuration, endpoint)).toList());
     }
 
@@ -86,7 +89,7 @@ public interface WarehouseJar {
                             cause instanceof TimeoutException
                                     ? what + " did not answer in " + seconds
                                             + " seconds. Check that it is running, and its address."
-                                    : what + " refused: " + XferException.reason(cause),
+                                    : what + " refused: " + Failures.reason(cause),
                             cause);
         }
     }

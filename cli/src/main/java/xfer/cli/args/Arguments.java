@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
-import xfer.core.Names;
-import xfer.core.Run;
-import xfer.core.XferException;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.values.text.Names;
 
 /** Rewrites every spelling that Sqoop takes, and dashes pasted from web pages, as --flag=value. */
 public final class Arguments {
@@ -39,7 +39,7 @@ public final class Arguments {
                 continue; // the connector's flags, which follow "--" in Sqoop, are ordinary flags here
             }
             if (DUMP_FLAG.matcher(word).matches()) {
-                run.note(word + " has no effect in xfer.");
+                run.notes().add(word + " has no effect in xfer.");
                 continue;
             }
             Matcher flag = FLAG.matcher(word);
@@ -74,7 +74,7 @@ public final class Arguments {
             if (seen.add(option) || option.isMultiValue()) {
                 normal.add(value == null ? previous : previous + "=" + value);
             } else if (value != null) {
-                run.note(previous + " was given twice. The first counts, as in Sqoop.");
+                run.notes().add(previous + " was given twice. The first counts, as in Sqoop.");
             }
         }
         return normal;
@@ -86,7 +86,7 @@ public final class Arguments {
     }
 
     private static boolean isSecret(String flag) {
-        return flag.contains("password") || flag.equals("-P") || flag.equals("--connect");
+        return flag.contains("password") || flag.equals("-P") || flag.matches("--connect|--to");
     }
 
     /** A stray word may be a password, or the rest of one, so it is shown only where it cannot be. */

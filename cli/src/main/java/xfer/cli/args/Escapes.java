@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import xfer.core.XferException;
+import xfer.api.XferException;
 
 /** The backslash sequences that Sqoop reads in delimiters and NULL markers. */
 public final class Escapes {

@@ -7,8 +7,8 @@ import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
-import xfer.core.Run;
-import xfer.core.XferException;
+import xfer.api.Run;
+import xfer.api.XferException;
 
 /** Sqoop's flags that select no code of xfer's: each is either noted as having no effect, or refused by name. */
 public final class LegacyFlags {
@@ -112,7 +112,7 @@ public final class LegacyFlags {
             idle.add(name);
         });
         if (!idle.isEmpty()) {
-            run.note("No effect in xfer: " + String.join(", ", idle) + ".");
+            run.notes().add("No effect in xfer: " + String.join(", ", idle) + ".");
         }
     }
 }

@@ -5,7 +5,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import xfer.core.XferException;
+import xfer.api.XferException;
 
 /** Splices files of one argument a line into the command line. */
 public final class OptionsFile {

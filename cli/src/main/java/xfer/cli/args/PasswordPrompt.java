@@ -7,7 +7,7 @@ import java.io.Console;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
+import xfer.api.XferException;
 
 /** Asks for the password without showing it. */
 public final class PasswordPrompt {

@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
+import xfer.api.XferException;
 import xfer.cli.Tools;
-import xfer.core.Names;
-import xfer.core.XferException;
+import xfer.values.text.Names;
 
 /** Default flags from one properties file: "num-mappers=8" for every tool, "import.num-mappers=8" for one. */
 public final class SiteDefaults {

@@ -13,8 +13,8 @@ import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import xfer.api.XferException;
 import xfer.cli.handoff.HadoopSetup;
-import xfer.core.XferException;
 
 /** The properties of an existing sqoop-site.xml, which count as -D ones. */
 public final class SqoopSite {

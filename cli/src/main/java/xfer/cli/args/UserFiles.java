@@ -13,7 +13,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
-import xfer.core.XferException;
+import xfer.api.XferException;
+import xfer.values.text.Failures;
 
 /** Small text files that people write by hand. */
 public final class UserFiles {
@@ -35,7 +36,7 @@ public final class UserFiles {
         } catch (CharacterCodingException e) {
             throw XferException.usage(flag + " " + path + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw XferException.failed("Cannot read " + flag + ": " + XferException.reason(e), e);
+            throw XferException.failed("Cannot read " + flag + ": " + Failures.reason(e), e);
         }
     }
 
@@ -44,7 +45,7 @@ public final class UserFiles {
         try {
             properties.load(new StringReader(read(flag, path)));
         } catch (IOException | IllegalArgumentException e) {
-            throw XferException.usage(flag + " " + path + " is not a properties file: " + XferException.reason(e));
+            throw XferException.usage(flag + " " + path + " is not a properties file: " + Failures.reason(e));
         }
         return properties.stringPropertyNames().stream()
                 .collect(Collectors.toMap(

@@ -1,7 +1,6 @@
 package xfer.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.File;
 import java.io.IOException;
@@ -16,19 +15,18 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
+import xfer.api.database.Description;
+import xfer.api.file.Layout;
+import xfer.api.file.Storage;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.cli.handoff.JobJar;
 import xfer.codegen.Codegen;
-import xfer.core.XferException;
-import xfer.core.db.Description;
-import xfer.core.file.FolderChecks;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.Target;
-import xfer.engine.ImportRequest;
-import xfer.engine.Work;
+import xfer.engine.operations.Describe;
+import xfer.engine.operations.Report;
+import xfer.engine.schemas.ReadRequest;
 
 @Command(
         name = "codegen",
@@ -90,20 +88,11 @@ public final class CodegenCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        ImportRequest request = new ImportRequest(
-                source.source(connection, sources),
-                source.splitting(1, true),
-                new ImportRequest.Placement(null, ".", Target.Mode.CREATE, List.of(), null),
-                Layout.of(writable ? "sequence" : "text", null, "UTC", sqoopTypes),
-                new ImportRequest.Typing(TransferOptions.pairs(javaTypes), false),
-                null,
-                FolderChecks.STRICT,
-                false,
-                false,
-                false);
-        Description description = requireNonNull(invocation
-                .perform(connection.request(Work.of(Work.Tool.DESCRIBE, request)), false)
-                .described());
+        Describe describe = new Describe(
+                source.request(connection, sources, new ReadRequest.Typing(TransferOptions.pairs(javaTypes), false)),
+                Layout.of(writable ? "sequence" : "text", null, "UTC", sqoopTypes));
+        Description description =
+                ((Report.Described) invocation.perform(connection.request(describe), false)).description();
         List<Path> files = new Codegen(className, packageName, writable).write(description, Path.of(sources));
         files.forEach(file -> invocation.summarize("Wrote " + file.normalize()));
         if (binaries != null) {

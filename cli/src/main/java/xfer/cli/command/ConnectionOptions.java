@@ -7,17 +7,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
 import xfer.cli.args.LegacyFlags;
 import xfer.cli.args.PasswordPrompt;
 import xfer.cli.args.UserFiles;
 import xfer.cli.handoff.HadoopSetup;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.plan.ClusterOptions;
 import xfer.databases.generic.Vendor;
 import xfer.databases.sqlserver.SqlServer;
-import xfer.engine.Request;
-import xfer.engine.Work;
+import xfer.engine.operations.Operation;
+import xfer.engine.operations.Request;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Endpoints;
+import xfer.engine.pipeline.Limits;
+import xfer.values.text.JdbcUrls;
 
 /** Flags that say where the database is and how to log in. */
 final class ConnectionOptions {
@@ -87,37 +90,39 @@ final class ConnectionOptions {
     HadoopOptions hadoop;
 
     /** For a tool that runs no tasks. */
-    Request request(Work work) throws IOException {
-        return request(work, hadoop.options(ClusterOptions.Choice.LOCAL, null, null));
+    Request request(Operation operation) throws IOException {
+        return request(operation, Limits.NONE, hadoop.options(ClusterOptions.Choice.LOCAL, null, null));
     }
 
-    Request request(Work work, TaskOptions tasks) throws IOException {
-        return request(work, tasks.cluster(hadoop)).withOwn(tasks.limits());
+    Request request(Operation operation, TaskOptions tasks) throws IOException {
+        return request(operation, tasks.limits(), tasks.cluster(hadoop));
     }
 
-    private Request request(Work work, ClusterOptions cluster) throws IOException {
+    private Request request(Operation operation, Limits limits, ClusterOptions cluster) throws IOException {
         boolean given = prompt || password != null;
-        boolean fileIsHadoops = !given && passwordFile != null && HadoopSetup.resolves(passwordFile, cluster);
-        return new Request(
-                        work,
-                        endpoint(fileIsHadoops),
-                        fileIsHadoops ? passwordFile : null,
-                        given ? null : passwordAlias,
-                        cluster)
-                .withOwn(schema != null && work.hasUsersSql() ? Map.of(Endpoint.SCHEMA, schema) : Map.of());
+        Request.StoredPassword stored = null;
+        if (!given && passwordAlias != null) {
+            stored = new Request.PasswordAlias(passwordAlias);
+        } else if (!given && passwordFile != null && HadoopSetup.resolves(passwordFile, cluster)) {
+            stored = new Request.PasswordFile(passwordFile);
+        }
+        return new Request(operation, Endpoints.of(endpoint(stored != null)), stored, limits, cluster)
+                .with(schema != null && operation.hasUsersSql() ? Map.of(Endpoint.SCHEMA, schema) : Map.of());
     }
 
-    private Endpoint endpoint(boolean fileIsHadoops) throws IOException {
+    private Endpoint endpoint(boolean passwordIsStored) throws IOException {
         if (url == null) {
             throw XferException.usage("Name the database with --connect, as in --connect jdbc:postgresql://host/shop.");
         }
-        Map<String, String> properties = new HashMap<>(
-                parameterFile == null ? Map.of() : UserFiles.properties("--connection-param-file", parameterFile));
+        Map<String, String> properties =
+                parameterFile == null ? Map.of() : UserFiles.properties("--connection-param-file", parameterFile);
+        Map<String, String> settings = new HashMap<>();
         Optional.ofNullable(manager)
-                .ifPresent(name -> properties.put(
-                        Endpoint.OWN + Vendor.MANAGER, LegacyFlags.requireSqoops("--connection-manager", name)));
-        Optional.ofNullable(hints).ifPresent(list -> properties.put(Endpoint.OWN + SqlServer.HINTS, list));
-        return Endpoint.of(url.strip(), user, fileIsHadoops ? null : password(), driver, properties);
+                .ifPresent(
+                        name -> settings.put(Vendor.MANAGER, LegacyFlags.requireSqoops("--connection-manager", name)));
+        Optional.ofNullable(hints).ifPresent(list -> settings.put(SqlServer.HINTS, list));
+        return JdbcUrls.endpoint(url.strip(), user, passwordIsStored ? null : password(), driver, properties)
+                .with(settings);
     }
 
     private @Nullable String password() throws IOException {
@@ -125,7 +130,7 @@ final class ConnectionOptions {
             return PasswordPrompt.ask();
         }
         if (password == null && passwordFile != null) {
-            return Endpoint.passwordIn(UserFiles.read("--password-file", passwordFile));
+            return JdbcUrls.passwordIn(UserFiles.read("--password-file", passwordFile));
         }
         return password != null ? password : System.getenv("XFER_PASSWORD");
     }

@@ -1,23 +1,28 @@
 package xfer.cli.command;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import xfer.api.file.FolderChecks;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
 import xfer.cli.args.Escapes;
-import xfer.core.file.FolderChecks;
-import xfer.core.file.Layout;
-import xfer.core.file.Target;
-import xfer.core.plan.Warehouse;
-import xfer.engine.ImportRequest;
-import xfer.engine.Work;
+import xfer.engine.operations.Import;
+import xfer.engine.read.ReadOption;
+import xfer.engine.schemas.Placement;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.splits.Splitting;
 
 @Command(
         name = "create-hive-table",
@@ -53,7 +58,7 @@ public final class CreateHiveTableCommand implements Tool {
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         WarehouseFlags flags = new WarehouseFlags(spec);
-        Warehouse.Order order = flags.order(
+        WarehouseOptions order = flags.order(
                 Map.of(
                         "--hive-import",
                         "true",
@@ -62,17 +67,19 @@ public final class CreateHiveTableCommand implements Tool {
                         "--fields-terminated-by",
                         Escapes.expand(separator)),
                 invocation.run());
-        ImportRequest request = new ImportRequest(
-                new ImportRequest.Source(connection.schema, table, null, List.of(), List.of(), "1 = 0"),
-                new ImportRequest.Splitting(1, null, null, 0, true),
-                new ImportRequest.Placement(null, ".", Target.Mode.APPEND, List.of(), order),
+        Import empty = new Import(
+                new ReadRequest(
+                        connection.schema,
+                        new ReadRequest.OneTable(table),
+                        List.of(),
+                        "1 = 0",
+                        ReadRequest.Typing.USUAL),
+                Splitting.NONE,
+                Placement.in(requireNonNull(order)),
                 Layout.of("text", null, "UTC", false),
-                ImportRequest.Typing.USUAL,
                 null,
                 FolderChecks.STRICT,
-                false,
-                false,
-                false);
-        invocation.perform(flags.withSecrets(connection.request(Work.of(Work.Tool.IMPORT, request))), false);
+                Set.of(ReadOption.NO_SNAPSHOT));
+        invocation.perform(flags.withSecrets(connection.request(empty)), false);
     }
 }

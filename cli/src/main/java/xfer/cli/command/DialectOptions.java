@@ -1,9 +1,9 @@
 package xfer.cli.command;
 
 import org.jspecify.annotations.Nullable;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.TextDialect;
 import xfer.cli.args.Escapes;
-import xfer.core.file.DialectFlags;
-import xfer.core.file.TextDialect;
 
 /** Reads the values of the delimiter flags, which import and export spell alike. */
 final class DialectOptions {

@@ -3,9 +3,9 @@ package xfer.cli.command;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import xfer.core.Run;
-import xfer.core.db.Endpoint;
-import xfer.engine.Request;
+import xfer.api.Run;
+import xfer.api.database.Endpoint;
+import xfer.engine.operations.Request;
 
 /** The flag for a database that does not know the encoding of its own text. */
 final class EncodingOption {
@@ -17,9 +17,9 @@ final class EncodingOption {
     String encoding;
 
     Request applied(Request request, Run run) {
-        if (encoding != null && !request.endpoint().url().startsWith("jdbc:postgresql:")) {
-            run.note("No effect on this database, which knows the encoding of its text: --encoding.");
+        if (encoding != null && !request.endpoints().source().url().startsWith("jdbc:postgresql:")) {
+            run.notes().add("No effect on this database, which knows the encoding of its text: --encoding.");
         }
-        return encoding == null ? request : request.withOwn(Map.of(Endpoint.ENCODING, encoding));
+        return encoding == null ? request : request.with(Map.of(Endpoint.ENCODING, encoding));
     }
 }

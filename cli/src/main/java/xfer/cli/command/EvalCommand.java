@@ -7,8 +7,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.engine.Evaluator;
-import xfer.engine.Work;
+import xfer.engine.operations.Eval;
 
 @Command(
         name = "eval",
@@ -26,13 +25,13 @@ public final class EvalCommand implements Tool {
     String sql = "";
 
     @Option(names = "--format", paramLabel = "STYLE", description = "table, csv or json. Default: table.")
-    Evaluator.Style style = Evaluator.Style.TABLE;
+    Eval.Style style = Eval.Style.TABLE;
 
     @Mixin
     CommonOptions common;
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        invocation.perform(connection.request(Work.of(new Work.Statement(sql, style))), false);
+        invocation.perform(connection.request(new Eval(sql, style)), false);
     }
 }

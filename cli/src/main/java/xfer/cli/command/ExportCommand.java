@@ -7,19 +7,21 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.plan.Warehouse;
-import xfer.engine.ExportRequest;
-import xfer.engine.Work;
+import xfer.engine.load.LoadRequest;
+import xfer.engine.operations.Export;
+import xfer.values.text.Sets;
 
 @Command(
         name = "export",
@@ -122,18 +124,17 @@ public final class ExportCommand implements Tool {
     public void run(Invocation invocation) throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseFlags flags = new WarehouseFlags(spec);
-        ExportRequest request = request(flags.order(Map.of(), run));
+        Export request = request(flags.order(Map.of(), run));
         if (!transfer.javaTypes().isEmpty()) {
-            run.note("No effect in xfer's export, which takes types from the table: --map-column-java.");
+            run.notes().add("No effect in xfer's export, which takes types from the table: --map-column-java.");
         }
         if (call != null && transfer.validate) {
-            run.note("No effect with --call, which has no table to count: --validate.");
+            run.notes().add("No effect with --call, which has no table to count: --validate.");
         }
-        invocation.perform(
-                flags.withSecrets(connection.request(Work.of(request), transfer.tasks)), transfer.tasks.json);
+        invocation.perform(flags.withSecrets(connection.request(request, transfer.tasks)), transfer.tasks.json);
     }
 
-    private ExportRequest request(Warehouse.@Nullable Order order) {
+    private Export request(@Nullable WarehouseOptions order) {
         refuse((path == null) == (order == null), "Give either --export-dir or --hcatalog-table.");
         List<String> keys = TransferOptions.list(updateKeys);
         refuse((table == null) == (call == null), "Give either --table or --call.");
@@ -157,24 +158,39 @@ public final class ExportCommand implements Tool {
         refuse(
                 maxRejects != null && maxRejects != 0 && rejectFolder == null,
                 "--max-rejects needs a place for the records. Name one with --reject-dir.");
-        return new ExportRequest(
-                order != null ? order.required("--hcatalog-table") : requireNonNull(path),
-                connection.schema,
-                table,
-                call,
-                TransferOptions.list(columns),
-                keys,
+        Set<LoadRequest.Option> options = Sets.of(Map.of(
+                LoadRequest.Option.UPSERT,
                 updateMode == UpdateMode.ALLOWINSERT,
+                LoadRequest.Option.REPLACE,
                 replace,
+                LoadRequest.Option.CREATE,
                 create,
-                new ExportRequest.Staging(stagingTable, clearStaging),
-                new ExportRequest.Rejecting(rejectFolder, requireNonNullElse(maxRejects, DEFAULT_MAX_REJECTS)),
-                input.options(round),
-                transfer.tasks.mappers(),
-                !notAtomic,
+                LoadRequest.Option.CLEAR_STAGING,
+                clearStaging,
+                LoadRequest.Option.NOT_ATOMIC,
+                notAtomic,
+                LoadRequest.Option.VALIDATE,
                 transfer.validate,
+                LoadRequest.Option.ROUND,
+                round));
+        LoadRequest.Target target = call != null
+                ? new LoadRequest.IntoProcedure(call)
+                : new LoadRequest.IntoTable(requireNonNull(table), stagingTable);
+        return new Export(
+                order != null ? order.required("--hcatalog-table") : requireNonNull(path),
+                order,
+                input.options(),
                 input.folder.checks(),
-                order);
+                new LoadRequest(
+                        connection.schema,
+                        target,
+                        TransferOptions.list(columns),
+                        keys,
+                        options,
+                        transfer.tasks.mappers()),
+                rejectFolder == null
+                        ? null
+                        : new Export.Rejecting(rejectFolder, requireNonNullElse(maxRejects, DEFAULT_MAX_REJECTS)));
     }
 
     private static void refuse(boolean wrong, String message) {

@@ -1,11 +1,13 @@
 package xfer.cli.command;
 
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
-import xfer.core.XferException;
-import xfer.core.file.FolderChecks;
+import xfer.api.XferException;
+import xfer.api.file.FolderChecks;
+import xfer.values.text.Sets;
 
 /** Flags of every tool that reads a folder, or adds to one. */
 final class FolderOptions {
@@ -38,6 +40,9 @@ final class FolderOptions {
         if (bytes < 1 || bytes > 1 << 30) {
             throw XferException.usage("--max-record-size takes a size up to 1GB, such as 200MB.");
         }
-        return new FolderChecks(ignoreMissing, ignoreChecksums, (int) bytes);
+        return new FolderChecks(
+                Sets.of(Map.of(
+                        FolderChecks.Waiver.REMOVED, ignoreMissing, FolderChecks.Waiver.EDITED, ignoreChecksums)),
+                (int) bytes);
     }
 }

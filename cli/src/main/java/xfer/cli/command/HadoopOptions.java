@@ -6,9 +6,9 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
 import xfer.cli.args.SqoopSite;
-import xfer.core.XferException;
-import xfer.core.plan.ClusterOptions;
+import xfer.engine.pipeline.ClusterOptions;
 
 /** Hadoop's generic options, and the login to a cluster. */
 final class HadoopOptions {

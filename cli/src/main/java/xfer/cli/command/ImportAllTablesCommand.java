@@ -9,7 +9,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.engine.ImportRequest;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.splits.Splitting;
 
 @Command(
         name = "import-all-tables",
@@ -38,9 +39,13 @@ public final class ImportAllTablesCommand implements Tool {
         options.run(
                 invocation,
                 connection,
-                new ImportRequest.Source(
-                        connection.schema, null, null, TransferOptions.list(excluded), List.of(), null),
-                new ImportRequest.Splitting(options.transfer.tasks.mappers(), null, null, 0, options.oneIfKeyless),
+                new ReadRequest(
+                        connection.schema,
+                        new ReadRequest.AllExcept(TransferOptions.list(excluded)),
+                        List.of(),
+                        null,
+                        options.typing(connection)),
+                new Splitting(options.transfer.tasks.mappers(), null, null, 0, options.oneIfKeyless),
                 null,
                 options.target() != null ? options.target() : options.warehouse);
     }

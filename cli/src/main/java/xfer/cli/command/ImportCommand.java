@@ -29,8 +29,10 @@ public final class ImportCommand implements Tool {
         options.run(
                 invocation,
                 connection,
-                source.source(
-                        connection, options.target() != null ? options.target() : options.order(invocation.run())),
+                source.request(
+                        connection,
+                        options.target() != null ? options.target() : options.order(invocation.run()),
+                        options.typing(connection)),
                 source.splitting(options.transfer.tasks.mappers(), options.oneIfKeyless),
                 options.target(),
                 options.warehouse);

@@ -16,16 +16,20 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.WarehouseOptions;
+import xfer.api.pipeline.WriteMode;
 import xfer.cli.Invocation;
 import xfer.cli.args.Escapes;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.file.DialectFlags;
-import xfer.core.file.Layout;
-import xfer.core.file.Target;
-import xfer.core.plan.Warehouse;
-import xfer.engine.ImportRequest;
-import xfer.engine.Work;
+import xfer.engine.operations.Import;
+import xfer.engine.read.ReadOption;
+import xfer.engine.schemas.Placement;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.splits.Splitting;
+import xfer.values.text.Sets;
 
 /** What import and import-all-tables share: the flags for format and placement, and the run itself. */
 final class ImportOptions {
@@ -157,15 +161,15 @@ final class ImportOptions {
                 : null;
     }
 
-    private ImportRequest.Placement placement(@Nullable String folder, @Nullable String parent, Run run) {
-        Target.Mode mode = oneOf("--append", "--delete-target-dir")
-                .map(flag -> flag.equals("--append") ? Target.Mode.APPEND : Target.Mode.REPLACE)
-                .orElse(Target.Mode.CREATE);
+    private Placement placement(@Nullable String folder, @Nullable String parent, Run run) {
+        WriteMode mode = oneOf("--append", "--delete-target-dir")
+                .map(flag -> flag.equals("--append") ? WriteMode.APPEND : WriteMode.REPLACE)
+                .orElse(WriteMode.CREATE);
         if ((folder != null && folder.isBlank()) || (parent != null && parent.isBlank())) {
             throw XferException.usage("The output folder's name is empty.");
         }
         List<String> mergeKey = increment.mergeKey(mode, run);
-        return new ImportRequest.Placement(
+        return new Placement(
                 folder,
                 requireNonNullElse(parent, "."),
                 increment.targetMode(mode, !mergeKey.isEmpty()),
@@ -174,15 +178,16 @@ final class ImportOptions {
     }
 
     /** Sqoop's folder was only a stop on the way to a warehouse, so the flags about it have nothing to decide. */
-    private ImportRequest.Placement placement(Warehouse.Order order) {
+    private Placement placement(WarehouseOptions order) {
         if (increment.mergeKey != null && order.warehouse().equals("hive")) {
             throw XferException.usage(
                     "--merge-key does not go with Hive's flags. Merge into a folder, and define an external table over that.");
         }
-        return new ImportRequest.Placement(null, ".", Target.Mode.APPEND, List.of(), order);
+        return Placement.in(order);
     }
 
-    Warehouse.@Nullable Order order(Run run) {
+    @Nullable
+    WarehouseOptions order(Run run) {
         Map<String, String> further =
                 new HashMap<>(spec.name().equals("import") ? Map.of() : Map.of("all-tables", "true"));
         Optional.ofNullable(text.flags().fieldSeparator())
@@ -201,7 +206,7 @@ final class ImportOptions {
                 .orElse(null);
         if (!format.equals("text")) {
             if (!text.flags().equals(DialectFlags.NONE) || text.header || dropped != null) {
-                run.note("The flags for delimiters and NULL markers have no effect on " + format + " files.");
+                run.notes().add("The flags for delimiters and NULL markers have no effect on " + format + " files.");
             }
             String usual = !compress || format.equals("parquet") ? null : format.equals("jsonl") ? "gzip" : "deflate";
             String record = className != null || packageName == null || table == null
@@ -210,41 +215,43 @@ final class ImportOptions {
             return new Layout(format, codec != null ? codec : usual, null, "UTC", sqoopTypes, record);
         }
         return new Layout(
-                format,
-                codec == null && compress ? "gzip" : codec,
-                text.flags().complete(text.sqoopText, text.header, dropped),
-                "UTC",
-                false,
-                null);
+                format, codec == null && compress ? "gzip" : codec, text.dialect(dropped), "UTC", false, null);
+    }
+
+    ReadRequest.Typing typing(ConnectionOptions connection) {
+        return new ReadRequest.Typing(
+                transfer.javaTypes(),
+                connection.hadoop.isSet("sqoop\\.(avro|parquet)\\.logical_types\\.decimal\\.enable"));
     }
 
     void run(
             Invocation invocation,
             ConnectionOptions connection,
-            ImportRequest.Source source,
-            ImportRequest.Splitting splitting,
+            ReadRequest source,
+            Splitting splitting,
             @Nullable String folder,
             @Nullable String parent)
             throws SQLException, IOException {
         Run run = invocation.run();
-        Warehouse.Order order = order(run);
-        ImportRequest request = new ImportRequest(
+        WarehouseOptions order = order(run);
+        Placement placement = order != null ? placement(order) : placement(folder, parent, run);
+        Import request = new Import(
                 source,
                 splitting,
-                order != null ? placement(order) : placement(folder, parent, run),
-                layout(source.table(), run),
-                new ImportRequest.Typing(
-                        transfer.javaTypes(),
-                        connection.hadoop.isSet("sqoop\\.(avro|parquet)\\.logical_types\\.decimal\\.enable")),
-                increment.incremental(run),
+                placement,
+                layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run),
+                increment.incremental(placement, run),
                 existing.checks(),
-                !noSnapshot,
-                transfer.validate,
-                dryRun);
+                Sets.of(Map.of(
+                        ReadOption.NO_SNAPSHOT,
+                        noSnapshot,
+                        ReadOption.VALIDATE,
+                        transfer.validate,
+                        ReadOption.DRY_RUN,
+                        dryRun)));
         invocation.perform(
                 new WarehouseFlags(spec)
-                        .withSecrets(encoding.applied(
-                                connection.request(Work.of(Work.Tool.IMPORT, request), transfer.tasks), run)),
+                        .withSecrets(encoding.applied(connection.request(request, transfer.tasks), run)),
                 transfer.tasks.json);
     }
 }

@@ -3,11 +3,12 @@ package xfer.cli.command;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.file.Mark;
-import xfer.core.file.Target;
-import xfer.engine.ImportRequest;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.file.Mark;
+import xfer.api.pipeline.WriteMode;
+import xfer.engine.increments.Incremental;
+import xfer.engine.schemas.Placement;
 
 /** Flags of incremental imports. */
 final class IncrementOptions {
@@ -47,10 +48,11 @@ final class IncrementOptions {
             description = "How far back to look for rows that committed late. Default: 3600.")
     int overlap = 3600;
 
-    ImportRequest.@Nullable Incremental incremental(Run run) {
+    @Nullable
+    Incremental incremental(Placement placement, Run run) {
         if (mode == null) {
             if (column != null || lastValue != null) {
-                run.note("No effect without --incremental: --check-column and --last-value.");
+                run.notes().add("No effect without --incremental: --check-column and --last-value.");
             }
             return null;
         }
@@ -65,23 +67,24 @@ final class IncrementOptions {
             throw XferException.usage(
                     "--last-value is empty. Give a value, or leave the flag out to go on from the stored mark.");
         }
-        return new ImportRequest.Incremental(mode, column, lastValue, maxWait, overlap, ImportRequest.Memory.NONE);
+        return new Incremental(
+                mode, column, lastValue, maxWait, overlap, !placement.mergeKey().isEmpty(), Incremental.Memory.NONE);
     }
 
     /** As in Sqoop, rows are merged only by lastmodified, and --append wins. */
-    List<String> mergeKey(Target.Mode asked, Run run) {
-        boolean merges = mode == Mark.Mode.LASTMODIFIED && asked != Target.Mode.APPEND;
+    List<String> mergeKey(WriteMode asked, Run run) {
+        boolean merges = mode == Mark.Mode.LASTMODIFIED && asked != WriteMode.APPEND;
         if (mergeKey != null && !merges) {
-            run.note("--merge-key has no effect: it takes --incremental lastmodified, without --append.");
+            run.notes().add("--merge-key has no effect: it takes --incremental lastmodified, without --append.");
         }
         return merges ? TransferOptions.list(mergeKey) : List.of();
     }
 
-    Target.Mode targetMode(Target.Mode asked, boolean merges) {
-        if (mode != null && asked == Target.Mode.REPLACE) {
+    WriteMode targetMode(WriteMode asked, boolean merges) {
+        if (mode != null && asked == WriteMode.REPLACE) {
             throw XferException.usage(
                     "--delete-target-dir would remove the earlier increments. Drop it, or drop --incremental.");
         }
-        return merges || mode == Mark.Mode.APPEND ? Target.Mode.APPEND : asked;
+        return merges || mode == Mark.Mode.APPEND ? WriteMode.APPEND : asked;
     }
 }

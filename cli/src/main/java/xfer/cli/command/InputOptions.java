@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import xfer.core.XferException;
-import xfer.core.load.ReadOptions;
+import xfer.api.XferException;
+import xfer.api.file.ReadOptions;
 
 /** Flags that describe files to be read. As in Sqoop, an --input- flag that is not given follows its plain twin. */
 final class InputOptions {
@@ -84,7 +85,7 @@ final class InputOptions {
     @Mixin
     TextOptions text;
 
-    ReadOptions options(boolean round) {
+    ReadOptions options() {
         try {
             return new ReadOptions(
                     DialectOptions.flags(fields, lines, enclosed, optionallyEnclosed, escaped, nullString, nullOther)
@@ -97,7 +98,7 @@ final class InputOptions {
                     decimalComma,
                     zone == null ? null : ZoneId.of(zone).getId(),
                     folder.checks().maxRecordBytes(),
-                    new ReadOptions.Leniency(round, false, false));
+                    Set.of());
         } catch (IllegalArgumentException e) {
             throw XferException.usage("There is no encoding " + encoding + ". Try windows-1252, ISO-8859-1 or UTF-16.");
         } catch (DateTimeException e) {

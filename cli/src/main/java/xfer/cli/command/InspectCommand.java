@@ -6,13 +6,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import xfer.api.XferException;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.plan.ClusterOptions;
-import xfer.engine.Request;
-import xfer.engine.Work;
+import xfer.engine.operations.Inspect;
+import xfer.engine.operations.Request;
+import xfer.engine.pipeline.ClusterOptions;
 
 @Command(
         name = "inspect",
@@ -40,11 +39,8 @@ public final class InspectCommand implements Tool {
             throw XferException.usage("--records takes a number from 0 to 10000.");
         }
         invocation.perform(
-                new Request(
-                        Work.of(new Work.Inspection(path, records, folder.checks())),
-                        Endpoint.NONE,
-                        null,
-                        null,
+                Request.of(
+                        new Inspect(path, records, folder.checks()),
                         hadoop.options(ClusterOptions.Choice.LOCAL, null, null)),
                 false);
     }

@@ -19,20 +19,21 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.file.Mark;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
 import xfer.cli.Tools;
 import xfer.cli.args.UserFiles;
 import xfer.cli.jobs.JobLine;
 import xfer.cli.jobs.SqoopStore;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.Mark;
-import xfer.engine.Outcome;
 import xfer.engine.jobs.JobStore;
 import xfer.engine.jobs.Lease;
 import xfer.engine.jobs.SavedJob;
+import xfer.engine.operations.Report;
+import xfer.values.text.JdbcUrls;
 
 @Command(
         name = "job",
@@ -154,7 +155,7 @@ public final class JobCommand implements Tool {
                     "That is Sqoop's metastore. Take over its files with xfer job --import-sqoop, and share jobs through a database with --meta-connect.");
         }
         if (url != null) {
-            return Endpoint.of(
+            return JdbcUrls.endpoint(
                     url, user, password != null ? password : System.getenv("XFER_META_PASSWORD"), null, Map.of());
         }
         Path folder = Files.createDirectories(
@@ -166,7 +167,7 @@ public final class JobCommand implements Tool {
                         Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
                 .close();
-        return Endpoint.of("jdbc:sqlite:" + file, null, null, null, Map.of());
+        return JdbcUrls.endpoint("jdbc:sqlite:" + file, null, null, null, Map.of());
     }
 
     private void execute(JobStore store, String name, Invocation invocation) throws SQLException, IOException {
@@ -178,10 +179,10 @@ public final class JobCommand implements Tool {
                             .toList()),
                     invocation.run());
             invocation.dispatch(saved.overriddenBy(typed).words(), (request, engine) -> {
-                Outcome outcome = engine.perform(request.with(
-                        lease.begin(request.work(), typed.value("--last-value").isPresent())));
-                lease.end(outcome);
-                return outcome;
+                Report report = engine.perform(request.with(lease.begin(
+                        request.operation(), typed.value("--last-value").isPresent())));
+                lease.end(report);
+                return report;
             });
         }
     }

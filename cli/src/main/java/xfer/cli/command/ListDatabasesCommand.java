@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.engine.Work;
+import xfer.engine.operations.Listing;
 
 @Command(
         name = "list-databases",
@@ -22,8 +22,8 @@ public final class ListDatabasesCommand implements Tool {
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         if (connection.schema != null) {
-            invocation.run().note("No effect on a list of databases: --schema.");
+            invocation.run().notes().add("No effect on a list of databases: --schema.");
         }
-        invocation.perform(connection.request(Work.listing(Work.Tool.LIST_DATABASES, null)), false);
+        invocation.perform(connection.request(new Listing(Listing.Subject.DATABASES, null)), false);
     }
 }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.engine.Work;
+import xfer.engine.operations.Listing;
 
 @Command(
         name = "list-tables",
@@ -21,6 +21,6 @@ public final class ListTablesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        invocation.perform(connection.request(Work.listing(Work.Tool.LIST_TABLES, connection.schema)), false);
+        invocation.perform(connection.request(new Listing(Listing.Subject.TABLES, connection.schema)), false);
     }
 }

@@ -6,14 +6,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
+import xfer.api.pipeline.WriteMode;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.Target;
-import xfer.engine.MergeRequest;
-import xfer.engine.Request;
-import xfer.engine.Work;
+import xfer.engine.operations.Merge;
+import xfer.engine.operations.Request;
+import xfer.values.sql.TableName;
 
 @Command(
         name = "merge",
@@ -72,25 +71,22 @@ public final class MergeCommand implements Tool {
             throw XferException.usage("--merge-key needs a column.");
         }
         if (tasks.rate != null) {
-            invocation.run().note("No effect in a merge, which reads no database: --max-rate.");
+            invocation.run().notes().add("No effect in a merge, which reads no database: --max-rate.");
         }
-        Work work = Work.of(new MergeRequest(
+        Merge merge = new Merge(
                 onto,
                 newData,
                 target,
-                replace ? Target.Mode.REPLACE : Target.Mode.CREATE,
+                replace ? WriteMode.REPLACE : WriteMode.CREATE,
                 TransferOptions.list(key),
-                input.options(false),
+                input.options(),
                 input.folder.checks(),
                 tasks.mappers(),
-                connection.schema,
-                table,
+                table == null ? null : new TableName(connection.schema, table),
                 jar,
-                className));
+                className);
         invocation.perform(
-                table != null
-                        ? connection.request(work, tasks)
-                        : new Request(work, Endpoint.NONE, null, null, tasks.cluster(connection.hadoop)),
+                table != null ? connection.request(merge, tasks) : Request.of(merge, tasks.cluster(connection.hadoop)),
                 tasks.json);
     }
 }

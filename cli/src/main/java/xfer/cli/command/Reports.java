@@ -10,37 +10,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import xfer.api.XferException;
+import xfer.api.database.Counts;
+import xfer.api.file.Mark;
 import xfer.cli.Invocation;
-import xfer.core.Secrets;
-import xfer.core.XferException;
-import xfer.core.data.Digits;
-import xfer.core.file.Mark;
-import xfer.core.load.Counts;
-import xfer.core.plan.Plan;
-import xfer.engine.ExportReport;
-import xfer.engine.ImportReport;
-import xfer.engine.MergeReport;
-import xfer.engine.Outcome;
-import xfer.engine.VerifyReport;
+import xfer.engine.load.TableSink;
+import xfer.engine.operations.DryRun;
+import xfer.engine.operations.Report;
+import xfer.engine.verify.Comparison;
+import xfer.values.Digits;
+import xfer.values.text.Secrets;
 
 /** Tells the user, or a script, what a run did. */
 public record Reports(Invocation invocation, boolean json, double seconds) {
-    public void report(Outcome outcome) {
-        if (outcome.imported() != null) {
-            imported(outcome.imported());
-        }
-        if (outcome.exported() != null) {
-            exported(outcome.exported());
-        }
-        if (outcome.merged() != null) {
-            merged(outcome.merged());
-        }
-        if (outcome.verified() != null) {
-            verified(outcome.verified());
+    public void report(Report report) {
+        if (report instanceof Report.Imported imported) {
+            imported(imported);
+        } else if (report instanceof Report.Planned planned) {
+            planned(planned.plan(), planned.backend());
+        } else if (report instanceof Report.Exported exported) {
+            loaded(exported.load(), exported.backend(), Map.of("files", exported.files()), "Exported");
+        } else if (report instanceof Report.Copied copied) {
+            loaded(
+                    copied.load(),
+                    copied.backend(),
+                    Map.of("source", copied.source(), "consistency", copied.consistency()),
+                    "Copied");
+        } else if (report instanceof Report.Merged merged) {
+            merged(merged);
+        } else if (report instanceof Report.Verified verified) {
+            verified(verified, verified.findings());
         }
     }
 
-    private void merged(MergeReport report) {
+    private void merged(Report.Merged report) {
         if (json) {
             printJson(Map.of(
                     "backend",
@@ -58,43 +61,44 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 + " replaced, " + report.added() + " added (" + duration() + ", backend " + report.backend() + ").");
     }
 
-    private void verified(VerifyReport report) {
+    private void verified(Report.Verified report, Comparison.Findings found) {
         PrintWriter out = invocation.out();
+        boolean equal = found.equal() && report.damage() == null;
         if (json) {
             printJson(Map.of(
                     "backend",
-                    report.backend(),
+                    found.backend(),
                     "equal",
-                    report.equal(),
+                    equal,
                     "sourceRows",
-                    report.sourceRows(),
+                    found.sourceRows(),
                     "folderRows",
-                    report.folderRows(),
+                    found.folderRows(),
                     "columns",
-                    report.columns(),
+                    found.columns(),
                     "keys",
-                    report.keys()));
-        } else if (!report.equal() && (report.damage() == null || !report.keys().isEmpty())) {
-            out.println("Rows:    " + report.sourceRows() + " in " + report.source() + ", " + report.folderRows()
+                    found.keys()));
+        } else if (!equal && (report.damage() == null || !found.keys().isEmpty())) {
+            out.println("Rows:    " + found.sourceRows() + " in " + report.source() + ", " + found.folderRows()
                     + " in the folder");
             out.println("Columns: "
-                    + (report.columns().isEmpty()
+                    + (found.columns().isEmpty()
                             ? "each has the same values, but in other rows"
-                            : String.join(", ", report.columns())));
-            report.keys().forEach(key -> out.println("Row:     " + key));
+                            : String.join(", ", found.columns())));
+            found.keys().forEach(key -> out.println("Row:     " + key));
         }
-        if (!report.equal()) {
+        if (!equal) {
             out.flush();
             throw report.damage() != null
                     ? new XferException(XferException.Category.DAMAGED, report.damage(), null)
                     : XferException.failed(report.target() + " differs from " + report.source() + ".");
         }
-        invocation.summarize(report.target() + " equals " + report.source() + ": " + report.sourceRows() + " records ("
-                + duration() + ", backend " + report.backend() + ").");
+        invocation.summarize(report.target() + " equals " + report.source() + ": " + found.sourceRows() + " records ("
+                + duration() + ", backend " + found.backend() + ").");
     }
 
     /** The mark's hashes are of no use to a script. */
-    private static Map<String, Object> fields(ImportReport.Folder folder) {
+    private static Map<String, Object> fields(Report.ImportedTable folder) {
         Map<String, Object> fields = new TreeMap<>(Map.of(
                 "source",
                 folder.source(),
@@ -103,41 +107,33 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 "rows",
                 folder.rows(),
                 "bytes",
-                folder.bytes(),
+                folder.published().bytes(),
                 "files",
-                folder.files()));
+                folder.published().files()));
         Optional.ofNullable(folder.mark()).map(Mark::lastValue).ifPresent(value -> fields.put("lastValue", value));
         return fields;
     }
 
-    private void imported(ImportReport report) {
-        Plan plan = report.plan();
+    private void imported(Report.Imported report) {
         if (json) {
-            long rows = report.folders().stream()
-                    .mapToLong(ImportReport.Folder::rows)
-                    .sum();
-            printJson(
-                    plan != null
-                            ? Map.of("backend", report.backend(), "plan", plan)
-                            : Map.of(
-                                    "backend",
-                                    report.backend(),
-                                    "consistency",
-                                    report.consistency(),
-                                    "rows",
-                                    rows,
-                                    "folders",
-                                    report.folders().stream()
-                                            .map(Reports::fields)
-                                            .toList()));
-        } else if (plan != null) {
-            plan(plan, report.backend());
+            printJson(Map.of(
+                    "backend",
+                    report.backend(),
+                    "consistency",
+                    report.consistency(),
+                    "rows",
+                    report.tables().stream()
+                            .mapToLong(Report.ImportedTable::rows)
+                            .sum(),
+                    "folders",
+                    report.tables().stream().map(Reports::fields).toList()));
         }
-        for (ImportReport.Folder folder : report.folders()) {
-            invocation.summarize((folder.files() == 0 && folder.rows() > 0
+        for (Report.ImportedTable folder : report.tables()) {
+            invocation.summarize((folder.published().files() == 0 && folder.rows() > 0
                             ? "Wrote to "
-                            : "Wrote " + size(folder.bytes()) + " in " + folder.files()
-                                    + (folder.files() == 1 ? " file to " : " files to "))
+                            : "Wrote " + size(folder.published().bytes()) + " in "
+                                    + folder.published().files()
+                                    + (folder.published().files() == 1 ? " file to " : " files to "))
                     + folder.target() + " (" + duration() + ", backend " + report.backend() + ", "
                     + report.consistency() + ").");
             invocation.summarize("Retrieved " + folder.rows() + " records.");
@@ -150,7 +146,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 invocation.summarize("  --last-value " + mark.lastValue());
             }
         }
-        List<String> obstacles = report.folders().stream()
+        List<String> obstacles = report.tables().stream()
                 .flatMap(folder -> Stream.ofNullable(folder.obstacle()))
                 .toList();
         if (!obstacles.isEmpty()) {
@@ -161,18 +157,17 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         }
     }
 
-    private void exported(ExportReport report) {
+    private void loaded(TableSink.Receipt report, String backend, Map<String, ?> details, String verb) {
         Counts counts = report.counts();
         if (json) {
+            invocation.report(details);
             printJson(Map.of(
                     "backend",
-                    report.backend(),
+                    backend,
                     "target",
                     report.target(),
                     "atomic",
                     report.atomic(),
-                    "files",
-                    report.files(),
                     "rows",
                     counts.written(),
                     "inserted",
@@ -194,8 +189,8 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         }
         invocation.summarize(report.target() + ": " + counts.inserted() + " inserted, " + counts.updated()
                 + " updated, " + counts.unmatched() + " unmatched, " + counts.rejected() + " rejected (" + duration()
-                + ", backend " + report.backend() + (report.atomic() ? ", all or nothing)." : ", separate commits)."));
-        invocation.summarize("Exported " + counts.written() + " records.");
+                + ", backend " + backend + (report.atomic() ? ", all or nothing)." : ", separate commits)."));
+        invocation.summarize(verb + " " + counts.written() + " records.");
     }
 
     private void printJson(Map<String, ?> fields) {
@@ -203,12 +198,16 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         invocation.report(Map.of("seconds", Math.round(seconds * 1000) / 1000.0));
     }
 
-    private void plan(Plan plan, String backend) {
+    private void planned(DryRun plan, String backend) {
+        if (json) {
+            printJson(Map.of("backend", backend, "plan", plan));
+            return;
+        }
         PrintWriter out = invocation.out();
         out.println("Source:      " + plan.source());
         out.println("Backend:     " + backend + ", up to " + plan.readers() + " at once");
         out.println("Consistency: " + plan.consistency());
-        for (Plan.Transfer transfer : plan.transfers()) {
+        for (DryRun.Transfer transfer : plan.transfers()) {
             out.println();
             out.println(transfer.name() + " -> " + transfer.target() + " ("
                     + transfer.layout().format() + ")");

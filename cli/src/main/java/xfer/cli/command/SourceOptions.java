@@ -1,10 +1,12 @@
 package xfer.cli.command;
 
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import xfer.core.XferException;
-import xfer.engine.ImportRequest;
+import xfer.api.XferException;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.splits.Splitting;
 
 /** Flags that choose rows and divide them. */
 final class SourceOptions {
@@ -42,7 +44,7 @@ final class SourceOptions {
     long splitLimit;
 
     /** The target is whatever the user named for the rows to go to. */
-    ImportRequest.Source source(ConnectionOptions connection, @Nullable Object target) {
+    ReadRequest request(ConnectionOptions connection, @Nullable Object target, ReadRequest.Typing typing) {
         if ((table == null) == (query == null)) {
             throw XferException.usage("Give either --table or --query.");
         }
@@ -53,11 +55,15 @@ final class SourceOptions {
             throw XferException.usage(
                     "The query ends too soon: the shell probably took $CONDITIONS for a variable. Put the query in single quotes.");
         }
-        return new ImportRequest.Source(
-                connection.schema, table, query, List.of(), TransferOptions.list(columns), where);
+        return new ReadRequest(
+                connection.schema,
+                query != null ? new ReadRequest.Query(query) : new ReadRequest.OneTable(requireNonNull(table)),
+                TransferOptions.list(columns),
+                where,
+                typing);
     }
 
-    ImportRequest.Splitting splitting(int mappers, boolean oneIfKeyless) {
-        return new ImportRequest.Splitting(mappers, splitBy, boundaryQuery, Math.max(0, splitLimit), oneIfKeyless);
+    Splitting splitting(int mappers, boolean oneIfKeyless) {
+        return new Splitting(mappers, splitBy, boundaryQuery, Math.max(0, splitLimit), oneIfKeyless);
     }
 }

@@ -1,17 +1,20 @@
 package xfer.cli.command;
 
-import java.util.HashMap;
-import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import xfer.core.Pace;
-import xfer.core.XferException;
-import xfer.core.db.Watchdog;
-import xfer.core.plan.ClusterOptions;
+import xfer.api.XferException;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Limits;
 
 /** Flags of every tool that runs tasks. */
 final class TaskOptions {
     private static final int MAX_MAPPERS = 1000;
+    private static final Pattern RATE = Pattern.compile("(?i)([1-9]\\d{0,9}) ?(?:([kmg]?)i?(b))?(?:/s)?");
 
     @Option(
             names = {"-m", "--num-mappers"},
@@ -59,13 +62,19 @@ final class TaskOptions {
         return mappers;
     }
 
-    /** Among the endpoint's own settings, they reach every process that connects. */
-    Map<String, String> limits() {
-        Map<String, String> limits = new HashMap<>(Map.of(Watchdog.SETTING, Integer.toString(stallSeconds)));
-        if (rate != null && Pace.of(rate, 1).limited()) {
-            limits.put(Pace.SETTING, rate);
+    Limits limits() {
+        if (rate == null) {
+            return new Limits(0, Limits.Unit.ROWS, stallSeconds);
         }
-        return limits;
+        Matcher parts = RATE.matcher(rate.strip());
+        if (!parts.matches()) {
+            throw XferException.usage("--max-rate takes rows or bytes for each second, such as 10000 or 50MB.");
+        }
+        String unit = requireNonNullElse(parts.group(2), "").toLowerCase(Locale.ROOT);
+        return new Limits(
+                Long.parseLong(parts.group(1)) * Math.pow(1000, unit.isEmpty() ? 0 : "kmg".indexOf(unit) + 1),
+                parts.group(3) != null ? Limits.Unit.BYTES : Limits.Unit.ROWS,
+                stallSeconds);
     }
 
     ClusterOptions cluster(HadoopOptions hadoop) {

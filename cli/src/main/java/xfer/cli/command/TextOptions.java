@@ -2,10 +2,14 @@ package xfer.cli.command;
 
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import xfer.core.file.DialectFlags;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.TextDialect;
 
 /** Flags that lay out delimited text. */
 final class TextOptions {
+    private static final DialectFlags MYSQL =
+            new DialectFlags(",", "\n", TextDialect.Quoting.OPTIONAL, "'", "\\", null, null);
+
     @Option(
             names = "--fields-terminated-by",
             paramLabel = "TEXT",
@@ -60,6 +64,14 @@ final class TextOptions {
     /** Only what the flags say. */
     DialectFlags flags() {
         return DialectOptions.flags(fields, lines, enclosed, optionallyEnclosed, escaped, nullString, nullOther)
-                .over(mysql ? DialectFlags.MYSQL : DialectFlags.NONE);
+                .over(mysql ? MYSQL : DialectFlags.NONE);
+    }
+
+    /** With Sqoop's defaults for the rest. */
+    TextDialect dialect(@Nullable String droppedDelimiters) {
+        return flags().complete(
+                        sqoopText ? TextDialect.Quoting.NEVER : TextDialect.Quoting.AS_NEEDED,
+                        header,
+                        droppedDelimiters);
     }
 }

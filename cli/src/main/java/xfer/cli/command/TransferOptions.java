@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import xfer.core.XferException;
+import xfer.api.XferException;
 
 /** Flags that import and export share. */
 final class TransferOptions {

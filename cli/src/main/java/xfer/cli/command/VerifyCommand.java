@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.WriteMode;
 import xfer.cli.Invocation;
 import xfer.cli.Tool;
-import xfer.core.file.Layout;
-import xfer.core.file.Target;
-import xfer.engine.ImportRequest;
-import xfer.engine.Work;
+import xfer.engine.operations.Verify;
+import xfer.engine.schemas.Placement;
+import xfer.engine.schemas.ReadRequest;
 
 @Command(
         name = "verify",
@@ -57,23 +58,12 @@ public final class VerifyCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        ImportRequest request = new ImportRequest(
-                source.source(connection, target),
+        Verify request = new Verify(
+                source.request(connection, target, ReadRequest.Typing.USUAL),
                 source.splitting(tasks.mappers(), true),
-                new ImportRequest.Placement(target, warehouse, Target.Mode.APPEND, List.of(), null),
-                Layout.of(
-                        "text",
-                        text.flags().complete(text.sqoopText, text.header, null),
-                        ZoneId.systemDefault().getId(),
-                        false),
-                ImportRequest.Typing.USUAL,
-                null,
-                folder.checks(),
-                true,
-                false,
-                false);
-        invocation.perform(
-                encoding.applied(connection.request(Work.of(Work.Tool.VERIFY, request), tasks), invocation.run()),
-                tasks.json);
+                new Placement(target, warehouse, WriteMode.APPEND, List.of(), null),
+                Layout.of("text", text.dialect(null), ZoneId.systemDefault().getId(), false),
+                folder.checks());
+        invocation.perform(encoding.applied(connection.request(request, tasks), invocation.run()), tasks.json);
     }
 }

@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.handoff.HadoopSetup;
-import xfer.core.Run;
-import xfer.core.XferException;
-import xfer.core.plan.Warehouse;
-import xfer.engine.Request;
+import xfer.engine.operations.Request;
 
 /** The flags of Hive, HBase and Accumulo. Their meaning is the warehouse's own affair, so they are passed on by name. */
 public final class WarehouseFlags {
@@ -116,7 +116,8 @@ public final class WarehouseFlags {
     }
 
     /** Null if no flag picks a warehouse. The further settings are other flags that a warehouse needs to know. */
-    Warehouse.@Nullable Order order(Map<String, String> further, Run run) {
+    @Nullable
+    WarehouseOptions order(Map<String, String> further, Run run) {
         Map<String, String> flags = new TreeMap<>(given);
         flags.putAll(further);
         flags.keySet().removeAll(SECRET);
@@ -126,10 +127,13 @@ public final class WarehouseFlags {
             throw XferException.usage(String.join(" and ", selectors) + " exclude each other. Keep one.");
         }
         if (selectors.isEmpty() && !given.isEmpty()) {
-            run.note("No effect without --hive-import or a warehouse's table: " + String.join(", ", given.keySet())
-                    + ".");
+            run.notes()
+                    .add("No effect without --hive-import or a warehouse's table: " + String.join(", ", given.keySet())
+                            + ".");
         }
-        return selectors.isEmpty() ? null : new Warehouse.Order(requireNonNull(SELECTORS.get(selectors.get(0))), flags);
+        return selectors.isEmpty()
+                ? null
+                : new WarehouseOptions(requireNonNull(SELECTORS.get(selectors.get(0))), flags);
     }
 
     /** The request, with the secrets among the endpoint's own properties. */
@@ -139,6 +143,6 @@ public final class WarehouseFlags {
                 .or(() -> HadoopSetup.variable(
                         "XFER" + flag.substring(1).replace('-', '_').toUpperCase(Locale.ROOT)))
                 .ifPresent(secret -> secrets.put(flag, secret)));
-        return request.withOwn(secrets);
+        return request.with(secrets);
     }
 }

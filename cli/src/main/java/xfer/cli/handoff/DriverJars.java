@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.file.Storage;
+import xfer.api.XferException;
+import xfer.api.file.Storage;
 
 /** Finds the jars of drivers that xfer may not bundle. */
 public final class DriverJars {

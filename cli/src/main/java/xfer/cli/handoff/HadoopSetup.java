@@ -8,10 +8,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.file.LocalStorage;
-import xfer.core.file.Storage;
-import xfer.core.plan.ClusterOptions;
+import xfer.api.XferException;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.files.storage.LocalStorage;
 
 /** What this machine has for reaching a cluster: a configuration folder and a Java. */
 public final class HadoopSetup {
@@ -41,7 +40,7 @@ public final class HadoopSetup {
     /** Whether a path is Hadoop's to resolve: it has another scheme than file:, or has none while a cluster is configured. */
     public static boolean resolves(String path, ClusterOptions options) {
         Optional<String> scheme = LocalStorage.scheme(path);
-        scheme.ifPresent(Storage::refuseObjectStore);
+        scheme.ifPresent(LocalStorage::refuseObjectStore);
         return scheme.map(name -> !name.equals("file"))
                 .orElseGet(() -> configuration().isPresent()
                         || options.generic().stream()

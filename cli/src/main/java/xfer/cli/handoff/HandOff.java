@@ -1,7 +1,6 @@
 package xfer.cli.handoff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.BufferedReader;
@@ -18,15 +17,19 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import xfer.core.Json;
-import xfer.core.Run;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.file.LocalStorage;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.databases.Databases;
-import xfer.engine.Event;
-import xfer.engine.Outcome;
-import xfer.engine.Request;
+import xfer.engine.operations.Copy;
+import xfer.engine.operations.Event;
+import xfer.engine.operations.Export;
+import xfer.engine.operations.Report;
+import xfer.engine.operations.Request;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.files.storage.LocalStorage;
+import xfer.values.process.Threads;
+import xfer.values.text.Json;
 
 /** Runs a request in a child JVM that has Hadoop and the user's drivers. The request, secrets and all, goes through a pipe, and events come back. */
 public final class HandOff {
@@ -35,32 +38,35 @@ public final class HandOff {
     private HandOff() {}
 
     public static boolean needed(Request request) {
-        return Databases.needsDriver(request.endpoint())
-                || request.work().warehouse().isPresent()
-                || request.passwordAlias() != null
-                || request.passwordFile() != null
-                || request.work().paths().stream().anyMatch(path -> HadoopSetup.resolves(path, request.cluster()));
+        return needsDriver(request)
+                || request.operation().warehouseOptions().isPresent()
+                || request.password() != null
+                || (request.operation() instanceof Copy
+                        && request.cluster().choice() == ClusterOptions.Choice.YARN
+                        && HadoopSetup.configuration().isPresent())
+                || request.operation().paths().stream().anyMatch(path -> HadoopSetup.resolves(path, request.cluster()));
     }
 
-    public static Outcome execute(Request asked, PrintWriter out, Run run) throws IOException {
+    private static boolean needsDriver(Request request) {
+        return Databases.needsDriver(request.endpoints().source())
+                || Databases.needsDriver(request.endpoints().target());
+    }
+
+    public static Report execute(Request asked, PrintWriter out, Run run) throws IOException {
         Path java = HadoopSetup.java();
         JobJar jar = JobJar.unpack();
-        boolean needsDriver = Databases.needsDriver(asked.endpoint());
+        boolean needsDriver = needsDriver(asked);
         List<String> shipped = new ArrayList<>(needsDriver ? DriverJars.find() : List.of());
-        Optional<String> warehouse = asked.work().warehouse();
+        Optional<String> warehouse = asked.operation().warehouseOptions().map(WarehouseOptions::warehouse);
         if (warehouse.isPresent()) {
             shipped.add(jar.unpack("xfer-" + warehouse.get() + ".jar").toString());
         }
-        Request request = new Request(
-                asked.work(),
-                asked.endpoint(),
-                asked.passwordFile(),
-                asked.passwordAlias(),
-                asked.cluster().shipping(shipped));
-        Optional<String> hiveHome = asked.endpoint().own("--hive-home").or(() -> HadoopSetup.variable("HIVE_HOME"));
+        Request request = asked.with(asked.cluster().shipping(shipped));
+        Optional<String> hiveHome =
+                asked.endpoints().source().setting("--hive-home").or(() -> HadoopSetup.variable("HIVE_HOME"));
         // Hive's driver has its own copies of classes that the warehouse's jar has too, so it comes first.
-        List<String> extra =
-                new ArrayList<>(asked.endpoint().own("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());
+        List<String> extra = new ArrayList<>(
+                asked.endpoints().source().setting("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());
         if (needsDriver || warehouse.isPresent()) {
             request.cluster().jars().stream()
                     .map(path -> path.replaceFirst("^file:(//)?", ""))
@@ -86,25 +92,18 @@ public final class HandOff {
                 Run.Registration stop = run.onStop(requests::close);
                 BufferedReader events = child.inputReader(UTF_8)) {
             for (String line = events.readLine(); line != null; line = events.readLine()) {
-                Event event = line.startsWith("{")
-                        ? Json.read(Event.class, line)
-                        : new Event(run.rows(), run.expectedRows(), null, line, null);
-                run.mirror(event.rows(), event.expectedRows());
-                if (event.output() != null) {
-                    out.print(event.output());
-                }
-                if (event.announcement() != null) {
-                    run.announce(event.announcement());
-                }
-                if (event.ending() != null) {
+                Event event = line.startsWith("{") ? Json.read(Event.class, line) : new Event.Announcement(line);
+                if (event instanceof Event.Moved moved) {
+                    run.progress().set(moved.rows(), moved.expected());
+                } else if (event instanceof Event.Output output) {
+                    out.print(output.text());
+                } else if (event instanceof Event.Announcement announcement) {
+                    run.notes().announce(announcement.line());
+                } else {
                     if (draft != null) {
-                        keep(
-                                draft,
-                                archive,
-                                child.onExit().join().exitValue() == 0
-                                        && event.ending().failure() == null);
+                        keep(draft, archive, child.onExit().join().exitValue() == 0 && event instanceof Event.Done);
                     }
-                    return end(event.ending(), run);
+                    return end(event, run);
                 }
             }
         }
@@ -112,7 +111,7 @@ public final class HandOff {
         throw XferException.failed(
                 "The Java process that talks to Hadoop ended with status "
                         + child.onExit().join().exitValue() + (said.isEmpty() ? "." : ": " + said.get(0))
-                        + (request.work().exporting() == null
+                        + (!(request.operation() instanceof Export || request.operation() instanceof Copy)
                                 ? ""
                                 : " If it was committing, the table has all the rows or none: check before you run the command again."),
                 new IOException(String.join("\n", said)));
@@ -168,14 +167,14 @@ public final class HandOff {
         return List.copyOf(last);
     }
 
-    private static Outcome end(Event.Ending ending, Run run) {
-        ending.notes().forEach(run::note);
-        if (ending.aftermath() != null) {
-            run.leaves(ending.aftermath());
+    private static Report end(Event ending, Run run) {
+        if (ending instanceof Event.Done done) {
+            done.notes().forEach(run.notes()::add);
+            return done.report();
         }
-        if (ending.failure() != null) {
-            throw ending.failure().exception();
-        }
-        return requireNonNull(ending.outcome());
+        Event.Failed failed = (Event.Failed) ending;
+        failed.notes().forEach(run.notes()::add);
+        Optional.ofNullable(failed.aftermath()).ifPresent(run.notes()::leaves);
+        throw failed.failure().exception();
     }
 }

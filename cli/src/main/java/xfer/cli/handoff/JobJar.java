@@ -14,9 +14,9 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.UUID;
+import xfer.api.XferException;
 import xfer.cli.args.UserFiles;
-import xfer.core.XferException;
-import xfer.core.file.LocalStorage;
+import xfer.files.storage.LocalStorage;
 
 /** The job jar and Hadoop's client, which this program carries, unpacked once into a private folder named by their hash. */
 public record JobJar(Path folder, String hash) {

@@ -8,13 +8,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import xfer.api.Run;
+import xfer.api.XferException;
 import xfer.cli.Tools;
 import xfer.cli.args.Arguments;
-import xfer.core.Plugins;
-import xfer.core.Run;
-import xfer.core.Secrets;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
+import xfer.values.text.JdbcUrls;
+import xfer.values.text.Secrets;
 
 /** A saved command line: its tool, then each flag in the form --name=value. */
 public record JobLine(String tool, List<String> flags) {
@@ -54,18 +53,19 @@ public record JobLine(String tool, List<String> flags) {
         List<String> kept = new ArrayList<>();
         boolean asks = value("--password").isPresent();
         for (String flag : flags) {
-            if (name(flag).matches("--connect|--hs2-url")) {
+            if (name(flag).matches("--connect|--to|--hs2-url")) {
                 String url = flag.substring(name(flag).length() + 1);
-                if (name(flag).equals("--connect") && !url.strip().startsWith("jdbc:")) {
-                    throw Plugins.notJdbc();
+                if (!name(flag).equals("--hs2-url") && !url.strip().startsWith("jdbc:")) {
+                    throw JdbcUrls.notJdbc();
                 }
-                String user = Endpoint.of(url, null, null, null, Map.of()).user();
-                kept.add(name(flag) + "=" + Endpoint.withoutSecrets(url));
-                if (user != null && value("--username").isEmpty()) {
-                    kept.add("--username=" + user);
+                String user = JdbcUrls.endpoint(url, null, null, null, Map.of()).user();
+                kept.add(name(flag) + "=" + JdbcUrls.withoutSecrets(url));
+                String userFlag = name(flag).equals("--to") ? "--to-username" : "--username";
+                if (user != null && value(userFlag).isEmpty()) {
+                    kept.add(userFlag + "=" + user);
                 }
                 asks |= name(flag).equals("--connect")
-                        && !Endpoint.withoutSecrets(url).equals(url);
+                        && !JdbcUrls.withoutSecrets(url).equals(url);
             } else if (name(flag).matches("--(query|where|boundary-query|split-by)")
                     && !Secrets.redact(flag).equals(flag)) {
                 throw XferException.usage("The SQL of " + name(flag)
@@ -75,8 +75,9 @@ public record JobLine(String tool, List<String> flags) {
             }
         }
         if (!kept.equals(flags)) {
-            run.note(
-                    "Passwords are not saved. Use --password-file, set XFER_PASSWORD, or give them after \"--\" when the job runs.");
+            run.notes()
+                    .add(
+                            "Passwords are not saved. Use --password-file, set XFER_PASSWORD, or give them after \"--\" when the job runs.");
         }
         if (asks && !kept.contains("-P")) {
             kept.add("-P");

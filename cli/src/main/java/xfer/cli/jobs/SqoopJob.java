@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import xfer.core.Run;
-import xfer.core.XferException;
+import xfer.api.Run;
+import xfer.api.XferException;
 
 /** Turns the properties in which Sqoop keeps a job back into its command line. */
 record SqoopJob(String name, Map<SqoopStore.Property, String> properties) {
@@ -95,8 +95,10 @@ record SqoopJob(String name, Map<SqoopStore.Property, String> properties) {
         IntStream.range(0, under("tool.arguments.").size())
                 .forEach(i -> option("tool.arguments." + i).ifPresent(words::add));
         if (!under("db.connect.params.").isEmpty()) {
-            run.note("Job " + name
-                    + " had driver properties, which are not carried over. Give them with --connection-param-file.");
+            run.notes()
+                    .add(
+                            "Job " + name
+                                    + " had driver properties, which are not carried over. Give them with --connection-param-file.");
         }
         return words;
     }

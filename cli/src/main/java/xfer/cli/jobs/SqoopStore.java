@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import xfer.api.Run;
+import xfer.api.XferException;
 import xfer.cli.args.UserFiles;
-import xfer.core.Run;
-import xfer.core.XferException;
 
 /** Reads the jobs in Sqoop's own store, which is the script and the log of an HSQLDB database. */
 public final class SqoopStore {

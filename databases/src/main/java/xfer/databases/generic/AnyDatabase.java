@@ -11,12 +11,13 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Session;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Session;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
 
 /** Any database whose driver is on the class path. The last of the vendors takes every URL. */
 public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors) implements Database {
@@ -76,7 +77,7 @@ public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors)
                     : new SQLException(
                             e.getCause() instanceof TimeoutException
                                     ? "there was no answer in " + LOGIN_SECONDS + " seconds"
-                                    : XferException.reason(e),
+                                    : Failures.reason(e),
                             "08001");
         }
         return JdbcSession.prepared(
@@ -109,8 +110,7 @@ public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors)
         } catch (ClassNotFoundException missing) {
             // as when none takes the URL
         } catch (ReflectiveOperationException | ClassCastException | LinkageError | ServiceConfigurationError e) {
-            throw XferException.failed(
-                    "Cannot load the JDBC driver for " + endpoint + ": " + XferException.reason(e), e);
+            throw XferException.failed("Cannot load the JDBC driver for " + endpoint + ": " + Failures.reason(e), e);
         }
         throw XferException.usage(
                 "xfer has no driver " + (endpoint.driver() != null ? endpoint.driver() : "for " + endpoint) + ". Get "

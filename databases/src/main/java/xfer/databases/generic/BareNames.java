@@ -9,10 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.db.SqlText;
-import xfer.core.db.TableName;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.values.sql.SqlText;
+import xfer.values.sql.TableName;
 
 /** What the table names in the user's SQL stand for, as far as JDBC's catalog tells. */
 record BareNames(GenericSession session) {
@@ -21,7 +21,7 @@ record BareNames(GenericSession session) {
     /** Makes the endpoint's schema the one in which they are looked for, if the driver can. */
     void enterSchema() throws SQLException {
         Connection connection = session.connection();
-        Optional<String> named = session.endpoint().own(Endpoint.SCHEMA);
+        Optional<String> named = session.endpoint().setting(Endpoint.SCHEMA);
         try {
             if (named.isPresent() && connection.getMetaData().supportsSchemasInDataManipulation()) {
                 connection.setSchema(session.schema(named.get()));
@@ -35,7 +35,7 @@ record BareNames(GenericSession session) {
 
     /** SQL Server, for one, has no way to change the schema. */
     void confine(SqlText sql) throws SQLException {
-        String named = session.endpoint().own(Endpoint.SCHEMA).orElse(null);
+        String named = session.endpoint().setting(Endpoint.SCHEMA).orElse(null);
         if (named == null
                 || Objects.equals(session.schema(named), session.schema(null))
                 || named.equals(session.connection().getCatalog())) {

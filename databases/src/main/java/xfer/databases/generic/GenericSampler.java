@@ -6,14 +6,14 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Kind;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.SteadySql;
-import xfer.core.db.Table;
+import xfer.api.data.Kind;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.databases.jdbc.SteadySql;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
 
 /** Split planning in standard SQL, which has no estimates: rows are counted. */
 record GenericSampler(GenericSession session, boolean statementsDiffer) implements Sampler {
@@ -21,7 +21,8 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
             Pattern.compile("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?( ?[+-]\\d\\d(:\\d\\d)?)?)?");
 
     @Override
-    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
+    public Estimate estimate(Selection selection, String columns, String text) throws SQLException {
+        SqlText written = SqlText.of(text);
         String count = session.is("SQL Server|DB2") ? "COUNT_BIG(*)" : "COUNT(*)"; // their COUNT is a 32-bit integer
         Optional<String> doubt = statementsDiffer
                 ? Optional.of("two statements would see different moments")

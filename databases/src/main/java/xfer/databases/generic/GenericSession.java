@@ -19,23 +19,26 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
-import xfer.core.db.Tracker;
-import xfer.core.load.Loader;
+import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.database.Ddl;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Loader;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.TargetCatalog;
+import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Failures;
+import xfer.values.text.Names;
 
 /** A connection to any database, through JDBC's own catalog and result sets. */
 public final class GenericSession extends JdbcSession {
@@ -125,8 +128,8 @@ public final class GenericSession extends JdbcSession {
     }
 
     @Override
-    public void confine(SqlText sql) throws SQLException {
-        new BareNames(this).confine(sql);
+    public void confine(String sql) throws SQLException {
+        new BareNames(this).confine(SqlText.of(sql));
     }
 
     /** JDBC's catalog takes patterns, in which "_" is any character. */
@@ -235,8 +238,8 @@ public final class GenericSession extends JdbcSession {
     }
 
     @Override
-    public Tracker tracker() {
-        return new Tracker() {
+    public Watermarks watermarks() {
+        return new Watermarks() {
             @Override
             public Selected checked(Selected column) {
                 String coarser = vendor.inMicros(column);
@@ -300,6 +303,16 @@ public final class GenericSession extends JdbcSession {
     }
 
     @Override
+    public TargetCatalog catalog() {
+        return new GenericCatalog(this);
+    }
+
+    @Override
+    public Ddl ddl() {
+        return new GenericDdl(this);
+    }
+
+    @Override
     public Loader loader() {
         return new GenericLoader(this);
     }
@@ -315,7 +328,7 @@ public final class GenericSession extends JdbcSession {
             if (e.getCause() instanceof SQLException refused) {
                 throw refused;
             }
-            throw XferException.from(e);
+            throw Failures.of(e);
         }
     }
 

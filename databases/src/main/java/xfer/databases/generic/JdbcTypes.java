@@ -23,17 +23,17 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Calendars;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Millis;
-import xfer.core.data.Parser;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
 import xfer.databases.jdbc.Binder;
+import xfer.values.Calendars;
+import xfer.values.Millis;
+import xfer.values.Parser;
 
 /** JDBC's types as xfer's, and their values in both directions. Times are java.time's classes, which no zone shifts. */
 final class JdbcTypes {

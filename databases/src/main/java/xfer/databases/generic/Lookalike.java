@@ -6,14 +6,14 @@ import java.sql.Types;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Sql;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.values.sql.Sql;
 
 /** A server that speaks the protocol of PostgreSQL or of MySQL, but lacks their catalogs, bulk paths or shared snapshots. */
 public final class Lookalike extends Vendor {
@@ -36,7 +36,7 @@ public final class Lookalike extends Vendor {
 
     /** Whether the user has asked for the generic path through a bundled driver. */
     public static boolean asked(Endpoint endpoint) {
-        return endpoint.own(MANAGER).orElse("").endsWith(".GenericJdbcManager")
+        return endpoint.setting(MANAGER).orElse("").endsWith(".GenericJdbcManager")
                 && endpoint.url().matches(POSTGRES + "|" + MYSQL);
     }
 

@@ -2,10 +2,10 @@ package xfer.databases.generic;
 
 import java.sql.SQLException;
 import java.util.List;
-import xfer.core.db.Selection;
-import xfer.core.db.Sql;
-import xfer.core.load.Counts;
-import xfer.core.load.Load;
+import xfer.api.database.Counts;
+import xfer.api.database.Load;
+import xfer.api.database.Selection;
+import xfer.values.sql.Sql;
 
 /**
  * An update or an upsert from rows that are in the database already, as one standard MERGE.

@@ -9,21 +9,22 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.Table;
-import xfer.core.db.Tracker;
-import xfer.core.load.Guard;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Guard;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.Binder;
+import xfer.databases.jdbc.Guards;
+import xfer.values.sql.Sql;
 
 /** What a database says in its own way. This class is standard SQL, and a vendor's subclass overrides what differs. */
 public class Vendor {
@@ -58,7 +59,7 @@ public class Vendor {
                 && column.type().precision() == 0
                 && !column.sqlType().equals("decfloat")
                 && declaration.matches("[1-9]\\d* (-\\d\\d?|[1-9]\\d*)");
-        return oddScale ? Guard.of(Guard.scale(Integer.parseInt(declaration.split(" ")[1]))) : Guard.NONE;
+        return oddScale ? Guards.of(Guards.scale(Integer.parseInt(declaration.split(" ")[1]))) : Guard.NONE;
     }
 
     /** As {@link Loader#keyParameter}. */
@@ -158,8 +159,8 @@ public class Vendor {
     /** A moment as it is compared with the column. */
     public String moment(Column column, LocalDateTime moment) {
         return column.kind() == Kind.INSTANT
-                ? literal(Kind.INSTANT, Tracker.text(moment) + "+00:00")
-                : literal(Kind.TIMESTAMP, Tracker.text(moment));
+                ? literal(Kind.INSTANT, Watermarks.text(moment) + "+00:00")
+                : literal(Kind.TIMESTAMP, Watermarks.text(moment));
     }
 
     public String now(GenericSession session, Kind kind) {
@@ -222,8 +223,8 @@ public class Vendor {
         }
         return switch (kind) {
             case DATE -> asText(kind, usual, moment -> moment.toLocalDate().toString());
-            case TIMESTAMP -> asText(kind, usual, Tracker::text);
-            case INSTANT -> asText(kind, usual, moment -> Tracker.text(moment) + "+00:00");
+            case TIMESTAMP -> asText(kind, usual, Watermarks::text);
+            case INSTANT -> asText(kind, usual, moment -> Watermarks.text(moment) + "+00:00");
             case INT ->
                 (statement, parameter, vector, row) -> {
                     long value = vector.values[row];

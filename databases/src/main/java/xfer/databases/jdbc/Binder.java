@@ -5,12 +5,12 @@ import java.sql.PreparedStatement;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.Types;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.CellText;
+import xfer.values.Printer;
 
 /** Sets a statement's parameter from a cell of one column. */
 @FunctionalInterface

@@ -2,15 +2,15 @@ package xfer.databases.jdbc;
 
 import java.io.InputStream;
 import java.util.Iterator;
-import xfer.core.data.Bytes;
-import xfer.core.data.Vector;
-import xfer.core.load.Rows;
+import xfer.api.data.Bytes;
+import xfer.api.data.Vector;
+import xfer.api.database.Segment;
 
 /** Rows as a stream that a driver pulls from. They are encoded a buffer at a time, while the server works on the last. */
 public final class EncodedRows extends InputStream {
     private static final int BUFFER = 64 << 10;
 
-    private final Iterator<Rows.Slice> slices;
+    private final Iterator<Segment.Slice> slices;
     private final RowEncoder encoder;
     private final Bytes buffer = new Bytes(BUFFER + 4096);
     private Vector[] vectors = new Vector[0];
@@ -18,7 +18,7 @@ public final class EncodedRows extends InputStream {
     private int end;
     private int taken;
 
-    public EncodedRows(Rows rows, RowEncoder encoder) {
+    public EncodedRows(Segment rows, RowEncoder encoder) {
         this.slices = rows.slices().iterator();
         this.encoder = encoder;
     }
@@ -29,7 +29,7 @@ public final class EncodedRows extends InputStream {
         taken = 0;
         while (buffer.length < BUFFER && (row < end || slices.hasNext())) {
             if (row == end) {
-                Rows.Slice slice = slices.next();
+                Segment.Slice slice = slices.next();
                 vectors = slice.vectors();
                 row = slice.from();
                 end = slice.to();

@@ -3,13 +3,13 @@ package xfer.databases.jdbc;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Digits;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.Digits;
+import xfer.values.Printer;
 
 /** Cells as text with backslash escapes, which COPY, LOAD DATA and PostgreSQL's arrays all read. */
 public final class EscapedText implements RowEncoder {

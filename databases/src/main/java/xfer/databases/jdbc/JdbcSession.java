@@ -13,13 +13,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Selection;
-import xfer.core.db.Session;
-import xfer.core.db.Table;
-import xfer.core.db.TableName;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.values.sql.TableName;
+import xfer.values.text.Failures;
+import xfer.values.text.Names;
 
 /** What sessions of all databases do alike. */
 public abstract class JdbcSession implements Session {
@@ -55,9 +56,9 @@ public abstract class JdbcSession implements Session {
     /** The failure of something that the real product has, and that a server which only speaks its protocol may lack. */
     public static XferException unlike(String product, SQLException failure) {
         return !requireNonNullElse(failure.getSQLState(), "").matches("0A000|42(000|601|70[34]|883|P01)|HY000|XX000")
-                ? XferException.from(failure)
+                ? Failures.of(failure)
                 : XferException.failed(
-                        "The database refused: " + XferException.reason(failure) + " If it only speaks the protocol of "
+                        "The database refused: " + Failures.reason(failure) + " If it only speaks the protocol of "
                                 + product + ", pass --connection-manager org.apache.sqoop.manager.GenericJdbcManager.",
                         failure);
     }

@@ -7,12 +7,12 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Conventions;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.load.Guard;
+import xfer.api.data.BadValue;
+import xfer.api.data.Conventions;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Guard;
 
 /** For a type that parses JSON and stores what it found. What is not JSON at all is left for the server to refuse. */
 public record JsonGuard(boolean exactNumbers) implements Guard {
@@ -36,7 +36,7 @@ public record JsonGuard(boolean exactNumbers) implements Guard {
                 JSON.createParser(cells.heap.array, cells.from(row), cells.to(row) - cells.from(row))) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if (!exactNumbers && token.isNumeric() && !fitsAnInteger(parser)) {
-                    Guard.fits(Type.of(Kind.DOUBLE), parser.getText(), cells, conventions);
+                    Guards.fits(Type.of(Kind.DOUBLE), parser.getText(), cells, conventions);
                 }
             }
         } catch (IOException e) {

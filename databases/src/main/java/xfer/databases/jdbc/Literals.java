@@ -1,10 +1,10 @@
 package xfer.databases.jdbc;
 
 import java.time.ZoneOffset;
-import xfer.core.data.Digits;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.values.Digits;
+import xfer.values.Printer;
 
 /** A cell as the text that databases read: booleans as digits, floats exactly, and instants in a given way. */
 public final class Literals {

@@ -1,7 +1,7 @@
 package xfer.databases.jdbc;
 
-import xfer.core.data.Bytes;
-import xfer.core.data.Vector;
+import xfer.api.data.Bytes;
+import xfer.api.data.Vector;
 
 /** Turns rows into the bytes of a bulk protocol. */
 @FunctionalInterface

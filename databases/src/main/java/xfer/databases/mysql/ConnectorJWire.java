@@ -15,8 +15,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
 
 /** Packets through MySQL Connector/J. */
@@ -48,7 +48,7 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
                 LOCAL_FILES,
                 Boolean.toString(access == Database.Access.LOAD));
         Connection connection = JdbcSession.connect(new NonRegisteringDriver(), endpoint, defaults);
-        if (endpoint.setting("socketTimeout").isEmpty()) {
+        if (endpoint.property("socketTimeout").isEmpty()) {
             connection.setNetworkTimeout(Runnable::run, 0); // the default above only bounds the login
         }
         ConnectorJWire wire = new ConnectorJWire(connection.unwrap(JdbcConnection.class));

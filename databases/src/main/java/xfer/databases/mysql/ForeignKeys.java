@@ -6,12 +6,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import xfer.core.data.BadValue;
-import xfer.core.db.Sql;
-import xfer.core.db.Table;
-import xfer.core.load.Counts;
-import xfer.core.load.Load;
-import xfer.core.load.Loader;
+import xfer.api.data.BadValue;
+import xfer.api.database.Counts;
+import xfer.api.database.Load;
+import xfer.api.database.Loader;
+import xfer.api.database.Table;
+import xfer.values.sql.Sql;
 
 /** InnoDB checks references row by row. So for a table that refers to itself they are switched off, and checked by queries instead. */
 final class ForeignKeys implements Loader.Deferral {
@@ -116,11 +116,7 @@ final class ForeignKeys implements Loader.Deferral {
                         "23000");
             }
         }
-        return written;
-    }
-
-    @Override
-    public void close() throws SQLException {
         check(session, true);
+        return written;
     }
 }

@@ -8,15 +8,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.db.Sql;
-import xfer.core.load.Loader;
-import xfer.core.load.Rows;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.database.Savepoints;
+import xfer.api.database.Segment;
 import xfer.databases.jdbc.EncodedRows;
 import xfer.databases.jdbc.EscapedText;
 import xfer.databases.jdbc.RowEncoder;
+import xfer.values.Printer;
+import xfer.values.sql.Sql;
 
 /** One LOAD DATA LOCAL statement, fed from rows. The server turns its errors into warnings, so only a load with none counts. */
 final class LoadData {
@@ -49,12 +49,12 @@ final class LoadData {
     }
 
     /** The affected rows, or -1, with nothing loaded, if statements must do the job and say what is wrong. */
-    long run(Rows rows) throws SQLException {
+    long run(Segment rows) throws SQLException {
         if (!available) {
             return -1;
         }
         Connection connection = session.connection();
-        Savepoint savepoint = Loader.savepoint(connection);
+        Savepoint savepoint = Savepoints.set(connection);
         try (Statement statement = Sql.statement(connection)) {
             long affected = session.wire().load(statement, sql, new EncodedRows(rows, encoder));
             if (affected >= rows.count() && Sql.number(connection, "SELECT @@warning_count") == 0) {

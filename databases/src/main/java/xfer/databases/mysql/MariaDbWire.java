@@ -17,8 +17,8 @@ import org.mariadb.jdbc.client.util.ClosableLock;
 import org.mariadb.jdbc.export.ExceptionFactory;
 import org.mariadb.jdbc.message.ClientMessage;
 import org.mariadb.jdbc.message.client.QueryPacket;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
 
 /** Packets through MariaDB Connector/J. */

@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
 
 /** MySQL and MariaDB. They differ only in the driver that carries the packets. */
 public final class MySql implements Database {
@@ -53,8 +54,8 @@ public final class MySql implements Database {
                 Sql.execute(connection, "SET max_error_count = 64");
             }
         } catch (SQLException e) {
-            throw XferException.lostConnection(e)
-                    ? XferException.from(e)
+            throw Failures.lostConnection(e)
+                    ? Failures.of(e)
                     : XferException.failed(
                             "The server's max_error_count is 0, which hides the values that it changes. Raise it.", e);
         }
@@ -87,9 +88,9 @@ public final class MySql implements Database {
         Wire wire = connector.connect(exact, access);
         return JdbcSession.prepared(
                 new MySqlSession(wire, new MySqlTypes(endpoint), () -> connect(endpoint, access)), session -> {
-                    if (endpoint.own(Endpoint.SCHEMA).isPresent()) {
+                    if (endpoint.setting(Endpoint.SCHEMA).isPresent()) {
                         wire.connection()
-                                .setCatalog(endpoint.own(Endpoint.SCHEMA).get());
+                                .setCatalog(endpoint.setting(Endpoint.SCHEMA).get());
                     }
                     try {
                         prepare(wire.connection(), access);

@@ -8,12 +8,13 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import xfer.core.data.BadValue;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.load.Guard;
+import xfer.api.data.BadValue;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Guard;
+import xfer.databases.jdbc.Guards;
 import xfer.databases.jdbc.JsonGuard;
 
 /** What the server would pad, round or take for something else, even in strict mode. */
@@ -30,10 +31,10 @@ final class MySqlGuards {
     /** The declaration is the catalog's column_type. */
     static Guard of(Column column, String declaration) {
         return switch (column.sqlType()) {
-            case "enum" -> Guard.of(Guard.requiring(members(declaration), "is not one of " + shown(declaration)));
+            case "enum" -> Guards.of(Guards.requiring(members(declaration), "is not one of " + shown(declaration)));
             case "set" -> {
                 Predicate<String> member = members(declaration);
-                yield Guard.of(Guard.requiring(
+                yield Guards.of(Guards.requiring(
                         text -> text.isEmpty() || Stream.of(text.split(",", -1)).allMatch(member),
                         "is not a list from " + shown(declaration)));
             }
@@ -77,7 +78,7 @@ final class MySqlGuards {
 
         return (cells, row, conventions) -> {
             if (cells.states[row] == Vector.VALUE) {
-                Guard.fits(
+                Guards.fits(
                         stored,
                         cells.decimal(column.type(), row).stripTrailingZeros().toString(),
                         cells,

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Column;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.SteadySql;
-import xfer.core.db.Table;
+import xfer.api.data.Column;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.databases.jdbc.SteadySql;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
 
 /** Estimates from EXPLAIN, and keys whose order is the order of their comparisons. */
 record MySqlSampler(MySqlSession session) implements Sampler {
@@ -27,9 +27,9 @@ record MySqlSampler(MySqlSession session) implements Sampler {
     private static final int ER_VIEW_NO_EXPLAIN = 1345;
 
     @Override
-    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
-        String unrepeatable = doubt(written).orElse(null);
-        for (Touched table : Touched.by(session, List.of(selection))) {
+    public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
+        String unrepeatable = doubt(SqlText.of(written)).orElse(null);
+        for (ReferencedTable table : ReferencedTable.by(session, List.of(selection))) {
             unrepeatable = unrepeatable != null ? unrepeatable : doubt(table).orElse(null);
         }
         try {
@@ -84,7 +84,7 @@ record MySqlSampler(MySqlSession session) implements Sampler {
                                 "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema <> 'sys' GROUP BY routine_name HAVING MIN(is_deterministic = 'YES')"));
     }
 
-    private Optional<String> doubt(Touched table) throws SQLException {
+    private Optional<String> doubt(ReferencedTable table) throws SQLException {
         String definition = table.definition();
         if (definition == null) {
             return table.transactional()

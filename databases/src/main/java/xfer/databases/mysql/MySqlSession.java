@@ -11,21 +11,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
-import xfer.core.db.Tracker;
-import xfer.core.load.Loader;
+import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.database.Ddl;
+import xfer.api.database.Loader;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.TargetCatalog;
+import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.Parser;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Failures;
 
 /** A connection to MySQL or MariaDB. */
 public final class MySqlSession extends JdbcSession {
@@ -169,7 +172,7 @@ public final class MySqlSession extends JdbcSession {
                                         .filter(token -> token.is("SELECT TABLE"))
                                         .count()
                                 > 1
-                        || Touched.by(this, List.of(Selection.of(query))).stream()
+                        || ReferencedTable.by(this, List.of(Selection.of(query))).stream()
                                 .anyMatch(table -> table.definition() != null));
     }
 
@@ -184,7 +187,7 @@ public final class MySqlSession extends JdbcSession {
             return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', CONVERT_TZ(CONVERT_TZ(" + column.reference()
                     + ", @@time_zone, " + own + "), " + own + ", '+00:00')) * 0.000001";
         } catch (SQLException e) {
-            throw XferException.from(e);
+            throw Failures.of(e);
         }
     }
 
@@ -203,8 +206,8 @@ public final class MySqlSession extends JdbcSession {
     }
 
     @Override
-    public Tracker tracker() {
-        return new MySqlTracker(this);
+    public Watermarks watermarks() {
+        return new MySqlWatermarks(this);
     }
 
     @Override
@@ -233,6 +236,16 @@ public final class MySqlSession extends JdbcSession {
                         + ". Raise its limit, such as group_concat_max_len or max_allowed_packet.");
             }
         }
+    }
+
+    @Override
+    public TargetCatalog catalog() {
+        return new MySqlCatalog(this);
+    }
+
+    @Override
+    public Ddl ddl() {
+        return new MySqlDdl(this);
     }
 
     @Override

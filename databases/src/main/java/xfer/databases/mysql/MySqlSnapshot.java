@@ -14,13 +14,13 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.db.Selection;
-import xfer.core.db.Session;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Snapshot;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
 
 /**
  * MySQL cannot share a snapshot, but snapshots opened while nobody can write are alike. A connection of its own holds
@@ -67,9 +67,9 @@ final class MySqlSnapshot implements Snapshot {
                 .mapToObj(i -> Threads.start("xfer-connect", () -> readers.add(opener.open()))
                         .exceptionally(refused -> false))
                 .toList();
-        Set<Touched> tables;
+        Set<ReferencedTable> tables;
         try {
-            tables = Touched.by(leader, sources);
+            tables = ReferencedTable.by(leader, sources);
         } finally {
             connecting.forEach(CompletableFuture::join);
         }
@@ -88,13 +88,13 @@ final class MySqlSnapshot implements Snapshot {
         } catch (SQLException e) {
             notes.add(
                     "One connection read all the splits, to keep one snapshot. Parallel readers need a brief table lock: "
-                            + XferException.reason(e));
+                            + Failures.reason(e));
             return false;
         }
     }
 
     /** With autocommit off, the lock also waits for open transactions that have written. */
-    private void lock(MySqlSession locker, Set<Touched> tables) throws SQLException {
+    private void lock(MySqlSession locker, Set<ReferencedTable> tables) throws SQLException {
         String sql = tables.stream().map(table -> table.sql() + " READ").collect(joining(", ", "LOCK TABLES ", ""));
         if (tables.size() > 1) {
             lockWithoutWaiting(locker, sql);

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
 import java.util.function.BiFunction;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Selected;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Selected;
+import xfer.values.Parser;
 
 /** MySQL's types as xfer's, by their codes in the protocol. Two of Connector/J's URL settings are honoured, for both drivers. */
 final class MySqlTypes {
@@ -25,8 +25,8 @@ final class MySqlTypes {
     private final boolean zeroDatesAreNull;
 
     MySqlTypes(Endpoint endpoint) {
-        this.flags = !endpoint.setting("tinyInt1isBit").orElse("").equalsIgnoreCase("false");
-        this.zeroDatesAreNull = endpoint.setting("zeroDateTimeBehavior")
+        this.flags = !endpoint.property("tinyInt1isBit").orElse("").equalsIgnoreCase("false");
+        this.zeroDatesAreNull = endpoint.property("zeroDateTimeBehavior")
                 .orElse("")
                 .replace("_", "")
                 .equalsIgnoreCase("convertToNull");

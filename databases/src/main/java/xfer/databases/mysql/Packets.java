@@ -7,10 +7,10 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import xfer.core.data.Batch;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Parser;
-import xfer.core.data.Vector;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Vector;
+import xfer.values.Parser;
 
 /** The packets of one result in the text protocol. */
 abstract class Packets {

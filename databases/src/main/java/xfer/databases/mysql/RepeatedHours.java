@@ -21,15 +21,15 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Calendars;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.RowHash;
-import xfer.core.data.Vector;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.values.Calendars;
+import xfer.values.RowHash;
+import xfer.values.sql.Sql;
 
 /**
  * MySQL hands a TIMESTAMP out of a view or a subquery by way of the wall clock. So in the hour that a zone repeats, two instants come

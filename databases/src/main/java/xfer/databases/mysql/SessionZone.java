@@ -11,7 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import xfer.core.db.Sql;
+import xfer.values.sql.Sql;
 
 /** Finds the Java zone in which a connection shows TIMESTAMP values. The server often knows it only as "SYSTEM". */
 final class SessionZone {

@@ -9,23 +9,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Session;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
-import xfer.core.load.Guard;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Guard;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
 import xfer.databases.generic.GenericSession;
 import xfer.databases.generic.Vendor;
+import xfer.databases.jdbc.Guards;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Failures;
 
 /** Oracle 12.2 or newer. */
 public final class Oracle extends Vendor {
@@ -50,7 +51,7 @@ public final class Oracle extends Vendor {
     @Override
     public boolean accepts(Endpoint endpoint) {
         return endpoint.url().startsWith("jdbc:oracle:")
-                || endpoint.own(MANAGER).orElse("").matches(".*(Oracle|OraOop).*");
+                || endpoint.setting(MANAGER).orElse("").matches(".*(Oracle|OraOop).*");
     }
 
     /** Left alone, the driver sends a double as a NUMBER, which has no NaN and a narrower range. */
@@ -91,8 +92,8 @@ public final class Oracle extends Vendor {
         try {
             return Sql.strings(session.connection(), sql).stream().findFirst();
         } catch (SQLException e) {
-            if (XferException.lostConnection(e)) {
-                throw XferException.from(e);
+            if (Failures.lostConnection(e)) {
+                throw Failures.of(e);
             }
             return Optional.empty();
         }
@@ -256,7 +257,7 @@ public final class Oracle extends Vendor {
         boolean binary = column.sqlType().equals("float") && !declaration.isEmpty();
         int digits =
                 binary ? (int) Math.ceil(Integer.parseInt(declaration.split(" ")[0]) * Math.log10(2)) : NUMBER_DIGITS;
-        return (binary ? Guard.NONE : super.guard(column, declaration)).and(Guard.of((text, cells, conventions) -> {
+        return (binary ? Guard.NONE : super.guard(column, declaration)).and(Guards.of((text, cells, conventions) -> {
             if (new BigDecimal(text).stripTrailingZeros().precision() > digits) {
                 conventions.rounding("has more than the column's " + digits + " digits", cells);
             }

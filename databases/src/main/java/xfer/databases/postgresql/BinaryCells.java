@@ -6,10 +6,10 @@ import static xfer.databases.postgresql.CopyDecoder.SHORT;
 
 import java.util.HexFormat;
 import java.util.Optional;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Vector;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Vector;
 
 /** Writes one column's cells in PostgreSQL's binary form, each after its length, as COPY and arrays take them. */
 final class BinaryCells {

@@ -12,14 +12,14 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.PreferQueryMode;
 import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Vector;
-import xfer.core.load.Rows;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.database.Segment;
 import xfer.databases.jdbc.EscapedText;
+import xfer.values.Printer;
 
 /** Binds each column of some rows as one array: in binary if all its values have that form, else as text. */
 final class ColumnArrays {
@@ -50,7 +50,7 @@ final class ColumnArrays {
     }
 
     /** Sets the statement's first parameters, one for each column. */
-    void bind(Rows rows, PreparedStatement statement) throws SQLException {
+    void bind(Segment rows, PreparedStatement statement) throws SQLException {
         Bytes buffer = new Bytes(4096);
         for (int column = 0; column < binaries.size(); column++) {
             Optional<Binary> binary = binaries.get(column);
@@ -64,7 +64,7 @@ final class ColumnArrays {
         }
     }
 
-    private static boolean encode(Rows rows, int column, Binary binary, Bytes out) throws SQLException {
+    private static boolean encode(Segment rows, int column, Binary binary, Bytes out) throws SQLException {
         out.clear();
         // One dimension, which may hold NULLs, of this type and length, counted from 1.
         for (int field : new int[] {1, 1, binary.elementOid(), rows.count(), 1}) {
@@ -79,7 +79,7 @@ final class ColumnArrays {
         }
     }
 
-    private String asText(Rows rows, int column, Bytes out) throws SQLException {
+    private String asText(Segment rows, int column, Bytes out) throws SQLException {
         out.clear();
         rows.forEach((vectors, row) -> {
             out.add(out.length == 0 ? '{' : ',');

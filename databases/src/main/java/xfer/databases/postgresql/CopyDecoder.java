@@ -8,16 +8,16 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Calendars;
-import xfer.core.data.Column;
-import xfer.core.data.Digits;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.Calendars;
+import xfer.values.Digits;
+import xfer.values.Parser;
 
 /** Turns the messages of a binary COPY, each of which is one row, into batches. */
 final class CopyDecoder {

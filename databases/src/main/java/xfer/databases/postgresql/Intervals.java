@@ -7,16 +7,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.BadValue;
-import xfer.core.data.Calendars;
-import xfer.core.data.Conventions;
-import xfer.core.data.Digits;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.load.Guard;
+import xfer.api.data.BadValue;
+import xfer.api.data.Conventions;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.databases.jdbc.Guards;
+import xfer.values.Calendars;
+import xfer.values.Digits;
 
 /** Holds an interval's text to what its column keeps. The server would drop the fields that the column lacks, and round the seconds. */
-record Intervals(int modifier) implements Guard.Rule {
+record Intervals(int modifier) implements Guards.Rule {
     private static final String NUMBER = "([+-]?(?:\\d++\\.?\\d*+|\\.\\d++))";
     private static final Pattern PART = Pattern.compile(
             "(?i)\\G[\\s,@]*+(?:[+-]?(\\d++):(\\d++\\.?\\d*+)(?::(\\d++\\.?\\d*+))?|[+-]?(\\d++)-(\\d++)|" + NUMBER

@@ -2,12 +2,12 @@ package xfer.databases.postgresql;
 
 import static xfer.databases.postgresql.CopyDecoder.SHORT;
 
-import xfer.core.data.Bytes;
-import xfer.core.data.Digits;
-import xfer.core.data.Parser;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.data.Bytes;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.Digits;
+import xfer.values.Parser;
+import xfer.values.Printer;
 
 /** The binary form of numeric: four shorts (count of groups, weight of the first, sign, scale), then groups of four digits. */
 final class Numerics {

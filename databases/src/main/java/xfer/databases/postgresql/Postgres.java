@@ -3,8 +3,8 @@ package xfer.databases.postgresql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
 
 /** PostgreSQL, through pgjdbc. */
@@ -12,7 +12,7 @@ public final class Postgres implements Database {
     private static Map<String, String> defaults(Access access) {
         return Map.of(
                 "ApplicationName",
-                access == Access.READ ? PostgresTracker.READER : "xfer",
+                access == Access.READ ? PostgresWatermarks.READER : "xfer",
                 "connectTimeout",
                 "10",
                 "loginTimeout",

@@ -14,16 +14,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.postgresql.core.Oid;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Conventions;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.db.Sql;
-import xfer.core.load.Guard;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Conventions;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Guard;
+import xfer.databases.jdbc.Guards;
 import xfer.databases.jdbc.JsonGuard;
+import xfer.values.sql.Sql;
 
 /** What the server's own parsers would round or cut without a word, in any type, however deep inside arrays, ranges and rows. */
 record PostgresGuards(Connection connection) {
@@ -53,15 +54,15 @@ record PostgresGuards(Connection connection) {
             return new JsonGuard(true);
         }
         if (oid == Oid.NUMERIC && modifier >= 0 && column.type().precision() == 0) {
-            return Guard.of(Guard.scale(PostgresTypes.scale(modifier)));
+            return Guards.of(Guards.scale(PostgresTypes.scale(modifier)));
         }
         return column.kind() != Kind.STRING
                         || PostgresTypes.declared((int) oid, modifier).isPresent()
                 ? Guard.NONE
-                : Guard.of(rule(oid, modifier));
+                : Guards.of(rule(oid, modifier));
     }
 
-    private Guard.Rule rule(long oid, int modifier) throws SQLException {
+    private Guards.Rule rule(long oid, int modifier) throws SQLException {
         Optional<Type> known = PostgresTypes.declared((int) oid, modifier);
         if (known.isPresent()) {
             return known(known.get(), oid, modifier);
@@ -79,19 +80,19 @@ record PostgresGuards(Connection connection) {
                 Long.toString(oid));
         Part first = parts.get(0);
         if (first.oid() == 0) {
-            return oid < FIRST_USER_OID ? builtIn(first, modifier) : Guard.Rule.NONE;
+            return oid < FIRST_USER_OID ? builtIn(first, modifier) : Guards.Rule.NONE;
         }
-        List<Guard.Rule> rules = new ArrayList<>();
+        List<Guards.Rule> rules = new ArrayList<>();
         for (Part part : parts) {
             rules.add(rule(part.oid(), Math.max(modifier, part.modifier())));
         }
-        if (first.shape().equals("d") || rules.stream().allMatch(Guard.Rule.NONE::equals)) {
+        if (first.shape().equals("d") || rules.stream().allMatch(Guards.Rule.NONE::equals)) {
             return rules.get(0);
         }
         return (text, cells, conventions) -> {
             List<Optional<String>> items = items(text.strip(), first);
             for (int i = 0; i < items.size(); i++) {
-                Guard.Rule rule = rules.get(Math.min(i, rules.size() - 1));
+                Guards.Rule rule = rules.get(Math.min(i, rules.size() - 1));
                 items.get(i).ifPresent(item -> inner(rule, item, cells, conventions));
             }
             return text;
@@ -99,7 +100,7 @@ record PostgresGuards(Connection connection) {
     }
 
     /** The whole value is sent as it is, so the server does any rounding that was allowed. */
-    private static void inner(Guard.Rule rule, String item, Vector cells, Conventions conventions) {
+    private static void inner(Guards.Rule rule, String item, Vector cells, Conventions conventions) {
         int rounded = cells.rounded;
         try {
             if (!rule.apply(item, cells, conventions).equals(item) && cells.rounded == rounded) {
@@ -110,7 +111,7 @@ record PostgresGuards(Connection connection) {
         }
     }
 
-    private static Guard.Rule known(Type type, long oid, int modifier) {
+    private static Guards.Rule known(Type type, long oid, int modifier) {
         if (oid == Oid.JSONB) {
             return (text, cells, conventions) -> {
                 Vector json = new Vector(1, new Bytes(0));
@@ -123,13 +124,13 @@ record PostgresGuards(Connection connection) {
         if (type.equals(Type.STRING)
                 || EnumSet.of(Kind.BINARY, Kind.BOOLEAN, Kind.INT, Kind.LONG).contains(type.kind())
                 || (oid == Oid.NUMERIC && modifier < 0)) {
-            return Guard.Rule.NONE;
+            return Guards.Rule.NONE;
         }
-        Guard.Rule scale = oid == Oid.NUMERIC && modifier >= 0 && type.precision() == 0
-                ? Guard.scale(PostgresTypes.scale(modifier))
-                : Guard.Rule.NONE;
+        Guards.Rule scale = oid == Oid.NUMERIC && modifier >= 0 && type.precision() == 0
+                ? Guards.scale(PostgresTypes.scale(modifier))
+                : Guards.Rule.NONE;
         return (text, cells, conventions) -> {
-            if (!(type.floating() && isSmall(text)) && Guard.fits(type, text, cells, conventions)) {
+            if (!(type.floating() && isSmall(text)) && Guards.fits(type, text, cells, conventions)) {
                 scale.apply(text, cells, conventions);
             }
 
@@ -145,12 +146,12 @@ record PostgresGuards(Connection connection) {
     }
 
     /** The other built-in types store what they are given, or refuse it. */
-    private static Guard.Rule builtIn(Part type, int modifier) {
+    private static Guards.Rule builtIn(Part type, int modifier) {
         return switch (type.owner()) {
             case "interval" -> new Intervals(modifier);
             case "timetz" ->
                 (text, cells, conventions) -> {
-                    Guard.fits(
+                    Guards.fits(
                             new Type(Kind.TIME, 0, modifier < 0 ? Type.MICRO_DIGITS : modifier),
                             text.replaceFirst("(?i)(?<=[\\dm])\\s*([+-].*|(?![ap]m)[a-z/_]{3,}|z)$", ""),
                             cells,
@@ -169,26 +170,27 @@ record PostgresGuards(Connection connection) {
                 (text, cells, conventions) -> {
                     NUMBER.matcher(text)
                             .results()
-                            .forEach(number -> Guard.fits(Type.of(Kind.DOUBLE), number.group(), cells, conventions));
+                            .forEach(number -> Guards.fits(Type.of(Kind.DOUBLE), number.group(), cells, conventions));
                     return text;
                 };
             case "name" ->
-                Guard.requiring(
+                Guards.requiring(
                         text -> text.getBytes(UTF_8).length <= MAX_NAME_BYTES,
                         "is longer than a name's " + MAX_NAME_BYTES + " bytes");
             case "char" ->
-                Guard.requiring(
+                Guards.requiring(
                         text -> text.matches("\\p{ASCII}?|\\\\[0-3][0-7]{2}"), "is longer than the column's one byte");
             case "oid", "xid", "cid", "oidvector" -> unsigned(Integer.SIZE);
             case "xid8" -> unsigned(Long.SIZE);
             case "macaddr8" ->
-                Guard.requiring(text -> text.replaceAll("\\P{XDigit}", "").length() == 16, "does not have eight bytes");
-            default -> Guard.Rule.NONE;
+                Guards.requiring(
+                        text -> text.replaceAll("\\P{XDigit}", "").length() == 16, "does not have eight bytes");
+            default -> Guards.Rule.NONE;
         };
     }
 
-    private static Guard.Rule unsigned(int bits) {
-        return Guard.requiring(
+    private static Guards.Rule unsigned(int bits) {
+        return Guards.requiring(
                 text -> Stream.of(text.strip().split(" +"))
                         .allMatch(number -> number.isEmpty()
                                 || (number.matches("0|[1-9]\\d{0,19}") && new BigInteger(number).bitLength() <= bits)),

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
 
 /** Estimates from EXPLAIN, which also sees through views, and samples of whole pages. */
 record PostgresSampler(Connection connection, boolean rawText) implements Sampler {
@@ -19,8 +19,8 @@ record PostgresSampler(Connection connection, boolean rawText) implements Sample
     private static final int SPREAD = 12;
 
     @Override
-    public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
-        return new QueryPlan(connection, selection.select(columns)).estimate(connection, written);
+    public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
+        return new QueryPlan(connection, selection.select(columns)).estimate(connection, SqlText.of(written));
     }
 
     @Override

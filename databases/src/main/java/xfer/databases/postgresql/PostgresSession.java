@@ -14,22 +14,25 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
-import xfer.core.XferException;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Column;
-import xfer.core.data.Type;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
-import xfer.core.db.Tracker;
-import xfer.core.load.Loader;
+import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.database.Database;
+import xfer.api.database.Ddl;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Loader;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.TargetCatalog;
+import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Failures;
 
 /** A connection to PostgreSQL. */
 public final class PostgresSession extends JdbcSession {
@@ -90,7 +93,7 @@ public final class PostgresSession extends JdbcSession {
 
     /** Makes the session's settings. None of them takes a snapshot, so one can still be chosen afterwards. */
     void begin() throws SQLException {
-        Optional<String> schema = endpoint.own(Endpoint.SCHEMA);
+        Optional<String> schema = endpoint.setting(Endpoint.SCHEMA);
         if (schema.isPresent() && searchPath == null) {
             tables(schema.get());
             // The rest of the path stays, for the functions and types of extensions.
@@ -137,8 +140,9 @@ public final class PostgresSession extends JdbcSession {
 
     /** A word that names a table further along the path may be no more than a column, so it is left to the server to miss the table. */
     @Override
-    public void confine(SqlText sql) throws SQLException {
-        Optional<String> schema = endpoint.own(Endpoint.SCHEMA);
+    public void confine(String text) throws SQLException {
+        SqlText sql = SqlText.of(text);
+        Optional<String> schema = endpoint.setting(Endpoint.SCHEMA);
         String names = sql.names().stream()
                 .filter(name -> name.schema() == null)
                 .map(name -> name.name() + "\n" + name.name().toLowerCase(Locale.ROOT))
@@ -259,7 +263,7 @@ public final class PostgresSession extends JdbcSession {
 
     /** Any other database knows the encoding of its text. */
     private Optional<String> encoding() {
-        return endpoint.own(Endpoint.ENCODING).filter(name -> keepsBytes());
+        return endpoint.setting(Endpoint.ENCODING).filter(name -> keepsBytes());
     }
 
     @Override
@@ -273,8 +277,8 @@ public final class PostgresSession extends JdbcSession {
     }
 
     @Override
-    public Tracker tracker() {
-        return new PostgresTracker(connection);
+    public Watermarks watermarks() {
+        return new PostgresWatermarks(connection);
     }
 
     @Override
@@ -302,7 +306,7 @@ public final class PostgresSession extends JdbcSession {
             }
             throw XferException.failed(
                     "The database keeps text as mere bytes, and some are not "
-                            + encoding().orElse("UTF-8") + ": " + XferException.reason(e)
+                            + encoding().orElse("UTF-8") + ": " + Failures.reason(e)
                             + " Name their encoding with --encoding, as in --encoding latin1.",
                     e);
         }
@@ -315,6 +319,16 @@ public final class PostgresSession extends JdbcSession {
             decoder.accept(message);
         }
         decoder.finish(copy.getHandledRowCount());
+    }
+
+    @Override
+    public TargetCatalog catalog() {
+        return new PostgresCatalog(this);
+    }
+
+    @Override
+    public Ddl ddl() {
+        return new PostgresDdl(this);
     }
 
     @Override

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import xfer.core.XferException;
-import xfer.core.db.Selection;
-import xfer.core.db.Session;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Snapshot;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.values.sql.Sql;
 
 /**
  * An exported snapshot. Snapshots do not hide a TRUNCATE, a rewrite, a rename or a change of partitions: after one, a

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.postgresql.core.Oid;
 import org.postgresql.jdbc.PgResultSet;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.db.Selected;
-import xfer.core.db.Session;
-import xfer.core.db.Sql;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Selected;
+import xfer.api.database.Session;
+import xfer.values.sql.Sql;
 
 /** PostgreSQL's types as xfer's. A domain arrives as its base type, and a type with no binary decoder as text. */
 final class PostgresTypes {

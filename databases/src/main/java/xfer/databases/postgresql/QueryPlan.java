@@ -16,11 +16,11 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Json;
-import xfer.core.db.Sampler;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.SteadySql;
+import xfer.api.database.Sampler;
+import xfer.databases.jdbc.SteadySql;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Json;
 
 /** What EXPLAIN shows of a query, through views, rules and policies too. */
 final class QueryPlan {

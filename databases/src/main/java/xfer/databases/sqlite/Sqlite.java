@@ -5,8 +5,8 @@ import java.sql.SQLException;
 import java.util.Map;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteOpenMode;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
 
 /** SQLite, through sqlite-jdbc. */
@@ -18,7 +18,7 @@ public final class Sqlite implements Database {
 
     @Override
     public SqliteSession connect(Endpoint endpoint, Access access) throws SQLException {
-        if (!endpoint.own(Endpoint.SCHEMA).orElse("main").equals("main")) {
+        if (!endpoint.setting(Endpoint.SCHEMA).orElse("main").equals("main")) {
             throw SqliteSession.noSchema();
         }
         // Reading never creates the file: a mistyped path would look like an empty database.

@@ -11,19 +11,20 @@ import java.util.List;
 import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Column;
-import xfer.core.data.Digits;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Utf8;
-import xfer.core.data.Vector;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.values.Digits;
+import xfer.values.Parser;
+import xfer.values.Printer;
+import xfer.values.Utf8;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
 
 /** Steps through a statement below JDBC, which would convert a value that does not match its column instead of saying so. */
 final class SqliteReader {
@@ -53,7 +54,7 @@ final class SqliteReader {
                 try {
                     new SqliteReader(database, pointer, utf8, columns).run(consumer);
                 } catch (SQLException e) {
-                    throw XferException.from(e);
+                    throw Failures.of(e);
                 }
             });
         }

@@ -13,24 +13,26 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.core.DB;
-import xfer.core.XferException;
-import xfer.core.data.BatchConsumer;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Session;
-import xfer.core.db.Snapshot;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.SteadySql;
-import xfer.core.db.Table;
-import xfer.core.db.TableName;
-import xfer.core.db.Tracker;
-import xfer.core.load.Loader;
+import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Ddl;
+import xfer.api.database.Loader;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.TargetCatalog;
+import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.databases.jdbc.SteadySql;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.sql.TableName;
 
 /** A connection to a SQLite file. */
 public final class SqliteSession extends JdbcSession {
@@ -120,8 +122,8 @@ public final class SqliteSession extends JdbcSession {
     public Sampler sampler() {
         return new Sampler() {
             @Override
-            public Estimate estimate(Selection selection, String columns, SqlText written) throws SQLException {
-                Optional<String> doubt = doubt(written, new HashSet<>());
+            public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
+                Optional<String> doubt = doubt(SqlText.of(written), new HashSet<>());
                 return new Estimate(
                         doubt.isPresent() ? 0 : Sql.number(connection, selection.select("count(*)")),
                         doubt.orElse(null),
@@ -145,8 +147,8 @@ public final class SqliteSession extends JdbcSession {
     }
 
     @Override
-    public Tracker tracker() {
-        return new SqliteTracker(connection);
+    public Watermarks watermarks() {
+        return new SqliteWatermarks(connection);
     }
 
     @Override
@@ -199,6 +201,16 @@ public final class SqliteSession extends JdbcSession {
     @Override
     public void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
         SqliteReader.read(connection, sql, columns, consumer);
+    }
+
+    @Override
+    public TargetCatalog catalog() {
+        return new SqliteCatalog(this);
+    }
+
+    @Override
+    public Ddl ddl() {
+        return new SqliteDdl(this);
     }
 
     @Override

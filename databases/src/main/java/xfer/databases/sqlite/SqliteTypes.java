@@ -7,20 +7,33 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.sqlite.core.CoreStatement;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.db.Selected;
-import xfer.core.db.Session;
-import xfer.core.db.Sql;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Selected;
+import xfer.api.database.Session;
+import xfer.values.sql.Sql;
 
 /** SQLite's declared types as xfer's. They are only a hint: any column can hold any value. */
 final class SqliteTypes {
     private static final Pattern DECIMAL =
             Pattern.compile("(?:decimal|numeric)\\s*\\(\\s*(\\d{1,3})\\s*(?:,\\s*(\\d{1,3})\\s*)?\\)");
+
+    /** Patterns of declared types: in the order of SQLite's own rules of affinity, then the names that people give to what it lacks. */
+    private static final List<Map.Entry<String, Kind>> KINDS = List.of(
+            Map.entry("(?!.*point).*int(eger|[248])?\\b.*", Kind.LONG),
+            Map.entry(".*(char|clob|text).*", Kind.STRING),
+            Map.entry(".*(blob|binary).*", Kind.BINARY),
+            Map.entry(".*(real|floa|doub).*", Kind.DOUBLE),
+            Map.entry("decimal|numeric", Kind.DECIMAL),
+            Map.entry("bool(ean)?", Kind.BOOLEAN),
+            Map.entry("(datetime|timestamp)(\\(\\d\\))?", Kind.TIMESTAMP),
+            Map.entry("time(\\(\\d\\))?", Kind.TIME),
+            Map.entry("date", Kind.DATE));
 
     private SqliteTypes() {}
 
@@ -53,33 +66,17 @@ final class SqliteTypes {
         return kind == Kind.DATE || kind == Kind.TIME || kind == Kind.TIMESTAMP;
     }
 
-    /** In the order of SQLite's own rules of affinity, then the names that people give to what it lacks. */
     static Type declared(String sqlType) {
         Matcher decimal = DECIMAL.matcher(sqlType);
         if (decimal.matches()) {
             return Type.decimal(
                     Integer.parseInt(decimal.group(1)), Integer.parseInt(requireNonNullElse(decimal.group(2), "0")));
         }
-        return Type.of(
-                sqlType.matches(".*int(eger|[248])?\\b.*") && !sqlType.contains("point")
-                        ? Kind.LONG
-                        : sqlType.matches(".*(char|clob|text).*")
-                                ? Kind.STRING
-                                : sqlType.matches(".*(blob|binary).*")
-                                        ? Kind.BINARY
-                                        : sqlType.matches(".*(real|floa|doub).*")
-                                                ? Kind.DOUBLE
-                                                : sqlType.matches("decimal|numeric")
-                                                        ? Kind.DECIMAL
-                                                        : sqlType.matches("bool(ean)?")
-                                                                ? Kind.BOOLEAN
-                                                                : sqlType.matches("(datetime|timestamp)(\\(\\d\\))?")
-                                                                        ? Kind.TIMESTAMP
-                                                                        : sqlType.matches("time(\\(\\d\\))?")
-                                                                                ? Kind.TIME
-                                                                                : sqlType.equals("date")
-                                                                                        ? Kind.DATE
-                                                                                        : Kind.STRING);
+        return Type.of(KINDS.stream()
+                .filter(rule -> sqlType.matches(rule.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(Kind.STRING));
     }
 
     /** A column with no declared type takes the type that all its values have. */

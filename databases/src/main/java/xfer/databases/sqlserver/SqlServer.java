@@ -16,22 +16,23 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sampler;
-import xfer.core.db.Selected;
-import xfer.core.db.Selection;
-import xfer.core.db.Sql;
-import xfer.core.db.SqlText;
-import xfer.core.db.Table;
-import xfer.core.load.Guard;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Guard;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
 import xfer.databases.generic.GenericSession;
 import xfer.databases.generic.Vendor;
 import xfer.databases.jdbc.Binder;
+import xfer.databases.jdbc.Guards;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
 
 /** Microsoft SQL Server 2012 or newer. */
 public final class SqlServer extends Vendor {
@@ -69,7 +70,7 @@ public final class SqlServer extends Vendor {
     @Override
     public boolean accepts(Endpoint endpoint) {
         return endpoint.url().matches("(?s)jdbc:(jtds:)?sqlserver:.*")
-                || endpoint.own(MANAGER).orElse("").contains("SQLServer");
+                || endpoint.setting(MANAGER).orElse("").contains("SQLServer");
     }
 
     @Override
@@ -79,7 +80,7 @@ public final class SqlServer extends Vendor {
 
     @Override
     public Table refine(GenericSession session, Table table) {
-        String hints = session.endpoint().own(HINTS).orElse(null);
+        String hints = session.endpoint().setting(HINTS).orElse(null);
         if (hints != null && !HINT_LIST.matcher(hints).matches()) {
             throw XferException.usage("--table-hints takes hints such as NOLOCK or TABLOCK,INDEX(ix).");
         }
@@ -119,7 +120,7 @@ public final class SqlServer extends Vendor {
         return Stream.of("windows-" + page, "x-windows-" + page, "cp" + page)
                 .filter(name -> !page.matches("|65001") && Charset.isSupported(name))
                 .findFirst()
-                .map(name -> Guard.of(Guard.requiring(
+                .map(name -> Guards.of(Guards.requiring(
                         text -> Charset.forName(name).newEncoder().canEncode(text),
                         "has a character that the column's code page " + page + " lacks")))
                 .orElseGet(() -> super.guard(column, declaration));
@@ -222,7 +223,7 @@ public final class SqlServer extends Vendor {
     @Override
     public boolean freeze(GenericSession leader) throws SQLException {
         boolean allowed = leader.is("SQL Server")
-                && SqlText.of(leader.endpoint().own(HINTS).orElse("")).outermost().tokens().stream()
+                && SqlText.of(leader.endpoint().setting(HINTS).orElse("")).outermost().tokens().stream()
                         .allMatch(hint -> hint.is(WITHIN_SNAPSHOTS))
                 && Sql.exists(
                         leader.connection(),

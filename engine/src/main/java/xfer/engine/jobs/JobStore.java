@@ -5,16 +5,17 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
-import xfer.core.Json;
-import xfer.core.Names;
-import xfer.core.Plugins;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Type;
-import xfer.core.db.Database;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Session;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Session;
+import xfer.api.pipeline.Plugins;
+import xfer.engine.pipeline.Connections;
+import xfer.values.sql.Sql;
+import xfer.values.text.Json;
+import xfer.values.text.Names;
 
 /** Saved jobs, in one table of any database. Each statement commits by itself. */
 public final class JobStore implements AutoCloseable {
@@ -31,7 +32,7 @@ public final class JobStore implements AutoCloseable {
     }
 
     public static JobStore open(Plugins plugins, Endpoint endpoint) throws SQLException {
-        JobStore store = new JobStore(plugins.connect(endpoint, Database.Access.EVAL), endpoint);
+        JobStore store = new JobStore(Connections.open(plugins, endpoint, Database.Access.EVAL), endpoint);
         try {
             store.createTable();
             return store;
@@ -43,7 +44,7 @@ public final class JobStore implements AutoCloseable {
 
     private void createTable() throws SQLException {
         if (!hasTable()) {
-            String text = session.loader().sqlType(new Column("", Type.STRING, ""), List.of());
+            String text = session.ddl().sqlType(new Column("", Type.STRING, ""), List.of());
             try {
                 Sql.execute(
                         session.connection(),

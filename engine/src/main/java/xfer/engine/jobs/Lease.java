@@ -4,13 +4,15 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
-import xfer.core.Holder;
-import xfer.core.Threads;
-import xfer.core.XferException;
-import xfer.core.file.Mark;
-import xfer.engine.ImportRequest;
-import xfer.engine.Outcome;
-import xfer.engine.Work;
+import xfer.api.XferException;
+import xfer.api.file.Mark;
+import xfer.engine.increments.Incremental;
+import xfer.engine.operations.Import;
+import xfer.engine.operations.Operation;
+import xfer.engine.operations.Report;
+import xfer.engine.read.ReadOption;
+import xfer.values.process.Holder;
+import xfer.values.process.Threads;
 
 /** One run's hold on a saved job. It ends when it is closed, or when its holder stops showing that it lives. */
 public final class Lease implements AutoCloseable {
@@ -60,14 +62,13 @@ public final class Lease implements AutoCloseable {
      *
      * @param overridden whether its last value was typed for this run, rather than saved with the job
      */
-    public Work begin(Work work, boolean overridden) throws SQLException, IOException {
-        ImportRequest request = work.importing();
-        ImportRequest.Incremental asked = request == null ? null : request.incremental();
-        if (request == null || asked == null) {
-            return work;
+    public Operation begin(Operation operation, boolean overridden) throws SQLException, IOException {
+        if (!(operation instanceof Import request) || request.incremental() == null) {
+            return operation;
         }
+        Incremental asked = request.incremental();
         SavedJob.Progress progress = store.read(name).progress();
-        if (!request.dryRun()
+        if (!request.options().contains(ReadOption.DRY_RUN)
                 && request.placement().warehouse() == null
                 && !progress.unsettled().contains(request.placement())) {
             save(new SavedJob.Progress(
@@ -75,24 +76,18 @@ public final class Lease implements AutoCloseable {
                     Stream.concat(progress.unsettled().stream(), Stream.of(request.placement()))
                             .toList()));
         }
-        return Work.of(
-                work.tool(),
-                request.with(new ImportRequest.Incremental(
-                        asked.mode(),
-                        asked.column(),
-                        overridden ? asked.lastValue() : null,
-                        asked.maxWaitSeconds(),
-                        asked.overlapSeconds(),
-                        new ImportRequest.Memory(
-                                overridden ? null : asked.lastValue(), progress.marks(), progress.unsettled()))));
+        return request.with(asked.remembering(
+                overridden ? asked.lastValue() : null,
+                new Incremental.Memory(overridden ? null : asked.lastValue(), progress.marks(), progress.unsettled())));
     }
 
     /** Keeps the marks that the run committed, one for each source. */
-    public void end(Outcome outcome) throws SQLException, IOException {
-        List<Mark> marks = Stream.ofNullable(outcome.imported())
-                .flatMap(report -> report.folders().stream())
-                .flatMap(folder -> Stream.ofNullable(folder.mark()))
-                .toList();
+    public void end(Report report) throws SQLException, IOException {
+        List<Mark> marks = report instanceof Report.Imported imported
+                ? imported.tables().stream()
+                        .flatMap(table -> Stream.ofNullable(table.mark()))
+                        .toList()
+                : List.of();
         if (!marks.isEmpty()) {
             Stream<Mark> others = marks.size() == 1
                     ? Stream.empty()

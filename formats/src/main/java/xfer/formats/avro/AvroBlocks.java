@@ -10,16 +10,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Batch;
-import xfer.core.data.Column;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Storage;
-import xfer.core.load.PieceReader;
+import xfer.api.data.Batch;
+import xfer.api.data.Column;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Storage;
 import xfer.formats.Cursor;
 import xfer.formats.Formats;
 import xfer.formats.RowCoding;
 import xfer.formats.SparkCalendar;
-import xfer.formats.TypedPieces;
+import xfer.formats.TypedChunks;
 
 /** Reads a container file's header, then its blocks, whose records any thread may decode. */
 final class AvroBlocks implements Closeable {
@@ -60,22 +60,22 @@ final class AvroBlocks implements Closeable {
         return schema.schema();
     }
 
-    PieceReader pieces(TypedPieces pieces) {
+    ChunkReader chunks(TypedChunks chunks) {
         RowCoding.Decoder[] decoders = schema.decoders();
-        return new PieceReader() {
+        return new ChunkReader() {
             @Override
             public @Nullable Pending next() throws IOException {
                 if (Formats.atEnd(in)) {
                     return null;
                 }
                 long rows = Varints.read(in);
-                byte[] packed = Cursor.block(in, Varints.read(in), pieces.maxBlock());
+                byte[] packed = Cursor.block(in, Varints.read(in), chunks.maxBlock());
                 if (!Arrays.equals(Cursor.read(in, marker.length), marker)) {
                     throw new IOException("it is damaged: a block does not end with the file's marker");
                 }
                 // Unpacked here, since only then is it known how much of the readers' memory it takes.
-                byte[] block = codec.decompress(packed, pieces.maxBlock());
-                return pieces.pending(rows, block.length, () -> decode(decoders, block, rows));
+                byte[] block = codec.decompress(packed, chunks.maxBlock());
+                return chunks.pending(rows, block.length, () -> decode(decoders, block, rows));
             }
 
             @Override

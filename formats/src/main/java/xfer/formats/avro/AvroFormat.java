@@ -5,19 +5,18 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Type;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
 import xfer.formats.Formats;
-import xfer.formats.TypedPieces;
+import xfer.formats.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 
@@ -65,13 +64,13 @@ public final class AvroFormat implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
-        return new AvroBlocks(storage, file.path()).pieces(new TypedPieces(file, columns, options));
+        return new AvroBlocks(storage, file.path()).chunks(new TypedChunks(file, columns, options));
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         return CsvRecords.template(file);
     }
 

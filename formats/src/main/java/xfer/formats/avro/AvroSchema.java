@@ -18,16 +18,16 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Json;
-import xfer.core.Names;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
 import xfer.formats.Cursor;
 import xfer.formats.RowCoding;
+import xfer.values.text.Json;
+import xfer.values.text.Names;
 
 /** A flat Avro record: its JSON from columns, and the columns and their decoders from any program's JSON. */
 public final class AvroSchema {

@@ -2,7 +2,7 @@ package xfer.formats.avro;
 
 import java.io.IOException;
 import java.io.InputStream;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 import xfer.formats.Cursor;
 
 /** Avro's integers: the sign in the lowest bit, then seven bits to a byte. */

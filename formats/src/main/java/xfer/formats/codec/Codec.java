@@ -25,9 +25,9 @@ import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import xfer.core.XferException;
-import xfer.core.data.Bytes;
-import xfer.core.file.Layout;
+import xfer.api.XferException;
+import xfer.api.data.Bytes;
+import xfer.api.file.Layout;
 import xfer.formats.Formats;
 
 /** The compression codecs, by short name or by Hadoop's class name, in the framings of Hadoop's own. */

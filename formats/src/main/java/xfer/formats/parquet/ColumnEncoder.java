@@ -12,11 +12,12 @@ import org.apache.parquet.column.statistics.SizeStatistics;
 import org.apache.parquet.column.statistics.geospatial.GeospatialStatistics;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Vector;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.values.Misfits;
 
 /** Turns one column's vectors into pages: with a dictionary for as long as that pays, then plain. */
 final class ColumnEncoder {
@@ -118,7 +119,7 @@ final class ColumnEncoder {
         int found = 0;
         for (int row = 0; row < batchRows; row++) {
             if (states[row] == Vector.VERBATIM) {
-                throw BadValue.inColumn(
+                throw Misfits.inColumn(
                         column.name(),
                         BadValue.show(vector.heap.array, vector.from(row), vector.to(row)),
                         "Parquet's " + column.type() + " cannot hold");

@@ -1,7 +1,7 @@
 package xfer.formats.parquet;
 
 import java.util.Arrays;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 
 /** Numbers a column chunk's distinct values, without allocating for any of them. */
 final class Dictionary {

@@ -14,10 +14,10 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
-import xfer.core.XferException;
-import xfer.core.data.Bytes;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Storage;
+import xfer.api.XferException;
+import xfer.api.data.Bytes;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Storage;
 
 /** A Parquet file's description of itself. */
 record Footer(FileMetaData metadata, List<StoredColumn> columns) {

@@ -13,23 +13,23 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.Calendars;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Vector;
-import xfer.core.data.ZoneClock;
-import xfer.core.load.Piece;
-import xfer.core.load.PieceReader;
-import xfer.core.load.SourceFile;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.file.Chunk;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.SourceFile;
+import xfer.values.Calendars;
+import xfer.values.CellText;
+import xfer.values.ZoneClock;
 
 /**
  * Parquet as Hive writes it. Timestamps are shifted from its own zone to UTC, and days before October 1582 are counted in the Julian
  * calendar. The footer says how, so that both can be undone.
  */
-record HiveTimes(PieceReader stored, List<Column> columns, Map<String, String> notes) implements PieceReader {
+record HiveTimes(ChunkReader stored, List<Column> columns, Map<String, String> notes) implements ChunkReader {
     /** Before 3.1.2 Hive did not record its zone, and its files read as any others. */
     static final String ZONE = "writer.time.zone";
 
@@ -56,23 +56,23 @@ record HiveTimes(PieceReader stored, List<Column> columns, Map<String, String> n
         stored.close();
     }
 
-    private Piece restored(Piece piece) {
-        SourceFile file = piece.file();
+    private Chunk restored(Chunk chunk) {
+        SourceFile file = chunk.file();
         for (int field = 0; field < file.fieldCount(); field++) {
             Kind kind = file.fields().get(field).kind();
             int column = file.mapping().get(field);
             if (column >= 0
                     && (kind == Kind.DATE || kind == Kind.INSTANT)
                     && columns.get(column).kind() == Kind.INSTANT) {
-                takeAsUtc(piece.batch(), column, new ZoneClock(file.layout().zoneId()));
+                takeAsUtc(chunk.batch(), column, new ZoneClock(file.layout().zoneId()));
             }
             if (column >= 0 && kind == Kind.DATE && !Boolean.parseBoolean(notes.get("writer.date.proleptic"))) {
-                restore(piece, column, columns.get(column), GREGORIAN, HiveTimes::rebased);
+                restore(chunk, column, columns.get(column), GREGORIAN, HiveTimes::rebased);
             } else if (column >= 0 && kind == Kind.INSTANT) {
                 boolean legacy = Boolean.parseBoolean(notes.get("writer.zone.conversion.legacy"));
                 ZoneId zone = file.layout().zoneId();
                 ZoneClock clock = new ZoneClock(zone);
-                restore(piece, column, columns.get(column), legacy ? MODERN : GREGORIAN + 1, wallClock -> {
+                restore(chunk, column, columns.get(column), legacy ? MODERN : GREGORIAN + 1, wallClock -> {
                     long instant = rebased(clock.instant(wallClock));
                     return legacy
                             ? instant + 1000L * TimeZone.getTimeZone(zone).getOffset(instant / 1000)
@@ -80,7 +80,7 @@ record HiveTimes(PieceReader stored, List<Column> columns, Map<String, String> n
                 });
             }
         }
-        return piece;
+        return chunk;
     }
 
     /** What Hive shows has no zone, and in its other formats too it goes to a zoned column as UTC. */
@@ -94,8 +94,8 @@ record HiveTimes(PieceReader stored, List<Column> columns, Map<String, String> n
     }
 
     /** Corrects the values before a day. They are in the target's type by now, and the correction takes wall-clock microseconds. */
-    private static void restore(Piece piece, int index, Column column, long before, LongUnaryOperator correction) {
-        Batch batch = piece.batch();
+    private static void restore(Chunk chunk, int index, Column column, long before, LongUnaryOperator correction) {
+        Batch batch = chunk.batch();
         Vector vector = batch.vectors[index];
         CellText texts = new CellText(column.type(), ZoneOffset.UTC);
         long unit = column.kind() == Kind.DATE ? Calendars.MICROS_PER_DAY : 1;
@@ -108,7 +108,7 @@ record HiveTimes(PieceReader stored, List<Column> columns, Map<String, String> n
                 }
             } else if (requireNonNullElse(texts.text(vector, row), limit).compareTo(limit) < 0) {
                 throw XferException.failed(
-                        piece.file().path() + " holds a time before " + limit + " for column " + column.name()
+                        chunk.file().path() + " holds a time before " + limit + " for column " + column.name()
                                 + ", which Hive stores in another calendar. Export it to a column of dates or timestamps.");
             }
         }

@@ -13,8 +13,8 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.xerial.snappy.Snappy;
-import xfer.core.XferException;
-import xfer.core.data.Bytes;
+import xfer.api.XferException;
+import xfer.api.data.Bytes;
 import xfer.formats.codec.Codec;
 
 /** Compresses pages. Parquet's own codec factory would load Hadoop. Serves one thread. */

@@ -4,7 +4,7 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 
 /** The lowest and the highest value of a page, which let readers skip it. */
 final class PageRange {

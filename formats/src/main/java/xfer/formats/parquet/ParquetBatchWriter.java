@@ -18,11 +18,11 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Batch;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.file.BatchWriter;
+import xfer.api.data.Batch;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.file.BatchWriter;
 
 /** Writes batches a column at a time, and closes a row group whenever its pages fill the memory budget. */
 final class ParquetBatchWriter implements BatchWriter {

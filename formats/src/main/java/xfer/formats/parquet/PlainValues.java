@@ -3,7 +3,7 @@ package xfer.formats.parquet;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 
 /** Values of one width in Parquet's plain encoding. */
 final class PlainValues {

@@ -1,7 +1,7 @@
 package xfer.formats.parquet;
 
 import java.util.Arrays;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 
 /** Parquet's hybrid of run lengths and bit packing, for a whole array at once: the library's encoder takes a call per value. */
 final class Runs {

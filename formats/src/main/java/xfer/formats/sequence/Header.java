@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Json;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
 import xfer.formats.Cursor;
 import xfer.formats.Formats;
 import xfer.formats.codec.Codec;
+import xfer.values.text.Json;
 
 /**
  * The start of a SequenceFile. The columns and the zone are null unless xfer wrote it.

@@ -9,19 +9,18 @@ import java.io.OutputStream;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
-import xfer.formats.TypedPieces;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.formats.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 
@@ -88,16 +87,16 @@ public final class SequenceFormat implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
-        return new SequencePieces(
+        return new SequenceReader(
                 new BufferedInputStream(storage.open(file.path()), 64 << 10),
                 file,
-                new TypedPieces(file, columns, options));
+                new TypedChunks(file, columns, options));
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         return CsvRecords.template(file);
     }
 

@@ -6,17 +6,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.ZoneId;
 import java.util.List;
-import xfer.core.Names;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Millis;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.Layout;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.Layout;
 import xfer.formats.Cursor;
 import xfer.formats.Formats;
 import xfer.formats.RowCoding;
 import xfer.formats.codec.Codec;
+import xfer.values.Millis;
+import xfer.values.text.Names;
 
 /** Writes records one after another or, with a codec, in blocks. Times are counted in this process's zone, as its readers will. */
 final class SequenceWriter implements BatchWriter {

@@ -8,17 +8,17 @@ import java.io.InputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Objects;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Calendars;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Millis;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
 import xfer.formats.Cursor;
 import xfer.formats.RowCoding;
+import xfer.values.Calendars;
+import xfer.values.Millis;
 
 /** The cells of Sqoop's record classes, and Hadoop's lengths and texts. */
 final class Writables {

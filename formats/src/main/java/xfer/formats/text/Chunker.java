@@ -8,21 +8,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.load.Piece;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.SourceFile;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.file.Chunk;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
 
 /** Cuts text into chunks that end where a record does, so that they can be parsed in parallel and none starts inside quotes. */
-final class Chunker implements PieceReader {
+final class Chunker implements ChunkReader {
     private static final int CHUNK = 128 << 10;
 
     private final InputStream in;
     private final SourceFile file;
-    private final Marks marks;
+    private final Delimiters delimiters;
     private final Tokenizer tokenizer;
     private final int maxRecord;
     private final int columns;
@@ -34,8 +34,8 @@ final class Chunker implements PieceReader {
         ThreadLocal<RecordParser> perThread = ThreadLocal.withInitial(() -> new RecordParser(file, columns, options));
         this.in = in;
         this.file = file;
-        this.marks = Marks.of(requireNonNull(file.layout().dialect()));
-        this.tokenizer = new Tokenizer(marks, 0, file.start().spaced());
+        this.delimiters = Delimiters.of(requireNonNull(file.layout().dialect()));
+        this.tokenizer = new Tokenizer(delimiters, 0, file.start().spaced());
         this.maxRecord = options.maxRecordBytes(file);
         this.columns = columns.size();
         this.parsers = perThread::get;
@@ -43,41 +43,44 @@ final class Chunker implements PieceReader {
 
     @Override
     public @Nullable Pending next() throws IOException {
-        Bytes chunk = new Bytes(carried.length + CHUNK + CHUNK / 16);
-        chunk.add(carried);
+        Bytes block = new Bytes(carried.length + CHUNK + CHUNK / 16);
+        block.add(carried);
         int cut = 0;
         while (cut == 0 && !ended) {
-            if (chunk.length > maxRecord) {
+            if (block.length > maxRecord) {
                 ended = true;
                 carried = new byte[0];
-                Piece piece = new Piece(file, new Batch(0, 0, new Bytes(0)), 0, record -> new byte[0]);
-                piece.begin(0);
-                piece.fail("the record is longer than " + maxRecord
+                Chunk chunk = new Chunk(file, new Batch(0, 0, new Bytes(0)), 0, record -> new byte[0]);
+                chunk.begin(0);
+                chunk.fail("the record is longer than " + maxRecord
                         + " bytes. Look there for a quote that is never closed, or raise --max-record-size.");
-                return new Pending(0, () -> piece);
+                return new Pending(0, () -> chunk);
             }
-            int wanted = (int) Math.min(Math.max(CHUNK, chunk.length / 2), maxRecord + 1L - chunk.length);
-            int read = in.readNBytes(chunk.reserve(wanted), chunk.length, wanted);
-            chunk.length += read;
+            int wanted = (int) Math.min(Math.max(CHUNK, block.length / 2), maxRecord + 1L - block.length);
+            int read = in.readNBytes(block.reserve(wanted), block.length, wanted);
+            block.length += read;
             ended = read < wanted;
-            cut = ended ? chunk.length : lastRecordEnd(chunk.array, chunk.length);
+            cut = ended ? block.length : lastRecordEnd(block.array, block.length);
         }
         if (cut == 0) {
             return null;
         }
-        carried = Arrays.copyOfRange(chunk.array, cut, chunk.length);
-        chunk.length = cut;
+        carried = Arrays.copyOfRange(block.array, cut, block.length);
+        block.length = cut;
         // A good record has a separator after each field, which bounds the rows of a chunk that is all blank lines.
         int rows =
-                Math.min(count(chunk.array, 0, cut, marks.record()[0]), cut / Math.max(1, file.fieldCount() - 1)) + 1;
+                Math.min(count(block.array, 0, cut, delimiters.record()[0]), cut / Math.max(1, file.fieldCount() - 1))
+                        + 1;
         return new Pending(
-                chunk.array.length + 9L * rows * columns, () -> parsers.get().parse(chunk, rows));
+                block.array.length + 9L * rows * columns, () -> parsers.get().parse(block, rows));
     }
 
     private int lastRecordEnd(byte[] text, int length) {
-        if (marks.record().length == 1 && lacks(text, length, marks.quote()) && lacks(text, length, marks.escape())) {
+        if (delimiters.record().length == 1
+                && lacks(text, length, delimiters.quote())
+                && lacks(text, length, delimiters.escape())) {
             int end = length;
-            while (end > 0 && text[end - 1] != marks.record()[0]) {
+            while (end > 0 && text[end - 1] != delimiters.record()[0]) {
                 end--;
             }
             return end;

@@ -6,24 +6,24 @@ import static java.util.stream.Collectors.joining;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.StringJoiner;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.Layout;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.SourceFile;
+import xfer.values.CellText;
+import xfer.values.Printer;
 
 /** Rows of a typed file as RFC 4180 text, which is how they are set aside for mending. */
 public final class CsvRecords {
     private CsvRecords() {}
 
-    public static RejectFolder.Template template(SourceFile file) {
+    public static FileFormat.RejectTemplate template(SourceFile file) {
         String header =
                 file.fields().stream().map(field -> quoted(field.name())).collect(joining(",", "", "\n"));
-        return new RejectFolder.Template(
+        return new FileFormat.RejectTemplate(
                 ".csv", header, UTF_8, Layout.of("text", null, file.layout().zone(), false));
     }
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.Map;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Digits;
-import xfer.core.file.TextDialect;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.file.TextDialect;
+import xfer.values.Digits;
 
 /** Quotes and escapes one field: by Sqoop's rules, extended only where those would lose data. */
 final class FieldEncoder {
@@ -15,19 +15,24 @@ final class FieldEncoder {
     private static final int STRETCH = 4096;
 
     private final TextDialect.Quoting quoting;
-    private final Marks marks;
+    private final Delimiters delimiters;
     private final boolean[] separating;
     private final boolean[] escapable;
+    /** Whether a quote anywhere in a value gets the value quoted, as RFC 4180 asks. A dialect says so by naming its quote as its escape. */
+    private final boolean quotesQuotes;
+
     private long quoted;
     private long likeNull;
 
     FieldEncoder(TextDialect dialect) {
         this.quoting = dialect.quoting();
-        this.marks = Marks.of(dialect);
-        this.separating = Marks.firstBytes(marks.field(), marks.record());
-        this.escapable = marks.quote().length > 0
-                ? Marks.firstBytes(marks.quote(), marks.escape())
-                : Marks.firstBytes(marks.field(), marks.record(), marks.escape());
+        this.quotesQuotes =
+                quoting == TextDialect.Quoting.AS_NEEDED && dialect.escape().equals(dialect.quote());
+        this.delimiters = Delimiters.of(dialect);
+        this.separating = Delimiters.firstBytes(delimiters.field(), delimiters.record());
+        this.escapable = delimiters.quote().length > 0
+                ? Delimiters.firstBytes(delimiters.quote(), delimiters.escape())
+                : Delimiters.firstBytes(delimiters.field(), delimiters.record(), delimiters.escape());
     }
 
     Map<String, Long> counts() {
@@ -55,10 +60,11 @@ final class FieldEncoder {
             return;
         }
         boolean separated = holdsSeparator(in, from, to);
-        boolean opensQuote = Bytes.startsWith(in, from, to, marks.quote()) && marks.escape().length == 0;
+        boolean opensQuote = Bytes.startsWith(in, from, to, delimiters.quote()) && delimiters.escape().length == 0;
         boolean hazard = separated
+                || (quotesQuotes && Chunker.count(in, from, to, delimiters.quote()[0]) > 0)
                 || opensQuote
-                || Bytes.startsWith(in, from, to, Marks.BYTE_ORDER_MARK)
+                || Bytes.startsWith(in, from, to, Delimiters.BYTE_ORDER_MARK)
                 || returnHazard(in, from, to);
         boolean enclosed = quoting == TextDialect.Quoting.ALWAYS || hazard;
         if (marker) {
@@ -75,7 +81,7 @@ final class FieldEncoder {
     }
 
     private void unquoted(byte[] in, int from, int to, boolean marker, Bytes out) {
-        if (marks.escape().length == 0) {
+        if (delimiters.escape().length == 0) {
             if (holdsSeparator(in, from, to) || holdsReturn(in, from, to)) {
                 throw new BadValue(
                         "would break its record. Drop --sqoop-text so that it is quoted, or choose other terminators");
@@ -93,13 +99,13 @@ final class FieldEncoder {
         if (marker && (from == to || escapes(in, last, to, false))) {
             throw indistinct();
         }
-        if (Bytes.startsWith(in, from, to, Marks.BYTE_ORDER_MARK) && !(marker && last == from)) {
-            out.add(marks.escape());
+        if (Bytes.startsWith(in, from, to, Delimiters.BYTE_ORDER_MARK) && !(marker && last == from)) {
+            out.add(delimiters.escape());
         }
         int cut = marker || returnHazard(in, from, to) ? last : to;
         write(in, from, cut, false, out);
         if (cut < to) {
-            out.add(marks.escape());
+            out.add(delimiters.escape());
             out.add(in, cut, to);
         }
     }
@@ -113,13 +119,13 @@ final class FieldEncoder {
     private boolean returnHazard(byte[] in, int from, int to) {
         return quoting == TextDialect.Quoting.AS_NEEDED
                 ? holdsReturn(in, from, to)
-                : marks.endsInLineFeed() && to > from && in[to - 1] == '\r';
+                : delimiters.endsInLineFeed() && to > from && in[to - 1] == '\r';
     }
 
     private boolean holdsReturn(byte[] in, int from, int to) {
         for (int at = from; at < to; at++) {
-            if (in[at] == '\r' || (in[at] == '\n' && marks.record()[marks.record().length - 1] == '\n')) {
-                return marks.record()[marks.record().length - 1] == '\n';
+            if (in[at] == '\r' || (in[at] == '\n' && delimiters.record()[delimiters.record().length - 1] == '\n')) {
+                return delimiters.record()[delimiters.record().length - 1] == '\n';
             }
         }
         return false;
@@ -128,11 +134,11 @@ final class FieldEncoder {
     private boolean holdsSeparator(byte[] in, int from, int to) {
         for (int at = from; at < to; at++) {
             if (separating[in[at] & 0xff]
-                    && (begins(in, at, to, marks.field()) || begins(in, at, to, marks.record()))) {
+                    && (begins(in, at, to, delimiters.field()) || begins(in, at, to, delimiters.record()))) {
                 return true;
             }
         }
-        return continues(in, from, to, marks.field()) || continues(in, from, to, marks.record());
+        return continues(in, from, to, delimiters.field()) || continues(in, from, to, delimiters.record());
     }
 
     /** Whether the separator stands here, or would with what follows the value. */
@@ -140,8 +146,8 @@ final class FieldEncoder {
         int inside = Math.min(separator.length, to - at);
         return Arrays.equals(in, at, at + inside, separator, 0, inside)
                 && (inside == separator.length
-                        || completes(separator, inside, marks.field())
-                        || completes(separator, inside, marks.record()));
+                        || completes(separator, inside, delimiters.field())
+                        || completes(separator, inside, delimiters.record()));
     }
 
     private static boolean completes(byte[] separator, int done, byte[] next) {
@@ -163,10 +169,10 @@ final class FieldEncoder {
 
     private void write(byte[] in, int from, int to, boolean enclosed, Bytes out) {
         if (enclosed) {
-            out.add(marks.quote());
+            out.add(delimiters.quote());
         }
-        byte[] escape = marks.escape().length > 0 ? marks.escape() : marks.quote();
-        boolean firstByteTells = enclosed && marks.quote().length == 1 && escape.length == 1;
+        byte[] escape = delimiters.escape().length > 0 ? delimiters.escape() : delimiters.quote();
+        boolean firstByteTells = enclosed && delimiters.quote().length == 1 && escape.length == 1;
         boolean[] table = escapable;
         for (int at = from; at < to; ) {
             int end = at + Math.min(STRETCH, to - at);
@@ -182,17 +188,17 @@ final class FieldEncoder {
             out.length = put;
         }
         if (enclosed) {
-            out.add(marks.quote());
+            out.add(delimiters.quote());
         }
     }
 
     private boolean escapes(byte[] in, int at, int to, boolean enclosed) {
-        if (marks.escape().length == 0) {
-            return enclosed && Bytes.startsWith(in, at, to, marks.quote());
+        if (delimiters.escape().length == 0) {
+            return enclosed && Bytes.startsWith(in, at, to, delimiters.quote());
         }
-        return Bytes.startsWith(in, at, to, marks.escape())
-                || Bytes.startsWith(in, at, to, marks.quote())
-                || (marks.quote().length == 0
-                        && (begins(in, at, to, marks.field()) || begins(in, at, to, marks.record())));
+        return Bytes.startsWith(in, at, to, delimiters.escape())
+                || Bytes.startsWith(in, at, to, delimiters.quote())
+                || (delimiters.quote().length == 0
+                        && (begins(in, at, to, delimiters.field()) || begins(in, at, to, delimiters.record())));
     }
 }

@@ -9,16 +9,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import xfer.core.Names;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Conventions;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Vector;
-import xfer.core.file.DialectFlags;
-import xfer.core.file.TextDialect;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Conventions;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.TextDialect;
+import xfer.values.Parser;
+import xfer.values.text.Names;
 
 /** Decides whether a record names the table's columns. */
 final class Headers {
@@ -54,7 +54,7 @@ final class Headers {
         List<String> widest = List.of();
         for (String separator : Separators.COMMON) {
             TextDialect dialect = new DialectFlags(separator, onlyReturns ? "\r" : "\n", null, null, null, null, null)
-                    .complete(false, false, null);
+                    .complete(TextDialect.Quoting.AS_NEEDED, false, null);
             List<List<String>> records = TextProbe.lines(head, dialect, 0).stream()
                     .map(line -> line.fields().stream()
                             .map(field -> field.replace("\uFEFF", "")

@@ -14,22 +14,21 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
 import xfer.formats.codec.Codec;
+import xfer.values.text.Names;
 
 /** JSON Lines: one object for each row. */
 public final class JsonLinesFormat implements FileFormat {
@@ -76,7 +75,9 @@ public final class JsonLinesFormat implements FileFormat {
     public SourceFile probe(Storage storage, Storage.Entry file, Probe probe) throws IOException {
         byte[] head = TextFormat.head(storage, file, probe.options());
         TextProbe.refuseBinary(head, file.path());
-        int start = Bytes.startsWith(head, 0, head.length, Marks.BYTE_ORDER_MARK) ? Marks.BYTE_ORDER_MARK.length : 0;
+        int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
+                ? Delimiters.BYTE_ORDER_MARK.length
+                : 0;
         String text = new String(head, start, head.length - start, UTF_8).strip();
         if (!text.isEmpty()
                 && (!text.startsWith("{")
@@ -112,7 +113,7 @@ public final class JsonLinesFormat implements FileFormat {
     private static Set<String> keys(String head) throws IOException {
         Set<String> keys = new LinkedHashSet<>();
         for (String line : head.lines().toList()) {
-            try (JsonParser parser = JsonPieces.JSON.createParser(line)) {
+            try (JsonParser parser = JsonReader.JSON.createParser(line)) {
                 for (boolean object = parser.nextToken() == JsonToken.START_OBJECT;
                         object && parser.nextToken() == JsonToken.FIELD_NAME;
                         parser.skipChildren()) {
@@ -137,16 +138,16 @@ public final class JsonLinesFormat implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         InputStream in = TextFormat.open(storage, file.path(), options);
         in.readNBytes((int) file.start().bytes());
-        return new JsonPieces(in, file, columns, options);
+        return new JsonReader(in, file, columns, options);
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
-        return new RejectFolder.Template(
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
+        return new FileFormat.RejectTemplate(
                 ".jsonl",
                 "",
                 TextFormat.rejectCharset(options),

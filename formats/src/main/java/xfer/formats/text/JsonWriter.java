@@ -11,17 +11,17 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
-import xfer.core.Json;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Calendars;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.BatchWriter;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.BatchWriter;
 import xfer.formats.RowCoding;
+import xfer.values.Calendars;
+import xfer.values.CellText;
+import xfer.values.text.Json;
 
 /** Writes each row as an object on a line: numbers exactly, times as ISO 8601, and bytes as Base64. */
 final class JsonWriter implements BatchWriter {

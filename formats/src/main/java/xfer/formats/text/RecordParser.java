@@ -11,18 +11,20 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.TextDialect;
-import xfer.core.load.Piece;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.SourceFile;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.Chunk;
+import xfer.api.file.Leniency;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.TextDialect;
+import xfer.values.Misfits;
+import xfer.values.Parser;
 
 /** Parses chunks of one file into the load's columns. Serves one thread. */
 final class RecordParser {
@@ -47,7 +49,7 @@ final class RecordParser {
 
     private final SourceFile file;
     private final TextDialect dialect;
-    private final Marks marks;
+    private final Delimiters delimiters;
     private final Tokenizer tokenizer;
     private final Field[] fields;
     private final int[] emptyFields;
@@ -63,9 +65,9 @@ final class RecordParser {
     RecordParser(SourceFile file, List<Column> targets, ReadOptions options) {
         this.file = file;
         this.dialect = requireNonNull(file.layout().dialect());
-        this.marks = Marks.of(dialect);
+        this.delimiters = Delimiters.of(dialect);
         this.tokenizer = new Tokenizer(
-                marks, file.fieldCount() + EXTRA_FIELDS, file.start().spaced());
+                delimiters, file.fieldCount() + EXTRA_FIELDS, file.start().spaced());
         this.columns = targets.size();
         this.exact = file.certainty() == SourceFile.Certainty.MANIFEST;
         this.guessedUnquoted = file.certainty() == SourceFile.Certainty.SQOOP
@@ -73,9 +75,9 @@ final class RecordParser {
                 && !options.sqoopText();
         this.guessedNulls = file.certainty() == SourceFile.Certainty.CSV
                 && options.dialect().nullString() == null;
-        this.keepMisfits = options.leniency().keepMisfits();
+        this.keepMisfits = options.allows(Leniency.KEEP_MISFITS);
         this.defaultEncoding = options.encoding() == null;
-        this.hasRequiredColumn = options.leniency().blanksAreNotRows();
+        this.hasRequiredColumn = options.allows(Leniency.SKIP_BLANK_RECORDS);
         this.header = exact || file.fieldCount() < 2
                 ? new byte[0]
                 : requireNonNullElse(file.start().header(), "").getBytes(UTF_8);
@@ -123,44 +125,44 @@ final class RecordParser {
         };
     }
 
-    Piece parse(Bytes chunk, int capacity) {
-        byte[] in = chunk.array;
-        int length = chunk.length;
-        Spans spans = new Spans(chunk, marks.record());
-        Batch batch = new Batch(columns, capacity, chunk);
-        Piece piece = new Piece(file, batch, capacity, spans);
+    Chunk parse(Bytes block, int capacity) {
+        byte[] in = block.array;
+        int length = block.length;
+        Spans spans = new Spans(block, delimiters.record());
+        Batch batch = new Batch(columns, capacity, block);
+        Chunk chunk = new Chunk(file, batch, capacity, spans);
         int line = 0;
         int skipped = 0;
-        for (int at = 0; at < length && piece.fatal() == null; at = tokenizer.end) {
+        for (int at = 0; at < length && chunk.fatal() == null; at = tokenizer.end) {
             Tokenizer.Outcome outcome = tokenizer.scan(in, at, length, true);
             if (outcome == Tokenizer.Outcome.UNCLOSED_QUOTE) {
-                piece.begin(line);
-                piece.fail(
+                chunk.begin(line);
+                chunk.fail(
                         "a quote opens here and is never closed. Close it, or double the quotes that are part of a value.");
                 break;
             }
             if (isBlank(in, at, length)) {
-                skipped += tokenizer.ends[0] == at && tokenizer.end == length && !marks.endsInLineFeed() ? 0 : 1;
+                skipped += tokenizer.ends[0] == at && tokenizer.end == length && !delimiters.endsInLineFeed() ? 0 : 1;
             } else {
-                spans.add(piece.begin(line), at, tokenizer.end);
-                parseRecord(in, outcome, piece);
+                spans.add(chunk.begin(line), at, tokenizer.end);
+                parseRecord(in, outcome, chunk);
             }
-            line += marks.endsInLineFeed() && (marks.quote().length > 0 || marks.escape().length > 0)
+            line += delimiters.endsInLineFeed() && (delimiters.quote().length > 0 || delimiters.escape().length > 0)
                     ? Chunker.count(in, at, tokenizer.end, (byte) '\n')
                     : 1;
         }
-        piece.end(line, skipped);
-        return piece;
+        chunk.end(line, skipped);
+        return chunk;
     }
 
     /** A blank line, the header again, or the row of bare separators that a spreadsheet saves for an empty one. */
     private boolean isBlank(byte[] in, int at, int length) {
         if (file.fieldCount() == 1) {
-            return !marks.endsInLineFeed()
+            return !delimiters.endsInLineFeed()
                     && tokenizer.end == length
                     && tokenizer.ends[0] == at
                     && tokenizer.count == 1
-                    && !Bytes.startsWith(in, at, length, marks.record());
+                    && !Bytes.startsWith(in, at, length, delimiters.record());
         }
         if (tokenizer.count == 1) {
             for (int i = at; i < tokenizer.ends[0]; i++) {
@@ -188,8 +190,8 @@ final class RecordParser {
         return true;
     }
 
-    private void parseRecord(byte[] in, Tokenizer.Outcome outcome, Piece piece) {
-        Batch batch = piece.batch();
+    private void parseRecord(byte[] in, Tokenizer.Outcome outcome, Chunk chunk) {
+        Batch batch = chunk.batch();
         Field current = null;
         try {
             if (guessedUnquoted) {
@@ -197,26 +199,26 @@ final class RecordParser {
             }
             String malformed = malformed(in, outcome);
             if (malformed != null) {
-                piece.reject(malformed);
+                chunk.reject(malformed);
                 return;
             }
             for (Field field : fields) {
                 current = field;
                 parseField(in, field, batch.vectors[field.target()], batch.rows);
             }
-            piece.accept();
+            chunk.accept();
         } catch (BadValue e) {
             int index = requireNonNull(current).index();
             boolean encoding = e.reason().endsWith("UTF-8") && defaultEncoding;
-            String reason = e.inRecord(
-                    current.column().name(), BadValue.show(in, tokenizer.starts[index], tokenizer.ends[index]));
-            piece.reject(
+            String reason = Misfits.inRecord(
+                    e, current.column().name(), BadValue.show(in, tokenizer.starts[index], tokenizer.ends[index]));
+            chunk.reject(
                     encoding
                             ? reason.replaceFirst(
                                     "\\.$", "; name the file's encoding with --encoding, such as windows-1252.")
                             : reason);
         } catch (Ambiguous e) {
-            piece.fail(requireNonNull(e.getMessage()));
+            chunk.fail(requireNonNull(e.getMessage()));
         }
     }
 
@@ -285,8 +287,8 @@ final class RecordParser {
             value = out.heap.array;
             to = out.heap.length;
         } else if (flags == Tokenizer.QUOTED) {
-            from += marks.quote().length;
-            to -= marks.quote().length;
+            from += delimiters.quote().length;
+            to -= delimiters.quote().length;
         }
         try {
             field.parser().parse(value, from, to, out, row);
@@ -318,13 +320,13 @@ final class RecordParser {
     }
 
     /** Where each record stands in its chunk. */
-    static final class Spans implements Piece.Texts {
-        private final Bytes chunk;
+    static final class Spans implements Chunk.Texts {
+        private final Bytes block;
         private final byte[] separator;
         private int[] bounds = new int[64];
 
-        Spans(Bytes chunk, byte[] separator) {
-            this.chunk = chunk;
+        Spans(Bytes block, byte[] separator) {
+            this.block = block;
             this.separator = separator;
         }
 
@@ -341,8 +343,8 @@ final class RecordParser {
             int from = bounds[2 * record];
             int to = bounds[2 * record + 1];
             Bytes text = new Bytes(to - from);
-            text.add(chunk.array, from, to);
-            if (!Bytes.startsWith(chunk.array, Math.max(from, to - separator.length), to, separator)) {
+            text.add(block.array, from, to);
+            if (!Bytes.startsWith(block.array, Math.max(from, to - separator.length), to, separator)) {
                 text.add(separator);
             }
             return text.copy();

@@ -3,7 +3,7 @@ package xfer.formats.text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import xfer.core.file.TextDialect;
+import xfer.api.file.TextDialect;
 
 /** The field separators that people's files have. */
 final class Separators {

@@ -13,17 +13,17 @@ import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import xfer.core.data.Column;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.TextDialect;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
+import xfer.api.data.Column;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.file.TextDialect;
 import xfer.formats.codec.Codec;
 
 /** Delimited text. */
@@ -40,6 +40,7 @@ public final class TextFormat implements FileFormat {
 
     @Override
     public String suffix(Layout layout) {
+        Optional.ofNullable(layout.dialect()).ifPresent(Delimiters::of);
         return Codec.of(layout).extension();
     }
 
@@ -55,7 +56,7 @@ public final class TextFormat implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         InputStream in = open(storage, file.path(), options);
         in.readNBytes((int) file.start().bytes());
@@ -94,12 +95,12 @@ public final class TextFormat implements FileFormat {
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         TextDialect dialect = requireNonNull(file.layout().dialect());
         String end = dialect.recordSeparator();
         if (file.certainty() != SourceFile.Certainty.MANIFEST) {
 
-            return new RejectFolder.Template(
+            return new FileFormat.RejectTemplate(
                     extension(file.path()),
                     end.repeat(options.skipLines())
                             + (file.start().header() == null ? "" : file.start().header() + end),
@@ -114,7 +115,7 @@ public final class TextFormat implements FileFormat {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new RejectFolder.Template(
+        return new FileFormat.RejectTemplate(
                 "",
                 header.toString(UTF_8),
                 UTF_8,

@@ -16,20 +16,20 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Names;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Type;
-import xfer.core.file.DialectFlags;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.TextDialect;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.SourceFile;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.file.TextDialect;
 import xfer.formats.codec.Codec;
+import xfer.values.text.Names;
 
 /** Reads the start of a text file to settle its dialect, its header and where its records begin. */
 final class TextProbe {
@@ -63,8 +63,10 @@ final class TextProbe {
     SourceFile describe() {
         refuseBinary(head, file.path());
         TextDialect dialect = dialect();
-        int start = Bytes.startsWith(head, 0, head.length, Marks.BYTE_ORDER_MARK) ? Marks.BYTE_ORDER_MARK.length : 0;
-        byte[] lineEnd = Marks.of(dialect).record();
+        int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
+                ? Delimiters.BYTE_ORDER_MARK.length
+                : 0;
+        byte[] lineEnd = Delimiters.of(dialect).record();
         for (int left = options.skipLines(); left > 0 && start < head.length; start++) {
             if (Bytes.startsWith(head, start, head.length, lineEnd)) {
                 left--;
@@ -75,7 +77,7 @@ final class TextProbe {
             if (start == HEAD) {
                 throw XferException.usage("--skip-lines skips at most the first 256 kB of a file.");
             }
-            probe.run().note("Skipped the first " + options.skipLines() + " lines of " + file.path() + ".");
+            probe.notes().add("Skipped the first " + options.skipLines() + " lines of " + file.path() + ".");
         }
         if (certainty == SourceFile.Certainty.MANIFEST) {
             List<Line> lines = lines(head, dialect, start);
@@ -130,7 +132,11 @@ final class TextProbe {
                 null,
                 csv ? "" : null,
                 flags.nullString() != null ? flags.nullString() : csv ? "" : null);
-        TextDialect dialect = flags.over(defaults).complete(!csv || options.sqoopText(), false, null);
+        TextDialect dialect = flags.over(defaults)
+                .complete(
+                        !csv || options.sqoopText() ? TextDialect.Quoting.NEVER : TextDialect.Quoting.AS_NEEDED,
+                        false,
+                        null);
         if (dialect.recordSeparator().equals("\r\n")) { // LF also reads CRLF, and a file that mixes the two
             dialect = new DialectFlags(null, "\n", null, null, null, null, null).over(dialect);
         }
@@ -241,8 +247,8 @@ final class TextProbe {
                     + " looks like a header, but what precedes it looks like records. Pass --skip-lines " + (number - 1)
                     + " if that is a title, or --no-header to load every line.");
         }
-        probe.run()
-                .note("Skipped the header of " + file.path()
+        probe.notes()
+                .add("Skipped the header of " + file.path()
                         + (number > 1 ? " on line " + number + ", and the lines above it." : "."));
         return source(dialect, named(names), false, names.size(), header, start);
     }
@@ -299,12 +305,12 @@ final class TextProbe {
     }
 
     private int lineCount(TextDialect dialect, int to) {
-        byte[] separator = Marks.of(dialect).record();
+        byte[] separator = Delimiters.of(dialect).record();
         return Chunker.count(head, 0, to, separator[separator.length - 1]);
     }
 
     static List<Line> lines(byte[] head, TextDialect dialect, int start) {
-        Tokenizer tokenizer = new Tokenizer(Marks.of(dialect), MAX_FIELDS, false);
+        Tokenizer tokenizer = new Tokenizer(Delimiters.of(dialect), MAX_FIELDS, false);
         List<Line> lines = new ArrayList<>();
         for (int at = start; at < head.length && lines.size() <= MAX_TITLE_LINES; at = tokenizer.end) {
             Tokenizer.Outcome outcome = tokenizer.scan(head, at, head.length, true);

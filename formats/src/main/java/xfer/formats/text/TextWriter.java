@@ -9,19 +9,19 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Digits;
-import xfer.core.data.Kind;
-import xfer.core.data.Printer;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.TextDialect;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.TextDialect;
+import xfer.values.CellText;
+import xfer.values.Digits;
+import xfer.values.Printer;
 
 /** Writes batches as delimited text. Values that need no quoting go straight into the buffer. */
 final class TextWriter implements BatchWriter {
@@ -63,26 +63,29 @@ final class TextWriter implements BatchWriter {
     private final int rowRoom;
 
     TextWriter(OutputStream out, List<Column> columns, TextDialect dialect, ZoneId zone) {
-        Marks marks = Marks.of(dialect);
+        Delimiters delimiters = Delimiters.of(dialect);
         this.out = out;
         this.encoder = new FieldEncoder(dialect);
         this.alwaysQuoted = dialect.quoting() == TextDialect.Quoting.ALWAYS;
         this.delimiterReplacement = dialect.droppedDelimiters() == null
                 ? null
                 : dialect.droppedDelimiters().getBytes(UTF_8);
-        this.suspect = Marks.firstBytes(
-                marks.field(), marks.record(), marks.escape(), marks.escape().length > 0 ? marks.quote() : new byte[0]);
+        this.suspect = Delimiters.firstBytes(
+                delimiters.field(),
+                delimiters.record(),
+                delimiters.escape(),
+                dialect.escape().isEmpty() ? new byte[0] : delimiters.quote());
         suspect['\r'] = true;
         suspect['\n'] = true;
         suspect[1] |= delimiterReplacement != null;
-        this.suspectFirst = Marks.firstBytes(marks.quote(), Marks.BYTE_ORDER_MARK);
+        this.suspectFirst = Delimiters.firstBytes(delimiters.quote(), Delimiters.BYTE_ORDER_MARK);
         for (byte b : (dialect.fieldSeparator() + dialect.recordSeparator()).getBytes(UTF_8)) {
             suspectFirst[b & 0xff] = true;
         }
         this.hexIsSafe = isSafe("0123456789abcdef ");
-        this.wordwise = !alwaysQuoted && marks.escape().length == 0;
-        this.fieldStarts = Bytes.repeated(marks.field()[0]);
-        this.recordStarts = Bytes.repeated(marks.record()[0]);
+        this.wordwise = !alwaysQuoted && dialect.escape().isEmpty();
+        this.fieldStarts = Bytes.repeated(delimiters.field()[0]);
+        this.recordStarts = Bytes.repeated(delimiters.record()[0]);
         this.markerStart =
                 dialect.nullString().isEmpty() ? 0 : dialect.nullString().getBytes(UTF_8)[0];
         this.fields = new Field[columns.size()];
@@ -99,7 +102,7 @@ final class TextWriter implements BatchWriter {
                     new CellText(column.type(), zone),
                     marker.getBytes(UTF_8),
                     encoder.encodeNull(marker),
-                    i == fields.length - 1 ? marks.record() : marks.field());
+                    i == fields.length - 1 ? delimiters.record() : delimiters.field());
         }
         this.rowRoom = Arrays.stream(fields)
                 .mapToInt(field -> SHORT + Long.BYTES + field.nullText().length + field.separator().length)

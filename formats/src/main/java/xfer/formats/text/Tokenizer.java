@@ -2,7 +2,7 @@ package xfer.formats.text;
 
 import java.util.ArrayList;
 import java.util.List;
-import xfer.core.data.Bytes;
+import xfer.api.data.Bytes;
 
 /** Finds the fields of one record at a time, without copying. A quote opens only at the start of a field. */
 final class Tokenizer {
@@ -39,18 +39,18 @@ final class Tokenizer {
     private final boolean[] specialInQuotes;
 
     /** If spaced, one space after a field separator belongs to the separator. */
-    Tokenizer(Marks marks, int maxFields, boolean spaced) {
+    Tokenizer(Delimiters delimiters, int maxFields, boolean spaced) {
         this.spaced = spaced;
         this.starts = new int[maxFields];
         this.ends = new int[maxFields];
         this.flags = new byte[maxFields];
-        this.field = marks.field();
-        this.record = marks.record();
-        this.quote = marks.quote();
-        this.escape = marks.escape();
-        this.dropsReturns = marks.endsInLineFeed();
-        this.special = Marks.firstBytes(field, record, escape);
-        this.specialInQuotes = Marks.firstBytes(quote, escape);
+        this.field = delimiters.field();
+        this.record = delimiters.record();
+        this.quote = delimiters.quote();
+        this.escape = delimiters.escape();
+        this.dropsReturns = delimiters.endsInLineFeed();
+        this.special = Delimiters.firstBytes(field, record, escape);
+        this.specialInQuotes = Delimiters.firstBytes(quote, escape);
     }
 
     /** Scans the record at {@code from}. If {@code last}, the end of the input also ends a record. */

@@ -11,42 +11,43 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import xfer.core.Json;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.DialectFlags;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.TextDialect;
-import xfer.core.load.Piece;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.Rows;
-import xfer.core.load.SourceFile;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.database.Segment;
+import xfer.api.file.Chunk;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.DialectFlags;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.file.TextDialect;
+import xfer.values.text.Json;
 
 /** Seeded and brief: what the writer writes the parser reads back, and no bytes at all make the parser crash or lose a line. */
 class TextFuzzTest {
     private static final List<String> PIECES =
             List.of("a", "b", ",", "|", "||", ";", "\n", "\r", "\"", "'", "\\", "N", "null", " ", "þ", "\uFEFF", "");
-    private static final ReadOptions OPTIONS = new ReadOptions(
-            DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, ReadOptions.Leniency.NONE);
+    private static final ReadOptions OPTIONS =
+            new ReadOptions(DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, Set.of());
     private final Random random = new Random(2027);
 
     private String pick(String... choices) {
         return choices[random.nextInt(choices.length)];
     }
 
-    private String text(int pieces) {
+    private String text(int chunks) {
         return Stream.generate(() -> PIECES.get(random.nextInt(PIECES.size())))
-                .limit(random.nextInt(pieces))
+                .limit(random.nextInt(chunks))
                 .collect(joining());
     }
 
@@ -63,10 +64,10 @@ class TextFuzzTest {
                         pick(null, "\\"),
                         pick("null", "\\N", ""),
                         null)
-                .complete(false, false, null);
+                .complete(TextDialect.Quoting.AS_NEEDED, false, null);
     }
 
-    private static List<Piece> parse(
+    private static List<Chunk> parse(
             byte[] bytes, TextDialect dialect, List<Column> columns, SourceFile.Certainty certainty) throws Exception {
         SourceFile file = SourceFile.of(
                         new Storage.Entry("f", false, bytes.length, 0),
@@ -77,13 +78,13 @@ class TextFuzzTest {
                         columns.size(),
                         SourceFile.Start.ZERO)
                 .mapped(IntStream.range(0, columns.size()).boxed().toList());
-        List<Piece> pieces = new ArrayList<>();
-        try (PieceReader reader = new Chunker(new ByteArrayInputStream(bytes), file, columns, OPTIONS)) {
-            for (PieceReader.Pending next = reader.next(); next != null; next = reader.next()) {
-                pieces.add(next.parse().call());
+        List<Chunk> chunks = new ArrayList<>();
+        try (ChunkReader reader = new Chunker(new ByteArrayInputStream(bytes), file, columns, OPTIONS)) {
+            for (ChunkReader.Pending next = reader.next(); next != null; next = reader.next()) {
+                chunks.add(next.parse().call());
             }
         }
-        return pieces;
+        return chunks;
     }
 
     @Test
@@ -116,8 +117,8 @@ class TextFuzzTest {
                 continue;
             }
             List<String> read = new ArrayList<>();
-            for (Piece piece : parse(out.toByteArray(), dialect, columns, SourceFile.Certainty.MANIFEST)) {
-                Rows.of(List.of(piece))
+            for (Chunk chunk : parse(out.toByteArray(), dialect, columns, SourceFile.Certainty.MANIFEST)) {
+                Segment.of(List.of(chunk.batch()))
                         .forEach((vectors, row) -> Stream.of(vectors)
                                 .forEach(vector ->
                                         read.add(vector.states[row] == Vector.NULL ? null : vector.text(row))));
@@ -144,9 +145,9 @@ class TextFuzzTest {
                 bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
             }
             TextDialect dialect = dialect();
-            for (Piece piece : parse(bytes, dialect, columns, SourceFile.Certainty.values()[random.nextInt(3)])) {
-                assertThat(piece.batch().rows + piece.bad().size() + (piece.fatal() == null ? 0 : 1))
-                        .isEqualTo(piece.records());
+            for (Chunk chunk : parse(bytes, dialect, columns, SourceFile.Certainty.values()[random.nextInt(3)])) {
+                assertThat(chunk.batch().rows + chunk.bad().size() + (chunk.fatal() == null ? 0 : 1))
+                        .isEqualTo(chunk.records());
             }
         }
     }

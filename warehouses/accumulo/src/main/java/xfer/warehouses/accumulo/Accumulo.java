@@ -3,7 +3,10 @@ package xfer.warehouses.accumulo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongBiFunction;
 import org.apache.accumulo.core.client.AccumuloClient;
@@ -13,19 +16,26 @@ import org.apache.accumulo.core.client.TableNotFoundException;
 import org.apache.accumulo.core.data.Mutation;
 import org.apache.accumulo.core.security.ColumnVisibility;
 import org.apache.hadoop.conf.Configuration;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.database.Endpoint;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.SinkWriter;
+import xfer.api.pipeline.Warehouse;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.backend.mapreduce.WarehouseJar;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.db.Endpoint;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.Layout;
-import xfer.core.plan.KeyedCells;
-import xfer.core.plan.Landing;
-import xfer.core.plan.StoreLanding;
-import xfer.core.plan.Warehouse;
+import xfer.values.text.Failures;
+import xfer.values.text.Sets;
+import xfer.warehouses.keyvalue.KeyValueSink;
+import xfer.warehouses.keyvalue.KeyedCells;
 
 /** Apache Accumulo, through its batch writer. */
-public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLanding.Group group) implements Warehouse {
+public record Accumulo(Configuration configuration, Endpoint endpoint, KeyValueSink.Group group) implements Warehouse {
     private static final String TABLE = "--accumulo-table";
     private static final String FAMILY = "--accumulo-column-family";
     private static final String VISIBILITY = "--accumulo-visibility";
@@ -34,7 +44,7 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
     public static final class Jar implements WarehouseJar {
         @Override
         public Warehouse warehouse(Configuration configuration, Endpoint endpoint) {
-            return new Accumulo(configuration, endpoint, new StoreLanding.Group());
+            return new Accumulo(configuration, endpoint, new KeyValueSink.Group());
         }
     }
 
@@ -43,26 +53,26 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
         return "accumulo";
     }
 
-    private AccumuloClient client(Order order) {
+    private AccumuloClient client(WarehouseOptions options) {
         return org.apache.accumulo.core.client.Accumulo.newClient()
-                .to(order.required("--accumulo-instance"), order.required("--accumulo-zookeepers"))
+                .to(options.required("--accumulo-instance"), options.required("--accumulo-zookeepers"))
                 .as(
-                        order.required("--accumulo-user"),
-                        endpoint.own("--accumulo-password").orElse(""))
+                        options.required("--accumulo-user"),
+                        endpoint.setting("--accumulo-password").orElse(""))
                 .build();
     }
 
-    private static ColumnVisibility visibility(Order order) {
+    private static ColumnVisibility visibility(WarehouseOptions options) {
         try {
-            return new ColumnVisibility(order.get(VISIBILITY).orElse(""));
+            return new ColumnVisibility(options.get(VISIBILITY).orElse(""));
         } catch (IllegalArgumentException e) {
             throw XferException.usage(VISIBILITY + " takes an expression such as hr&(eu|us).");
         }
     }
 
-    private BatchWriterConfig writing(Order order) {
+    private BatchWriterConfig writing(WarehouseOptions options) {
         ToLongBiFunction<String, String> number =
-                (flag, usual) -> Long.parseLong(Optional.of(order.get(flag).orElse(usual))
+                (flag, usual) -> Long.parseLong(Optional.of(options.get(flag).orElse(usual))
                         .filter(text -> text.matches("\\d{1,15}"))
                         .orElseThrow(() -> XferException.usage(flag + " takes a number.")));
         return new BatchWriterConfig()
@@ -72,25 +82,34 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
     }
 
     @Override
-    public Landing land(Order order, String source, Layout layout, Context context) {
-        String table = order.required(TABLE);
-        String server = "Accumulo at " + order.required("--accumulo-zookeepers");
-        order.required(FAMILY);
-        visibility(order);
-        writing(order);
+    public Sink<Published> sink(WarehouseOptions options, String source, Layout layout, Context context) {
+        String table = options.required(TABLE);
+        String server = "Accumulo at " + options.required("--accumulo-zookeepers");
+        options.required(FAMILY);
+        visibility(options);
+        writing(options);
         boolean exists = WarehouseJar.bounded(configuration, server, () -> {
-            try (AccumuloClient client = client(order)) {
+            try (AccumuloClient client = client(options)) {
                 client.securityOperations()
                         .getUserAuthorizations(client.whoami()); // ZooKeeper alone would answer what follows
                 return client.tableOperations().exists(table);
             }
         });
-        boolean storesKey = configuration.getBoolean("sqoop.accumulo.add.row.key", false);
-        return new StoreLanding(order, context, new StoreLanding.Setup("Accumulo", exists, storesKey, true, group)) {
+        Set<KeyedCells.Option> cells = Sets.of(Map.of(
+                KeyedCells.Option.STORE_KEY,
+                configuration.getBoolean("sqoop.accumulo.add.row.key", false),
+                KeyedCells.Option.DELETE_NULLS,
+                true));
+        return new KeyValueSink(options, context, new KeyValueSink.Setup("Accumulo", exists, cells, group)) {
+            @Override
+            protected Writes writes(KeyedCells.Encoding encoding) {
+                return new Mutations(encoding, options);
+            }
+
             @Override
             protected void create() {
                 WarehouseJar.bounded(configuration, server, () -> {
-                    try (AccumuloClient client = client(order)) {
+                    try (AccumuloClient client = client(options)) {
                         client.tableOperations().create(table);
                         return true;
                     }
@@ -99,17 +118,23 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
         };
     }
 
-    @Override
-    public BatchWriter open(Task task) {
-        Order order = new Order(name(), task.transfer().sink().settings());
-        AccumuloClient client = client(order);
+    /** Tasks write each row as one mutation. */
+    public record Mutations(KeyedCells.Encoding encoding, WarehouseOptions options) implements KeyValueSink.Writes {
+        @Override
+        public SinkWriter open(Attempt attempt, int part) {
+            return ((Accumulo) attempt.plugins().warehouse(options.warehouse())).writer(encoding, options);
+        }
+    }
+
+    private SinkWriter writer(KeyedCells.Encoding encoding, WarehouseOptions options) {
+        AccumuloClient client = client(options);
         try {
             return new Writer(
                     client,
-                    client.createBatchWriter(order.required(TABLE), writing(order)),
-                    new KeyedCells(task.transfer()),
-                    order.required(FAMILY).getBytes(UTF_8),
-                    visibility(order));
+                    client.createBatchWriter(options.required(TABLE), writing(options)),
+                    new KeyedCells(encoding),
+                    options.required(FAMILY).getBytes(UTF_8),
+                    visibility(options));
         } catch (TableNotFoundException e) {
             client.close();
             throw refused(e);
@@ -117,7 +142,7 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
     }
 
     private static XferException refused(Exception cause) {
-        return XferException.failed("Accumulo refused: " + XferException.reason(cause), cause);
+        return XferException.failed("Accumulo refused: " + Failures.reason(cause), cause);
     }
 
     private record Writer(
@@ -126,7 +151,7 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
             KeyedCells cells,
             byte[] family,
             ColumnVisibility visibility)
-            implements BatchWriter {
+            implements SinkWriter {
         @Override
         public void accept(Batch batch) throws IOException {
             try {
@@ -147,9 +172,10 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, StoreLand
         }
 
         @Override
-        public void finish() {
+        public List<Fragment> finish() {
             try {
                 writer.close();
+                return List.of();
             } catch (MutationsRejectedException e) {
                 throw refused(e);
             }

@@ -20,17 +20,25 @@ import org.apache.hadoop.hbase.security.token.ClientTokenUtil;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.file.Layout;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.SinkWriter;
+import xfer.api.pipeline.Warehouse;
+import xfer.api.pipeline.WarehouseOptions;
+import xfer.api.pipeline.WriteMode;
 import xfer.backend.mapreduce.WarehouseJar;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.Folder;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.Target;
-import xfer.core.plan.Landing;
-import xfer.core.plan.StoreLanding;
-import xfer.core.plan.Warehouse;
+import xfer.files.commit.Folder;
+import xfer.files.commit.Target;
+import xfer.values.text.Failures;
+import xfer.values.text.Sets;
+import xfer.warehouses.keyvalue.KeyValueSink;
+import xfer.warehouses.keyvalue.KeyedCells;
 
 /** Apache HBase, through its buffered mutator or by bulk load. */
 public final class HBase implements Warehouse {
@@ -39,7 +47,7 @@ public final class HBase implements Warehouse {
     private static final String NULL_MODE = "--hbase-null-incremental-mode";
 
     private final Configuration shared;
-    private final StoreLanding.Group group = new StoreLanding.Group();
+    private final KeyValueSink.Group group = new KeyValueSink.Group();
 
     /** The jar's entry. */
     public static final class Jar implements WarehouseJar {
@@ -57,7 +65,7 @@ public final class HBase implements Warehouse {
                         ClientTokenUtil.obtainAndCacheToken(admin.getConnection(), user);
                     } catch (IOException e) {
                         throw XferException.failed(
-                                "HBase gave no delegation token for the tasks: " + XferException.reason(e)
+                                "HBase gave no delegation token for the tasks: " + Failures.reason(e)
                                         + " Add its TokenProvider coprocessor, or pass --backend local.",
                                 e);
                     }
@@ -93,38 +101,47 @@ public final class HBase implements Warehouse {
         return own;
     }
 
-    @Override
-    public BatchWriter open(Task task) throws IOException {
-        return task.transfer().staging().isEmpty()
-                ? new Mutations(configuration(), task.transfer())
-                : new StoreFiles(configuration(), task);
+    /** Tasks write mutations or, if there is a staging folder, HFiles. */
+    public record Cells(KeyedCells.Encoding encoding, String table, String family, String staging)
+            implements KeyValueSink.Writes {
+        @Override
+        public SinkWriter open(Attempt attempt, int part) throws IOException {
+            Configuration configuration = ((HBase) attempt.plugins().warehouse("hbase")).configuration();
+            return staging.isEmpty()
+                    ? new Mutations(configuration, this)
+                    : new StoreFiles(configuration, this, attempt.path(this, part), attempt.memory());
+        }
     }
 
     @Override
-    public Landing land(Order order, String source, Layout layout, Context context) throws IOException {
+    public Sink<Published> sink(WarehouseOptions options, String source, Layout layout, Context context)
+            throws IOException {
         WarehouseJar.addSite(shared, name());
-        if (order.has("--hbase-bulkload")) {
+        if (options.has("--hbase-bulkload")) {
             // HFile's writer has classes in Hadoop's own packages, so the two must share a class loader.
             shared.setBoolean(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST, true);
         }
-        String nulls = order.get(NULL_MODE).orElse("delete");
+        String nulls = options.get(NULL_MODE).orElse("delete");
         if (!nulls.matches("ignore|delete")) {
             throw XferException.usage(NULL_MODE + " takes ignore or delete.");
         }
-        byte[] family = order.required(FAMILY).getBytes(UTF_8);
+        byte[] family = options.required(FAMILY).getBytes(UTF_8);
         boolean exists = administer(admin -> {
-            TableName table = TableName.valueOf(order.required(TABLE));
+            TableName table = TableName.valueOf(options.required(TABLE));
             return admin.tableExists(table) && admin.getDescriptor(table).hasColumnFamily(family);
         });
         return new Loading(
-                order,
+                options,
                 source,
                 context,
-                new StoreLanding.Setup(
+                new KeyValueSink.Setup(
                         "HBase",
                         exists,
-                        shared.getBoolean("sqoop.hbase.add.row.key", false),
-                        nulls.equals("delete"),
+                        Sets.of(Map.of(
+                                KeyedCells.Option.STORE_KEY,
+                                shared.getBoolean("sqoop.hbase.add.row.key", false),
+                                KeyedCells.Option.DELETE_NULLS,
+                                nulls.equals("delete"))),
                         group));
     }
 
@@ -137,27 +154,27 @@ public final class HBase implements Warehouse {
         });
     }
 
-    private final class Loading extends StoreLanding {
+    private final class Loading extends KeyValueSink {
         private final Context context;
         private final TableName table;
         private final String family;
         private final @Nullable Target files;
 
-        Loading(Order order, String source, Context context, Setup setup) throws IOException {
-            super(order, context, setup);
+        Loading(WarehouseOptions options, String source, Context context, Setup setup) throws IOException {
+            super(options, context, setup);
             this.context = context;
-            this.family = order.required(FAMILY);
-            this.table = TableName.valueOf(order.required(TABLE));
+            this.family = options.required(FAMILY);
+            this.table = TableName.valueOf(options.required(TABLE));
             // Only the staging folder is used, and the lock on it.
-            this.files = !order.has("--hbase-bulkload") || context.dryRun()
+            this.files = !options.has("--hbase-bulkload") || context.dryRun()
                     ? null
                     : Target.open(
                             context.storage(),
                             context.storage()
-                                    .resolve(order.get("--target-dir")
+                                    .resolve(options.get("--target-dir")
                                             .orElse("hbase-" + table.getQualifierAsString() + "-"
                                                     + source.replaceAll("\\W", "_"))),
-                            Target.Mode.APPEND,
+                            WriteMode.APPEND,
                             context.run());
         }
 
@@ -176,7 +193,11 @@ public final class HBase implements Warehouse {
         }
 
         @Override
-        protected String staging() {
+        protected Writes writes(KeyedCells.Encoding encoding) {
+            return new Cells(encoding, table.getNameAsString(), family, staging());
+        }
+
+        private String staging() {
             return files == null ? "" : files.staging();
         }
 

@@ -13,25 +13,25 @@ import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.file.BatchWriter;
-import xfer.core.plan.KeyedCells;
-import xfer.core.plan.Plan;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.SinkWriter;
+import xfer.values.text.Failures;
+import xfer.warehouses.keyvalue.KeyedCells;
 
 /** Writes each row as a put, and its NULLs as a delete if the table may have older values. */
-final class Mutations implements BatchWriter {
+final class Mutations implements SinkWriter {
     private final KeyedCells cells;
     private final byte[] family;
     private final Connection connection;
     private final BufferedMutator mutator;
 
-    Mutations(Configuration configuration, Plan.Transfer transfer) throws IOException {
-        this.cells = new KeyedCells(transfer);
-        this.family = transfer.sink().setting(HBase.FAMILY).getBytes(UTF_8);
+    Mutations(Configuration configuration, HBase.Cells plan) throws IOException {
+        this.cells = new KeyedCells(plan.encoding());
+        this.family = plan.family().getBytes(UTF_8);
         this.connection = ConnectionFactory.createConnection(configuration);
-        this.mutator =
-                connection.getBufferedMutator(TableName.valueOf(transfer.sink().setting(HBase.TABLE)));
+        this.mutator = connection.getBufferedMutator(TableName.valueOf(plan.table()));
     }
 
     @Override
@@ -56,13 +56,14 @@ final class Mutations implements BatchWriter {
             }
             mutator.mutate(mutations);
         } catch (IllegalArgumentException tooLarge) {
-            throw XferException.failed("HBase refused a row: " + XferException.reason(tooLarge), tooLarge);
+            throw XferException.failed("HBase refused a row: " + Failures.reason(tooLarge), tooLarge);
         }
     }
 
     @Override
-    public void finish() throws IOException {
+    public List<Fragment> finish() throws IOException {
         mutator.close();
+        return List.of();
     }
 
     @Override

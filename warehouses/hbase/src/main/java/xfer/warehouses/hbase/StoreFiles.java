@@ -14,27 +14,29 @@ import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
-import xfer.core.data.Batch;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.Storage;
-import xfer.core.plan.KeyedCells;
-import xfer.core.plan.Sink;
+import xfer.api.data.Batch;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.SinkWriter;
+import xfer.warehouses.keyvalue.KeyedCells;
 
 /** Sorts as many cells as fit in memory into one HFile after another. The bulk load cuts them at the regions' ends. */
-final class StoreFiles implements BatchWriter {
+final class StoreFiles implements SinkWriter {
     private final Configuration configuration;
-    private final Sink.Task task;
+    private final String folder;
+    private final long memory;
     private final KeyedCells cells;
     private final byte[] family;
     private final long now = System.currentTimeMillis();
     private final List<KeyValue> held = new ArrayList<>();
     private long bytes;
 
-    StoreFiles(Configuration configuration, Sink.Task task) {
+    StoreFiles(Configuration configuration, HBase.Cells plan, String folder, long memory) {
         this.configuration = configuration;
-        this.task = task;
-        this.cells = new KeyedCells(task.transfer());
-        this.family = task.transfer().sink().setting(HBase.FAMILY).getBytes(UTF_8);
+        this.folder = folder;
+        this.memory = memory;
+        this.cells = new KeyedCells(plan.encoding());
+        this.family = plan.family().getBytes(UTF_8);
     }
 
     static Path path(String resolved) {
@@ -56,19 +58,24 @@ final class StoreFiles implements BatchWriter {
                 bytes += held.get(held.size() - 1).heapSize();
             });
         }
-        if (bytes >= 2 * task.memory()) {
-            finish();
+        if (bytes >= 2 * memory) {
+            flush();
         }
     }
 
     @Override
-    public void finish() throws IOException {
+    public List<Fragment> finish() throws IOException {
+        flush();
+        return List.of();
+    }
+
+    private void flush() throws IOException {
         if (held.isEmpty()) {
             return;
         }
         held.sort(CellComparator.getInstance());
         // The server gathers all tasks' files in one folder.
-        Path file = path(Storage.child(task.path(), UUID.randomUUID().toString().replace("-", "")));
+        Path file = path(Storage.child(folder, UUID.randomUUID().toString().replace("-", "")));
         StoreFileWriter writer = new StoreFileWriter.Builder(
                         configuration, CacheConfig.DISABLED, file.getFileSystem(configuration))
                 .withFilePath(file)

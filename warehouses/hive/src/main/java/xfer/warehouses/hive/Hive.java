@@ -10,16 +10,22 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.FileSource;
+import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.Warehouse;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.backend.mapreduce.Hadoop;
 import xfer.backend.mapreduce.WarehouseJar;
-import xfer.core.XferException;
-import xfer.core.db.Endpoint;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.load.SourceFile;
-import xfer.core.plan.Landing;
-import xfer.core.plan.Warehouse;
+import xfer.files.read.FolderSource;
+import xfer.values.text.JdbcUrls;
 
 /** Hive and HCatalog. xfer writes a table's files itself, in the table's own format, and then tells the catalog. */
 public record Hive(Configuration configuration, Endpoint endpoint) implements Warehouse {
@@ -41,19 +47,19 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
         return "hive";
     }
 
-    private Catalog catalog(Order order) {
+    private Catalog catalog(WarehouseOptions options) {
         WarehouseJar.addSite(configuration, name());
-        Optional<String> url = endpoint.own("--hs2-url");
+        Optional<String> url = endpoint.setting("--hs2-url");
         if (url.isPresent()) {
-            Endpoint server = Endpoint.of(
-                    url.get(), user(order), endpoint.own("--hs2-password").orElse(""), null, Map.of());
+            Endpoint server = JdbcUrls.endpoint(
+                    url.get(), user(options), endpoint.setting("--hs2-password").orElse(""), null, Map.of());
             return WarehouseJar.bounded(
                     configuration,
                     "HiveServer2 at " + server,
-                    () -> logIn(order).doAs((PrivilegedAction<Catalog>)
+                    () -> logIn(options).doAs((PrivilegedAction<Catalog>)
                             () -> HiveServer.connect(server, WarehouseJar.stallMillis(configuration))));
         }
-        String uris = order.get("--hive-metastore").orElse(MetastoreLogin.uris(configuration));
+        String uris = options.get("--hive-metastore").orElse(MetastoreLogin.uris(configuration));
         if (!uris.strip().matches("thrift://[\\w.-]+(:\\d+)?/?(\\s*,\\s*thrift://[\\w.-]+(:\\d+)?/?)*")) {
             throw XferException.usage(
                     "Name Hive with --hive-metastore thrift://host:9083 or with --hs2-url, or set HIVE_CONF_DIR to the folder of a hive-site.xml that has hive.metastore.uris.");
@@ -64,8 +70,8 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
     }
 
     /** The keytab is for HiveServer2 alone. Files and jobs stay the login user's. */
-    private static UserGroupInformation logIn(Order order) throws IOException {
-        Optional<String> keytab = order.get("--hs2-keytab");
+    private static UserGroupInformation logIn(WarehouseOptions options) throws IOException {
+        Optional<String> keytab = options.get("--hs2-keytab");
         if (keytab.isEmpty()) {
             return UserGroupInformation.getCurrentUser();
         }
@@ -74,22 +80,23 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
                     "--hs2-keytab needs a kerberized cluster. Set HADOOP_CONF_DIR to the folder of its core-site.xml.");
         }
         try {
-            return UserGroupInformation.loginUserFromKeytabAndReturnUGI(user(order), keytab.get());
+            return UserGroupInformation.loginUserFromKeytabAndReturnUGI(user(options), keytab.get());
         } catch (IOException e) {
-            throw Hadoop.refused(user(order), keytab.get(), e);
+            throw Hadoop.refused(user(options), keytab.get(), e);
         }
     }
 
-    private static String user(Order order) {
-        return order.get("--hs2-user").orElse(System.getProperty("user.name"));
+    private static String user(WarehouseOptions options) {
+        return options.get("--hs2-user").orElse(System.getProperty("user.name"));
     }
 
     @Override
-    public Landing land(Order order, String table, Layout layout, Context context) throws IOException {
-        HiveOrder wanted = new HiveOrder(order, table, layout);
-        Catalog catalog = catalog(order);
+    public Sink<Published> sink(WarehouseOptions options, String table, Layout layout, Context context)
+            throws IOException {
+        HiveOptions wanted = new HiveOptions(options, table, layout);
+        Catalog catalog = catalog(options);
         try {
-            return new HiveLanding(catalog, wanted, context);
+            return new HiveSink(catalog, wanted, context);
         } catch (IOException | RuntimeException e) {
             catalog.close();
             throw e;
@@ -97,14 +104,10 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
     }
 
     @Override
-    public BatchWriter open(Task task) throws IOException {
-        return new HiveWriter(task);
-    }
-
-    @Override
-    public List<SourceFile> files(Order order, Context context) throws IOException {
-        HiveOrder wanted = new HiveOrder(order, "", Layout.of("text", null, "UTC", false));
-        try (Catalog catalog = catalog(order)) {
+    public FileSource source(WarehouseOptions options, String name, ReadOptions reading, Context context)
+            throws IOException {
+        HiveOptions wanted = new HiveOptions(options, "", Layout.of("text", null, "UTC", false));
+        try (Catalog catalog = catalog(options)) {
             HiveTable table = catalog.table(wanted.database(), wanted.table())
                     .orElseThrow(() -> XferException.failed(
                             "Hive table " + wanted.database() + "." + wanted.table() + " does not exist."));
@@ -121,7 +124,7 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
                             .under(context.storage().resolve(part.location())));
                 }
             }
-            return files;
+            return new FolderSource(context, name, files, reading);
         }
     }
 }

@@ -8,24 +8,25 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.file.Constant;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Folder;
-import xfer.core.file.Layout;
-import xfer.core.file.Manifest;
-import xfer.core.file.Storage;
-import xfer.core.load.SourceFile;
-import xfer.core.plan.Warehouse;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.file.Constant;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
+import xfer.files.commit.Folder;
+import xfer.files.commit.Integrity;
 
 /**
  * The files of a table or of one partition, for an export, each with the table's columns as they are today.
  *
  * @param values the partition's
  */
-record HiveFiles(HiveTable table, HiveTable part, List<String> values, Warehouse.Context context) {
+record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context context) {
     /** Tez leaves the files of a union in folders of their own. */
     List<SourceFile> under(String folder) throws IOException {
         List<SourceFile> files = new ArrayList<>();
@@ -37,7 +38,7 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Warehouse
                 // Hive may remove files at will, but it edits none.
                 Optional<Manifest.Part> own = Optional.ofNullable(listed.manifest())
                         .flatMap(manifest -> manifest.part(file.name()))
-                        .filter(entry -> context.checks().expects(entry, file));
+                        .filter(entry -> Integrity.expects(entry, file, context.checks()));
                 files.add(describe(file)
                         .with(own.map(entry -> new SourceFile.Recorded(entry.rows(), entry.crc32c()))
                                 .orElse(SourceFile.Recorded.NOTHING)));

@@ -20,10 +20,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.db.Endpoint;
-import xfer.core.db.Sql;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.database.Endpoint;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
 
 /** HiveServer2, in HiveQL. */
 record HiveServer(Connection connection) implements Catalog {
@@ -31,7 +32,7 @@ record HiveServer(Connection connection) implements Catalog {
 
     static HiveServer connect(Endpoint endpoint, int stallMillis) {
         // The driver's own default is to wait for ever. It takes another only from the URL.
-        String url = endpoint.setting("socketTimeout").isPresent()
+        String url = endpoint.property("socketTimeout").isPresent()
                 ? endpoint.url()
                 : endpoint.url()
                         .replaceFirst(
@@ -45,8 +46,7 @@ record HiveServer(Connection connection) implements Catalog {
             return new HiveServer(Optional.ofNullable(driver.connect(url, endpoint.driverProperties(Map.of())))
                     .orElseThrow(() -> XferException.usage("--hs2-url starts with jdbc:hive2://.")));
         } catch (SQLException e) {
-            throw XferException.failed(
-                    "Cannot connect to HiveServer2 at " + endpoint + ": " + XferException.reason(e), e);
+            throw XferException.failed("Cannot connect to HiveServer2 at " + endpoint + ": " + Failures.reason(e), e);
         } catch (ReflectiveOperationException e) {
             throw XferException.usage(
                     "--hs2-url needs Hive's JDBC driver. Set HIVE_HOME, or get the standalone jar of org.apache.hive:hive-jdbc from Maven Central and put it in the folder that XFER_LIB names.");
@@ -75,7 +75,7 @@ record HiveServer(Connection connection) implements Catalog {
             throw XferException.failed(
                     silent
                             ? "HiveServer2 timed out. Check that it is running, or raise -D xfer.warehouse.stall."
-                            : "HiveServer2 refused: " + XferException.reason(e),
+                            : "HiveServer2 refused: " + Failures.reason(e),
                     e);
         }
     }

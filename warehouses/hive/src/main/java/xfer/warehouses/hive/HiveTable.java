@@ -12,12 +12,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.file.Layout;
-import xfer.core.file.TextDialect;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.file.Layout;
+import xfer.api.file.TextDialect;
 import xfer.formats.Formats;
 
 /**
@@ -118,7 +118,7 @@ record HiveTable(
         }
         String marker = properties.getOrDefault("serialization.null.format", "\\N");
         String escape = properties.containsKey("escape.delim") ? character(properties.get("escape.delim")) : "";
-        // Whether line breaks are escaped travels as the quoting, which this format has no other use for.
+        // Hive's text has no quotes, so HiveText reads the quoting OPTIONAL as "line breaks are escaped as \n and \r".
         TextDialect.Quoting breaks = Boolean.parseBoolean(properties.get("serialization.escape.crlf"))
                 ? TextDialect.Quoting.OPTIONAL
                 : TextDialect.Quoting.NEVER;

@@ -13,27 +13,26 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Parser;
-import xfer.core.data.Vector;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.file.TextDialect;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
-import xfer.formats.TypedPieces;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.file.TextDialect;
+import xfer.formats.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
+import xfer.values.CellText;
+import xfer.values.Parser;
 
 /** Text as Hive's LazySimpleSerDe has it: no quotes, perhaps an escape character, and bytes as Base64. */
 final class HiveText implements FileFormat {
@@ -63,7 +62,7 @@ final class HiveText implements FileFormat {
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         return CsvRecords.template(file);
     }
 
@@ -73,13 +72,13 @@ final class HiveText implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         return new Reader(
                 new BufferedReader(new InputStreamReader(
                         Codec.ofFile(file.path()).decompressing(storage.open(file.path())), ISO_8859_1)),
                 file,
-                new TypedPieces(file, columns, options));
+                new TypedChunks(file, columns, options));
     }
 
     private static final class Writer implements BatchWriter {
@@ -167,7 +166,7 @@ final class HiveText implements FileFormat {
     }
 
     /** Lines are read a character to a byte. As in Hive, missing fields are NULL and further ones are ignored. */
-    private record Reader(BufferedReader in, SourceFile file, TypedPieces pieces) implements PieceReader {
+    private record Reader(BufferedReader in, SourceFile file, TypedChunks chunks) implements ChunkReader {
         private static final int CHUNK = 128 << 10;
 
         @Override
@@ -179,7 +178,7 @@ final class HiveText implements FileFormat {
                     bytes += line.length()) {
                 lines.add(line);
             }
-            return lines.isEmpty() ? null : pieces.pending(lines.size(), 2 * bytes, () -> decode(lines));
+            return lines.isEmpty() ? null : chunks.pending(lines.size(), 2 * bytes, () -> decode(lines));
         }
 
         private Batch decode(List<String> lines) {

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -15,34 +16,52 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
-import xfer.core.Closeables;
-import xfer.core.Json;
-import xfer.core.XferException;
-import xfer.core.data.BadValue;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Calendars;
-import xfer.core.data.CellText;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.RowCodec;
-import xfer.core.data.Vector;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.LocalStorage;
-import xfer.core.file.Manifest;
-import xfer.core.file.PartFile;
-import xfer.core.file.Storage;
-import xfer.core.merge.Spill;
-import xfer.core.plan.Sink;
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.SinkWriter;
+import xfer.api.pipeline.WritePlan;
+import xfer.engine.merge.Spill;
+import xfer.files.storage.LocalStorage;
+import xfer.files.write.PartFile;
+import xfer.values.Calendars;
+import xfer.values.CellText;
+import xfer.values.RowCodec;
+import xfer.values.process.Closeables;
 
 /**
  * One task's files, in a folder of its own. The columns after the data's are the dynamic partition keys: rows wait in a scratch file,
  * and each partition's are written in turn, so that one file is open however many partitions there are.
  */
-public final class HiveWriter implements BatchWriter {
-    static final String DATA_COLUMNS = "data-columns";
-    /** The setting that holds what takes the place of line breaks and byte 1, if anything does. */
-    static final String REPLACEMENT = "replacement";
+public final class HiveWriter implements SinkWriter {
+    /**
+     * What tasks need in order to write a table's files.
+     *
+     * @param dataColumns how many of the columns are in the files
+     * @param replacement what takes the place of line breaks and byte 1, if anything does
+     */
+    public record Writes(
+            List<Column> columns,
+            List<Integer> picks,
+            int dataColumns,
+            Layout layout,
+            String staging,
+            @Nullable String replacement)
+            implements WritePlan {
+        @Override
+        public SinkWriter open(Attempt attempt, int part) {
+            return new HiveWriter(this, attempt, attempt.path(this, part));
+        }
+    }
 
     static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
@@ -51,9 +70,11 @@ public final class HiveWriter implements BatchWriter {
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
     /** A finished file, by its path in the staging folder. */
-    public record Written(List<String> values, String path, Manifest.Part part) {}
+    public record Written(List<String> values, String path, Manifest.Part part) implements Fragment {}
 
-    private final Sink.Task task;
+    private final Attempt attempt;
+    private final String folder;
+    private final Layout layout;
     private final List<Column> all;
     private final List<Column> data;
     private final RowCodec codec;
@@ -66,11 +87,13 @@ public final class HiveWriter implements BatchWriter {
     private @Nullable Spill spill;
     private long held;
 
-    HiveWriter(Sink.Task task) {
-        this.task = task;
-        this.all = task.transfer().written();
-        this.data = all.subList(0, Integer.parseInt(task.transfer().sink().setting(DATA_COLUMNS)));
-        this.replacement = task.transfer().sink().settings().get(REPLACEMENT);
+    private HiveWriter(Writes plan, Attempt attempt, String folder) {
+        this.attempt = attempt;
+        this.folder = folder;
+        this.layout = plan.layout();
+        this.all = plan.columns();
+        this.data = all.subList(0, plan.dataColumns());
+        this.replacement = plan.replacement();
         this.codec = new RowCodec(data);
         this.texts = all.stream()
                 .map(column -> new CellText(column.type(), ZoneOffset.UTC))
@@ -110,7 +133,7 @@ public final class HiveWriter implements BatchWriter {
             throw XferException.failed("The rows fall into more than " + MAX_PARTITIONS
                     + " partitions, the limit of one run. Load them in parts, with --where.");
         }
-        if (held > task.memory()) {
+        if (held > attempt.memory()) {
             spill();
         }
     }
@@ -171,24 +194,17 @@ public final class HiveWriter implements BatchWriter {
     }
 
     private PartFile file() throws IOException {
-        task.storage().makeFolders(task.path());
-        return new PartFile(
-                task.plugins(),
-                task.storage(),
-                Storage.child(task.path(), Integer.toString(written.size())),
-                data,
-                task.transfer().layout(),
-                task.memory());
+        attempt.storage().makeFolders(folder);
+        return new PartFile(attempt, Storage.child(folder, Integer.toString(written.size())), data, layout);
     }
 
     private void end(PartFile file, List<String> values) throws IOException {
-        file.finish();
-        written.add(new Written(
-                values, Storage.name(task.path()) + "/" + file.part().name(), file.part()));
+        Manifest.Part part = file.finish().get(0).part();
+        written.add(new Written(values, Storage.name(folder) + "/" + part.name(), part));
     }
 
     @Override
-    public void finish() throws IOException {
+    public List<Written> finish() throws IOException, SQLException {
         if (direct != null) {
             end(direct, List.of());
         } else if (!waiting.isEmpty()) {
@@ -200,11 +216,7 @@ public final class HiveWriter implements BatchWriter {
                 }
             }
         }
-    }
-
-    @Override
-    public String summary() {
-        return Json.line(written);
+        return written;
     }
 
     @Override

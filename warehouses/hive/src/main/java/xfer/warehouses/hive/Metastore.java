@@ -26,9 +26,10 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.TTransportException;
+import xfer.api.XferException;
+import xfer.api.data.Column;
 import xfer.backend.mapreduce.WarehouseJar;
-import xfer.core.XferException;
-import xfer.core.data.Column;
+import xfer.values.text.Failures;
 
 /** The metastore's Thrift interface. Each call has a connection of its own, since an import may outlast an idle one. */
 record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
@@ -61,11 +62,11 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
             } catch (NoSuchObjectException | AlreadyExistsException e) {
                 return Optional.empty();
             } catch (TException e) {
-                throw XferException.failed("Hive's metastore refused: " + XferException.reason(e), e);
+                throw XferException.failed("Hive's metastore refused: " + Failures.reason(e), e);
             }
         }
         throw XferException.failed(
-                "Cannot connect to Hive's metastore at " + servers + ": " + XferException.reason(requireNonNull(down)),
+                "Cannot connect to Hive's metastore at " + servers + ": " + Failures.reason(requireNonNull(down)),
                 down);
     }
 

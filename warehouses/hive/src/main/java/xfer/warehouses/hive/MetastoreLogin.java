@@ -18,7 +18,8 @@ import org.apache.hadoop.security.token.Token;
 import org.apache.thrift.transport.TSaslClientTransport;
 import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.TTransportException;
-import xfer.core.XferException;
+import xfer.api.XferException;
+import xfer.values.text.Failures;
 
 /** Proves the user to a kerberized metastore, with a ticket or else with a delegation token. */
 record MetastoreLogin(Configuration configuration) {
@@ -73,7 +74,7 @@ record MetastoreLogin(Configuration configuration) {
             } catch (IOException | TTransportException e) {
                 socket.close();
                 throw XferException.failed(
-                        "Cannot log in to Hive's metastore at " + server + ": " + XferException.reason(e)
+                        "Cannot log in to Hive's metastore at " + server + ": " + Failures.reason(e)
                                 + (token.isPresent()
                                         ? " Its delegation token may have expired."
                                         : " Check your ticket, and that hive.metastore.kerberos.principal is "

@@ -28,26 +28,25 @@ import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
-import xfer.core.XferException;
-import xfer.core.data.Batch;
-import xfer.core.data.Bytes;
-import xfer.core.data.Calendars;
-import xfer.core.data.Column;
-import xfer.core.data.Kind;
-import xfer.core.data.Type;
-import xfer.core.data.Vector;
-import xfer.core.file.BatchWriter;
-import xfer.core.file.FileFormat;
-import xfer.core.file.Layout;
-import xfer.core.file.Storage;
-import xfer.core.load.PieceReader;
-import xfer.core.load.ReadOptions;
-import xfer.core.load.RejectFolder;
-import xfer.core.load.SourceFile;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.BatchWriter;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
 import xfer.formats.RowCoding;
-import xfer.formats.TypedPieces;
+import xfer.formats.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
+import xfer.values.Calendars;
 
 /** ORC, through its own library's column batches. A column's SQL type is Hive's, which is ORC's too. */
 record OrcFormat(Configuration configuration) implements FileFormat {
@@ -90,7 +89,7 @@ record OrcFormat(Configuration configuration) implements FileFormat {
     }
 
     @Override
-    public RejectFolder.Template rejects(SourceFile file, ReadOptions options) {
+    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         return CsvRecords.template(file);
     }
 
@@ -189,13 +188,13 @@ record OrcFormat(Configuration configuration) implements FileFormat {
     }
 
     @Override
-    public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
+    public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         Reader reader = open(file.path());
         RecordReader records = reader.rows();
         VectorizedRowBatch rows = reader.getSchema().createRowBatch(Batch.capacity(file.fieldCount()));
-        TypedPieces pieces = new TypedPieces(file, columns, options);
-        return new PieceReader() {
+        TypedChunks chunks = new TypedChunks(file, columns, options);
+        return new ChunkReader() {
             @Override
             public @Nullable Pending next() throws IOException {
                 if (!records.nextBatch(rows)) {
@@ -206,7 +205,7 @@ record OrcFormat(Configuration configuration) implements FileFormat {
                 for (int column = 0; column < rows.cols.length; column++) {
                     drain(rows.cols[column], file.fields().get(column).type(), batch.vectors[column], rows.size);
                 }
-                return pieces.pending(batch);
+                return chunks.pending(batch);
             }
 
             @Override

@@ -1,0 +1,98 @@
+package xfer.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.jspecify.annotations.Nullable;
+
+/** A failure that the user can act on. Its message is one or two sentences: the cause and the fix. */
+public final class XferException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** What went wrong, which decides the exit status and whether trying again can help. */
+    public enum Category {
+        USAGE,
+        FAILED,
+        NO_SUCH_TABLE,
+        /** A record of a load, which could have been set aside. */
+        BAD_RECORD,
+        /** A folder is not as its manifest says, or changed while it was read. */
+        DAMAGED,
+        /** Nothing is wrong, but the run could not move forward yet. */
+        TRY_LATER,
+        /** A server could not be reached or a file system failed, so another attempt may succeed. */
+        OUTAGE,
+        /** A connection that had worked was cut, or stalled. */
+        LOST_CONNECTION,
+        /** The source changed shape under the snapshot, so a fresh start can succeed. */
+        RESTART,
+        /** A commit may or may not have happened, which forbids both a clean-up and a blind retry. */
+        OUTCOME_UNKNOWN
+    }
+
+    /** How the transfer is to start again. Nothing has been committed when a failure asks for that. */
+    public enum Retry {
+        NEVER,
+        IN_A_NEW_SNAPSHOT,
+        /** On threads, since tasks on a cluster cannot do the job. */
+        LOCALLY,
+        /** With a table's references to itself checked at the end, since the records may be out of order. */
+        DEFERRING_REFERENCES,
+        /** With them checked record by record again, which alone tells the records to set aside. */
+        CHECKING_REFERENCES
+    }
+
+    private final Category category;
+    private final Retry retry;
+
+    public XferException(Category category, String message, @Nullable Throwable cause) {
+        this(category, Retry.NEVER, message, cause);
+    }
+
+    private XferException(Category category, Retry retry, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.category = category;
+        this.retry = retry;
+    }
+
+    public static XferException usage(String message) {
+        return new XferException(Category.USAGE, message, null);
+    }
+
+    public static XferException failed(String message) {
+        return new XferException(Category.FAILED, message, null);
+    }
+
+    public static XferException failed(String message, Throwable cause) {
+        return new XferException(Category.FAILED, message, cause);
+    }
+
+    /** The same failure, as one of several tables' or files'. */
+    public XferException about(String subject) {
+        return new XferException(category, retry, subject + ": " + getMessage(), this);
+    }
+
+    public XferException retrying(Retry how) {
+        return new XferException(category, how, getMessage(), this);
+    }
+
+    public String trace() {
+        StringWriter trace = new StringWriter();
+        printStackTrace(new PrintWriter(trace));
+        return trace.toString().strip();
+    }
+
+    public Category category() {
+        return category;
+    }
+
+    public Retry retry() {
+        return retry;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

@@ -1,0 +1,108 @@
+package xfer.api.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import xfer.api.XferException;
+
+/** A growing buffer. Its fields are open so that hot loops can fill it in place after {@link #reserve}. */
+public final class Bytes {
+    /** Eight bytes at a time, the first in the lowest bits. */
+    public static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    /** Up to here, moving words beats the call to arraycopy. */
+    private static final int SHORT_COPY = 64;
+
+    private static final int MAX_LENGTH = Integer.MAX_VALUE - 16;
+
+    public byte[] array;
+    public int length;
+
+    public Bytes(int capacity) {
+        array = new byte[capacity];
+    }
+
+    /** Makes room for so many more bytes, and returns the array. */
+    public byte[] reserve(long more) {
+        if (more > array.length - length) {
+            grow(length + more);
+        }
+        return array;
+    }
+
+    private void grow(long needed) {
+        if (needed > MAX_LENGTH) {
+            throw XferException.failed("A row is larger than the limit of 2 GB.");
+        }
+        array = Arrays.copyOf(array, (int) Math.min(MAX_LENGTH, Math.max(needed + 1024, array.length * 3L / 2)));
+    }
+
+    public void add(int oneByte) {
+        reserve(1)[length++] = (byte) oneByte;
+    }
+
+    public void add(byte[] source) {
+        add(source, 0, source.length);
+    }
+
+    public void add(byte[] source, int from, int to) {
+        int count = to - from;
+        byte[] target = reserve(count + (long) Long.BYTES);
+        if (count <= SHORT_COPY && to + Long.BYTES <= source.length) {
+            for (int done = 0; done < count; done += Long.BYTES) {
+                WORD.set(target, length + done, (long) WORD.get(source, from + done));
+            }
+        } else {
+            System.arraycopy(source, from, target, length, count);
+        }
+        length += count;
+    }
+
+    public void add(String text) {
+        add(text.getBytes(UTF_8));
+    }
+
+    public void clear() {
+        length = 0;
+    }
+
+    public byte[] copy() {
+        return Arrays.copyOf(array, length);
+    }
+
+    @Override
+    public String toString() {
+        return new String(array, 0, length, UTF_8);
+    }
+
+    /** Whether {@code part} stands at {@code at} and ends by {@code limit}. An empty part stands nowhere. */
+    public static boolean startsWith(byte[] in, int at, int limit, byte[] part) {
+        if (part.length == 0 || part.length > limit - at) {
+            return false;
+        }
+        for (int i = 0; i < part.length; i++) {
+            if (in[at + i] != part[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A word whose bytes are all this one. */
+    public static long repeated(int oneByte) {
+        return (oneByte & 0xffL) * 0x0101010101010101L;
+    }
+
+    /** The top bit of each byte in which the words are equal. */
+    public static long equalBytes(long word, long other) {
+        long difference = word ^ other;
+        return ~((difference & 0x7f7f7f7f7f7f7f7fL) + 0x7f7f7f7f7f7f7f7fL | difference | 0x7f7f7f7f7f7f7f7fL);
+    }
+
+    public static boolean equal(byte[] in, int from, int to, byte[] other) {
+        return to - from == other.length && (from == to || startsWith(in, from, to, other));
+    }
+}

@@ -1,0 +1,54 @@
+package xfer.api.data;
+
+import java.util.Locale;
+
+/**
+ * A column's type.
+ *
+ * @param precision a decimal's digits or a string's most characters; 0 if undeclared
+ * @param scale digits after the point, of a decimal or of a time's seconds
+ */
+public record Type(Kind kind, int precision, int scale) {
+    public static final int MAX_INLINE_DIGITS = 18;
+    public static final int MICRO_DIGITS = 6;
+    public static final Type STRING = of(Kind.STRING);
+
+    public static Type of(Kind kind) {
+        boolean timed = kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.INSTANT;
+        return new Type(kind, 0, timed ? MICRO_DIGITS : 0);
+    }
+
+    /** A scale outside the digits, which some servers allow, counts as undeclared. */
+    public static Type decimal(int precision, int scale) {
+        return scale < 0 || scale > precision ? of(Kind.DECIMAL) : new Type(Kind.DECIMAL, precision, scale);
+    }
+
+    /** Whether a value fits a long; if not, it is a run of bytes. */
+    public boolean inline() {
+        return kind == Kind.DECIMAL
+                ? precision > 0 && precision <= MAX_INLINE_DIGITS
+                : kind != Kind.STRING && kind != Kind.BINARY;
+    }
+
+    public boolean floating() {
+        return kind == Kind.FLOAT || kind == Kind.DOUBLE;
+    }
+
+    /** The number that a cell of a floating type holds. */
+    public double floatValue(long bits) {
+        return kind == Kind.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    }
+
+    public boolean integer() {
+        return kind == Kind.INT
+                || kind == Kind.LONG
+                || kind == Kind.FLAG
+                || (kind == Kind.DECIMAL && precision > 0 && scale == 0);
+    }
+
+    @Override
+    public String toString() {
+        String name = kind.name().toLowerCase(Locale.ROOT);
+        return kind == Kind.DECIMAL && precision > 0 ? name + "(" + precision + "," + scale + ")" : name;
+    }
+}

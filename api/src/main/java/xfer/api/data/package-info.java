@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api.data;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package xfer.api.database;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.Column;
+
+/**
+ * What to do with each record.
+ *
+ * @param table null for a call
+ * @param call the statement that calls a procedure, with a placeholder for each column
+ * @param keys the names of the columns that find the rows to update
+ * @param declarations for each column that is loaded from the source, what {@link TargetCatalog#guard} takes
+ * @param neverNull the keys in which a NULL makes a bad record
+ */
+public record Load(
+        Action action,
+        @Nullable Table table,
+        @Nullable String call,
+        List<Column> columns,
+        List<String> keys,
+        List<String> declarations,
+        List<String> neverNull) {
+    /** With repeated keys, the last record in file order wins. */
+    public enum Action {
+        INSERT,
+        UPDATE,
+        UPSERT,
+        CALL
+    }
+
+    public static Load insert(Table table, List<Column> columns) {
+        return new Load(Action.INSERT, table, null, columns, List.of(), List.of(), List.of());
+    }
+
+    /** The same records, with the same guards, inserted where they wait for this load. */
+    public Load staged(Table stage, List<Column> staged) {
+        return new Load(Action.INSERT, stage, null, staged, List.of(), declarations, neverNull);
+    }
+
+    public Table target() {
+        return requireNonNull(table);
+    }
+
+    /** For messages. */
+    public String name() {
+        return table != null ? table.name() : "the database";
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** The columns that an update sets. If all are keys it sets the first to itself, which still counts the matches. */
+    public List<String> updated() {
+        List<String> others =
+                names().stream().filter(name -> !keys.contains(name)).toList();
+        return others.isEmpty() ? keys.subList(0, 1) : others;
+    }
+}

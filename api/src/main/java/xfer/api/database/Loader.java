@@ -1,0 +1,53 @@
+package xfer.api.database;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import xfer.api.data.Column;
+
+/** Changes a table's rows. Everything happens in its session's open transaction. */
+public interface Loader extends Savepoints {
+    /** A way to load rows that may come before the rows of the same table that they refer to. */
+    interface Deferral {
+        /** Returns what the records are to be written by. */
+        Load begin() throws SQLException;
+
+        /** Checks the references, and returns what became of the records. */
+        Counts finish(Counts written) throws SQLException;
+    }
+
+    BulkWriter writer(Load load) throws SQLException;
+
+    /** Does the load from rows that are in the database already, which have its columns and one that orders them. */
+    Counts apply(Load load, Selection rows, String order, long records) throws SQLException;
+
+    /** Empty if the table does not refer to itself, or if its references cannot wait for the end of the load. */
+    default Optional<Deferral> deferral(Load load) throws SQLException {
+        return Optional.empty();
+    }
+
+    void deleteAll(Table table) throws SQLException;
+
+    /** Keeps other writers out until the commit, where a DELETE alone does not. */
+    default void lockForReplacing(Table table) throws SQLException {}
+
+    /** Moves the table's counters past the values that it now holds. Returns notes for the user. */
+    default List<String> advanceSequences(Table table, List<Column> loaded) throws SQLException {
+        return List.of();
+    }
+
+    /** What an INSERT needs between its column list and its rows to keep supplied identity values. */
+    default String keepingIdentity() {
+        return "";
+    }
+
+    /** The same for one load's table, which it makes ready for them. */
+    default String keepIdentity(Load load) throws SQLException {
+        return keepingIdentity();
+    }
+
+    /** What an update compares one of its key columns with: a parameter, in a type that lets the server use the column's index. */
+    default String keyParameter(Column column, String declaration) {
+        return "?";
+    }
+}

@@ -1,0 +1,63 @@
+package xfer.api.database;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What split planning needs from a database. */
+public interface Sampler {
+    /**
+     * The optimizer's view of a selection.
+     *
+     * @param unrepeatable why two statements might see different rows in one snapshot, if they might
+     * @param clockBound whether it may read a clock that two connections cannot share
+     */
+    record Estimate(long rows, @Nullable String unrepeatable, boolean clockBound) {}
+
+    /**
+     * How to split on a column.
+     *
+     * @param compared the left side of a split's comparisons
+     * @param bound a value for the right side, which ORDER BY sorts as those comparisons do
+     * @param text turns an SQL expression for a bound into one that the driver reads as text
+     * @param literal turns that text into an SQL literal
+     */
+    record Key(String compared, String bound, UnaryOperator<String> text, UnaryOperator<String> literal) {}
+
+    /** The text is all that the user, and not xfer, wrote of the selection and the columns, with the name of any table. */
+    Estimate estimate(Selection selection, String columns, String written) throws SQLException;
+
+    Key key(Selected column);
+
+    /** About this fraction of the selection's rows, at random. The table is null if it reads a query. */
+    Selection sample(Selection selection, @Nullable Table table, double fraction) throws SQLException;
+
+    /**
+     * A filter that keeps about this fraction of a query's rows, and that the server can apply to the key's own table before any
+     * join. It may keep or drop all the rows of one value together.
+     */
+    default Optional<String> earlySample(String key, double fraction) {
+        return Optional.empty();
+    }
+
+    /** Keeps the driver from buffering the statement's whole result. */
+    default void stream(Statement statement) throws SQLException {
+        statement.setFetchSize(5000);
+    }
+
+    default String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** A query that has an ORDER BY, such that its order survives being selected from. */
+    default String keepingOrder(String query) {
+        return query;
+    }
+
+    /** The query, which starts with SELECT, cut to its first rows. */
+    default String first(int rows, String query) {
+        return query + " LIMIT " + rows;
+    }
+}

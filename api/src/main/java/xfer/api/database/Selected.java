@@ -1,0 +1,29 @@
+package xfer.api.database;
+
+import xfer.api.data.Column;
+import xfer.api.data.Type;
+
+/**
+ * A column of a source.
+ *
+ * @param reference how SQL names it
+ * @param expression what to select so that values arrive as {@code column}'s type
+ * @param declared its type in typed formats, which differs where a database stores dates as free text
+ */
+public record Selected(Column column, String reference, String expression, Type declared) {
+    public Selected(Column column, String reference, String expression) {
+        this(column, reference, expression, column.type());
+    }
+
+    public String name() {
+        return column.name();
+    }
+
+    public Selected asDeclared() {
+        return new Selected(column.as(declared), reference, expression);
+    }
+
+    public Selected asString(String textExpression) {
+        return new Selected(column.as(Type.STRING), reference, textExpression);
+    }
+}

@@ -1,0 +1,113 @@
+package xfer.api.database;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+
+/** One connection, and what its database needs said in its own way. Only {@link #abort} and {@link #workingQuery} may be called from another thread. */
+public interface Session extends AutoCloseable {
+    /** A table whose rows show in another. Its name has its schema, unless that is the other's. */
+    record Descendant(String name, boolean sameSchema, boolean partition) {}
+
+    Connection connection();
+
+    /** Ends the transaction, and begins the next with the same settings. */
+    default void commit() throws SQLException {
+        connection().commit();
+    }
+
+    /** Like {@link #commit}. */
+    default void rollback() throws SQLException {
+        connection().rollback();
+    }
+
+    /** Sees to it that no bare name in the user's SQL finds a table outside the endpoint's {@link Endpoint#SCHEMA}. */
+    default void confine(String sql) throws SQLException {}
+
+    /** How many of so many connections leave the server enough for its other clients. At least one. */
+    default int connections(int wanted) throws SQLException {
+        return wanted;
+    }
+
+    /** Quotes an identifier. */
+    String quote(String name);
+
+    /** The template once for each name, which stands quoted in the place of "@". */
+    default String each(List<String> names, String template, String separator) {
+        return names.stream().map(name -> template.replace("@", quote(name))).collect(joining(separator));
+    }
+
+    List<String> databases() throws SQLException;
+
+    /** The names that list-tables shows, in the schema or else the connection's own. */
+    List<String> tables(@Nullable String schema) throws SQLException;
+
+    /** Finds a table or a view, or fails with the nearest name. */
+    Table table(@Nullable String schema, String name) throws SQLException;
+
+    /** For each of the schema's tables that has partitions or children, all of those, at any depth. */
+    default Map<String, List<Descendant>> descendants(@Nullable String schema) throws SQLException {
+        return Map.of();
+    }
+
+    /** The table without the rows of those that inherit from it. */
+    default Table ownRows(Table table) throws SQLException {
+        return table;
+    }
+
+    /** What the table's columns are for, by their names, where someone has said. */
+    Map<String, String> comments(Table table) throws SQLException;
+
+    /** The zone in which this connection shows zoned values. */
+    ZoneId zone() throws SQLException;
+
+    /** The columns of a query, which is not run. */
+    List<Selected> describe(String query) throws SQLException;
+
+    /** The column as the server's own text, where the server can give that without loss. */
+    Selected asText(Selected column);
+
+    Sampler sampler();
+
+    Watermarks watermarks();
+
+    /** Fixes the moment that this session, and the readers that join it, will see. */
+    Snapshot snapshot(List<Selection> sources, int readers) throws SQLException;
+
+    /** Whether its snapshots have tokens, with which other processes can join them. */
+    default boolean exportsSnapshots() {
+        return false;
+    }
+
+    /** Enters a snapshot by its {@link Snapshot#token}. */
+    void join(String token, List<Selection> sources) throws SQLException;
+
+    /** Streams a query's rows through the database's fastest protocol. */
+    void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException;
+
+    TargetCatalog catalog();
+
+    Ddl ddl();
+
+    Loader loader();
+
+    /** A query for another connection, which has a row while the server works for this one and does not wait for it. Safe on any thread. */
+    default Optional<String> workingQuery() {
+        return Optional.empty();
+    }
+
+    /** Ends the running query on the server and drops the connection. */
+    void abort();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api.database;
+
+import org.jspecify.annotations.NullMarked;

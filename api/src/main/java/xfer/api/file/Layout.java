@@ -1,0 +1,42 @@
+package xfer.api.file;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything but the columns that it takes to write a file, or to read it back.
+ *
+ * @param zone in which text shows zoned values, and Sqoop's types count milliseconds
+ * @param recordName the class of the records, in formats that name one
+ */
+public record Layout(
+        String format,
+        @Nullable String codec,
+        @Nullable TextDialect dialect,
+        String zone,
+        boolean sqoopTypes,
+        @Nullable String recordName) {
+    /** Of a file whose codec does not matter, or shows in the file. */
+    public static Layout of(String format, @Nullable TextDialect dialect, String zone, boolean sqoopTypes) {
+        return new Layout(format, null, dialect, zone, sqoopTypes, null);
+    }
+
+    public Layout in(ZoneId other) {
+        return new Layout(format, codec, dialect, other.getId(), sqoopTypes, recordName);
+    }
+
+    public Layout withSqoopTypes(boolean others) {
+        return new Layout(format, codec, dialect, zone, others, recordName);
+    }
+
+    /** With this name, unless it has one. */
+    public Layout named(String name) {
+        return new Layout(format, codec, dialect, zone, sqoopTypes, requireNonNullElse(recordName, name));
+    }
+
+    public ZoneId zoneId() {
+        return ZoneId.of(zone);
+    }
+}

@@ -1,0 +1,71 @@
+package xfer.api.file;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the increments of a source have got. It is committed with their rows.
+ *
+ * @param value a number, or a time's microseconds since 1970; null before the first row
+ * @param lastValue where a run that lacks this mark is to start, as users type it
+ * @param gaps the newest ranges of integers below the value that had no row yet, the highest first
+ * @param olderGaps those below them, packed
+ * @param ahead times above the value that were taken though they lay in the future
+ * @param run when it was set, in UTC
+ */
+public record Mark(
+        Scope scope,
+        @Nullable String value,
+        @Nullable String lastValue,
+        List<Range> gaps,
+        @Nullable String olderGaps,
+        @Nullable Window window,
+        @Nullable Range ahead,
+        @Nullable Witness witness,
+        String run) {
+    /** Which rows are new. */
+    public enum Mode {
+        APPEND,
+        LASTMODIFIED
+    }
+
+    /** What a mark is about. It means nothing for any other. */
+    public record Scope(Mode mode, String source, String filter, String column) {}
+
+    /** Both ends are included. */
+    public record Range(String from, String to) {}
+
+    /**
+     * The stretch below the value that is read again, for rows that committed late.
+     *
+     * @param floor not included; null if there is none
+     * @param seen the hashes of the rows in it that were taken, over these columns
+     * @param summedTo if there were too many, the rows up to this value have no hashes
+     * @param sum their count and, where they may still change, the sum of their hashes
+     * @param nulls how many rows had no value; up to as many as a mark holds, they are among those seen
+     */
+    public record Window(
+            @Nullable String floor,
+            List<String> columns,
+            String seen,
+            @Nullable String summedTo,
+            @Nullable String sum,
+            @Nullable Long nulls) {}
+
+    /**
+     * Shows whether the numbers up to the value have been handed out a second time.
+     *
+     * @param storage changes when the table is emptied or rewritten, where the database tells
+     * @param hash of the rows that had the value, over these columns; null if none had
+     */
+    public record Witness(
+            String storage, List<String> columns, @Nullable String hash) {}
+
+    public Mark in(Scope other) {
+        return new Mark(other, value, lastValue, gaps, olderGaps, window, ahead, witness, run);
+    }
+
+    public Mark with(Window other) {
+        return new Mark(scope, value, lastValue, gaps, olderGaps, other, ahead, witness, run);
+    }
+}

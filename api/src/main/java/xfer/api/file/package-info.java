@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api.file;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package xfer.api.pipeline;
+
+import java.io.IOException;
+import java.util.Optional;
+import xfer.api.data.RowSource;
+
+/** What a sink holds before a run, which the new rows have to fit. */
+public interface Contents {
+    /** For the user. */
+    String name();
+
+    /** The checkpoint that was committed with its rows. Empty if the sink has no place for one. */
+    default Optional<Checkpoint> recover() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Whether rows are there that would stay beside any new copies of them. */
+    default boolean holdsRows() throws IOException {
+        return false;
+    }
+
+    /** Whether xfer wrote rows there with no checkpoint, so that one kept elsewhere says nothing about them. */
+    default boolean holdsUnmarkedRows() throws IOException {
+        return false;
+    }
+
+    /** Whether rows are there whose columns are not on record. */
+    default boolean holdsUnnamedRows() throws IOException {
+        return false;
+    }
+
+    /** Whether rows are there that are known not to have this column. */
+    default boolean lacks(String column) throws IOException {
+        return false;
+    }
+
+    /** The rows that will stay beside those of this plan, in its columns. */
+    default Optional<RowSource> kept(WritePlan plan) throws IOException {
+        return Optional.empty();
+    }
+}

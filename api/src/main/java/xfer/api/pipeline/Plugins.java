@@ -1,0 +1,33 @@
+package xfer.api.pipeline;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.file.FileFormat;
+
+/** The databases, file formats, folders and warehouses of this process. A pool is made from an opener and its size. */
+public record Plugins(
+        List<Database> databases,
+        BiFunction<Supplier<Session>, Integer, SessionPool> pools,
+        List<FileFormat> formats,
+        Folders folders,
+        List<Warehouse> warehouses) {
+    public Warehouse warehouse(String name) {
+        return warehouses.stream()
+                .filter(warehouse -> warehouse.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public FileFormat format(String name) {
+        return formats.stream()
+                .filter(format -> format.name().equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> XferException.failed("This xfer does not know the format " + name + ". Upgrade it."));
+    }
+}

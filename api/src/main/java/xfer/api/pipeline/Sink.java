@@ -1,0 +1,35 @@
+package xfer.api.pipeline;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Where rows go: a folder, a table, a warehouse's table, or a checksum. Opening it locks it. Nothing that tasks write
+ * counts until the commit, and closing it undoes what was not committed.
+ *
+ * @param <R> what its commit reports
+ */
+public interface Sink<R> extends Contents, Closeable {
+    Demand demand(Source source) throws IOException, SQLException;
+
+    /** Fails, before any row moves, if the rows do not fit. */
+    WritePlan begin(Scan scan) throws IOException, SQLException;
+
+    /** For a task in this process. One in another has only the plan. */
+    default SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException, SQLException {
+        return plan.open(attempt, part);
+    }
+
+    /** Publishes what the tasks wrote, together with how far the source has got. */
+    R commit(List<Fragment> written, Checkpoint reached) throws IOException, SQLException;
+
+    /** Whether other sinks may commit while this one does. */
+    default boolean commitsInParallel() {
+        return false;
+    }
+
+    @Override
+    default void close() throws IOException {}
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api.pipeline;
+
+import org.jspecify.annotations.NullMarked;

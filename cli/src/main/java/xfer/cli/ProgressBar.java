@@ -1,0 +1,77 @@
+package xfer.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import xfer.api.Run;
+import xfer.values.process.Threads;
+
+/** Shows progress on standard error: a bar on a terminal, a line now and then elsewhere. A short run shows nothing. */
+public final class ProgressBar implements AutoCloseable {
+    private static final long BAR_MILLIS = 250;
+    private static final long LINE_MILLIS = 10_000;
+    private static final int BAR_WIDTH = 24;
+
+    private final Run run;
+    private final PrintWriter err;
+    private final long started = System.nanoTime();
+    private boolean closed;
+    private boolean drawn;
+
+    ProgressBar(Run run, PrintWriter err, boolean shown) {
+        this.closed = !shown;
+        this.run = run;
+        this.err = err;
+        Threads.daemon("xfer-progress", () -> {
+                    Threads.sleep(BAR_MILLIS);
+                    boolean terminal = errIsTerminal();
+                    do {
+                        Threads.sleep(terminal ? BAR_MILLIS : LINE_MILLIS);
+                    } while (show(terminal));
+                })
+                .start();
+    }
+
+    private static boolean errIsTerminal() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
+        } catch (IOException noProcFileSystem) {
+            return System.console() != null;
+        }
+    }
+
+    public double seconds() {
+        return (System.nanoTime() - started) / 1e9;
+    }
+
+    private synchronized boolean show(boolean terminal) {
+        if (closed) {
+            return false;
+        }
+        long rows = run.progress().rows();
+        long expected = run.progress().expected();
+        String text = String.format(Locale.ROOT, "%,d rows, %,.0f rows/s", rows, rows / seconds());
+        if (rows > 0 && expected > rows) {
+            text += String.format(Locale.ROOT, ", about %.0f s left", Math.ceil(seconds() * (expected - rows) / rows));
+        }
+        if (terminal) {
+            int done = expected == 0 ? 0 : (int) Math.min(BAR_WIDTH, BAR_WIDTH * rows / expected);
+            err.print("\r[" + "#".repeat(done) + " ".repeat(BAR_WIDTH - done) + "] " + text + "\033[K");
+            drawn = true;
+        } else {
+            err.println(text);
+        }
+        err.flush();
+        return true;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (drawn) {
+            err.print("\r\033[K");
+        }
+    }
+}

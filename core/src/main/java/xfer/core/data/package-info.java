@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.data;
-
-import org.jspecify.annotations.NullMarked;

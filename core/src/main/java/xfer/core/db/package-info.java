@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.db;
-
-import org.jspecify.annotations.NullMarked;

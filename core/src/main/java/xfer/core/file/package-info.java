@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.file;
-
-import org.jspecify.annotations.NullMarked;

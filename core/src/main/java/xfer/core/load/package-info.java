@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.load;
-
-import org.jspecify.annotations.NullMarked;

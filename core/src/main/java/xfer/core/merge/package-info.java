@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.merge;
-
-import org.jspecify.annotations.NullMarked;

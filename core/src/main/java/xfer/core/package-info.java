@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core;
-
-import org.jspecify.annotations.NullMarked;

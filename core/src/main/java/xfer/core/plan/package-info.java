@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.core.plan;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,226 @@
+package xfer.databases.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Vector;
+import xfer.api.database.BulkWriter;
+import xfer.api.database.Counts;
+import xfer.api.database.Load;
+import xfer.api.database.Segment;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.databases.jdbc.StatementWriter;
+import xfer.values.Printer;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
+
+/** Updates or upserts as a set: fills a temporary table, in which a repeated key replaces the earlier record, and joins it. */
+final class JoinWriter {
+    /** Puts the records in the temporary table, in order, and returns the affected rows. One that replaces another counts twice. */
+    @FunctionalInterface
+    private interface Filler {
+        long fill() throws SQLException;
+    }
+
+    private final MySqlSession session;
+    private final Load load;
+    private final Table stage;
+    private final List<Column> keys;
+    private final String matching;
+
+    /** An index takes only the start of a long text, so it tells keys apart only if none has more bytes than this. */
+    private final int prefix;
+
+    private JoinWriter(MySqlSession session, Load load) {
+        this.session = session;
+        this.load = load;
+        this.stage = new Table(
+                load.target().schema(),
+                "_xfer_stage",
+                session.quote(load.target().schema()) + "._xfer_stage",
+                false,
+                List.of(),
+                List.of(),
+                null);
+        this.keys = load.keys().stream()
+                .map(key -> load.columns().get(load.names().indexOf(key)))
+                .toList();
+        this.matching = session.each(load.keys(), "t.@ = _xfer_stage.@", " AND ");
+        this.prefix = MySqlDdl.keyBytes(keys) / 4;
+    }
+
+    /** Falls back on statements for a few rows, and if there can be no temporary table. */
+    static BulkWriter of(MySqlSession session, Load load, Printer instants, BulkWriter statements) {
+        JoinWriter sink = new JoinWriter(session, load);
+        LoadData bulk = new LoadData(session, "REPLACE INTO TABLE " + sink.stage.sql(), load.columns(), instants);
+        AtomicLong affected = new AtomicLong();
+        BulkWriter replacing = new StatementWriter(
+                session,
+                Load.insert(sink.stage, load.columns()),
+                column -> MySqlLoader.binder(column, instants),
+                statement -> {
+                    affected.addAndGet(statement.getUpdateCount());
+                    MySqlLoader.refuseChanges(statement);
+                },
+                "REPLACE");
+        return rows -> {
+            Optional<Counts> counts = rows.count() < LoadDataWriter.MIN_ROWS || sink.hasLongKey(rows)
+                    ? Optional.empty()
+                    : sink.run(rows.count(), sink.hasNullKey(rows), () -> {
+                        affected.set(bulk.run(rows));
+                        if (affected.compareAndSet(-1, 0)) {
+                            replacing.write(rows);
+                        }
+                        return affected.get();
+                    });
+            return counts.isPresent() ? counts.get() : statements.write(rows);
+        };
+    }
+
+    /** From rows that are in the database already. Empty, with nothing changed, if that cannot be done as a set. */
+    static Optional<Counts> update(MySqlSession session, Load load, Selection rows, String order, long records)
+            throws SQLException {
+        JoinWriter sink = new JoinWriter(session, load);
+        for (Column key : sink.keys) {
+            if (sink.needsPrefix(key)
+                    && Sql.exists(
+                            session.connection(),
+                            rows.and("LENGTH(" + session.quote(key.name()) + ") > " + sink.prefix)
+                                            .select("1") + " LIMIT 1")) {
+                return Optional.empty();
+            }
+        }
+        String names = session.each(load.names(), "@", ", ");
+        return sink.run(
+                records,
+                true,
+                () -> Sql.update(
+                        session.connection(),
+                        "REPLACE INTO " + sink.stage.sql() + " (" + names + ") " + rows.select(names) + " ORDER BY "
+                                + order));
+    }
+
+    private boolean needsPrefix(Column key) {
+        return key.sqlType().matches("(medium|long)?(text|blob)")
+                || (key.kind() == Kind.STRING && key.type().precision() > prefix);
+    }
+
+    private boolean hasLongKey(Segment rows) throws SQLException {
+        AtomicLong longest = new AtomicLong();
+        for (int key : keys.stream()
+                .filter(this::needsPrefix)
+                .mapToInt(load.columns()::indexOf)
+                .toArray()) {
+            rows.forEach((vectors, row) -> longest.accumulateAndGet(
+                    vectors[key].states[row] == Vector.NULL ? 0 : vectors[key].to(row) - vectors[key].from(row),
+                    Math::max));
+        }
+        return longest.get() > prefix;
+    }
+
+    private boolean hasNullKey(Segment rows) {
+        return keys.stream().anyMatch(key -> rows.has(load.columns().indexOf(key), Vector.NULL));
+    }
+
+    /** False if the user may not make it, or a key cannot have an index. Some servers refuse any table with no primary key. */
+    private boolean createStage(String index) throws SQLException {
+        String columns = keys.stream()
+                .map(key -> session.quote(key.name()) + (needsPrefix(key) ? "(" + prefix + ")" : ""))
+                .collect(joining(", "));
+        try {
+            // Made anew each time: deleted rows would stay until the commit, and slow every scan.
+            Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
+            // The outer join makes every column nullable, and leaves defaults and counters behind.
+            Sql.execute(
+                    session.connection(),
+                    "CREATE TEMPORARY TABLE " + stage.sql() + " ("
+                            + (index.equals("PRIMARY KEY") ? "" : "_xfer_row BIGINT AUTO_INCREMENT PRIMARY KEY, ")
+                            + index + " (" + columns + ")) ENGINE = InnoDB SELECT "
+                            + session.each(load.names(), "t.@", ", ") + " FROM (SELECT 1) one LEFT JOIN "
+                            + load.target().sql() + " t ON FALSE LIMIT 0");
+            return true;
+        } catch (SQLException e) {
+            if (Failures.lostConnection(e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private Optional<Counts> run(long records, boolean nullKeys, Filler filler) throws SQLException {
+        if (!createStage(nullKeys ? "UNIQUE" : "PRIMARY KEY")) {
+            return Optional.empty();
+        }
+        boolean repeats = filler.fill() > records;
+        String table = load.target().sql() + " t";
+        long matched = change("UPDATE "
+                + denseRange(records)
+                        .map(range -> table + " STRAIGHT_JOIN " + stage.sql() + " ON " + range + " AND ")
+                        .orElse(stage.sql() + " JOIN " + table + " ON ")
+                + matching + " SET " + session.each(load.updated(), "t.@ = _xfer_stage.@", ", "));
+        boolean byPrimaryKey = !load.target().primaryKey().isEmpty()
+                && load.keys().containsAll(load.target().primaryKey());
+        // Then each record matches one row at most, and the update's own count tells how many found none.
+        if (byPrimaryKey && !repeats && (matched == records || load.action() == Load.Action.UPDATE)) {
+            return Optional.of(Counts.ofMissing(load, records, records - matched));
+        }
+        if (load.action() == Load.Action.UPDATE) {
+            if (repeats && createStage("KEY")) {
+                filler.fill();
+            } // each record counts, and not only its key's last
+            return Optional.of(Counts.ofMissing(load, records, records - removeMatched()));
+        }
+        if (!byPrimaryKey) {
+            removeMatched();
+        }
+        return Optional.of(Counts.ofMissing(
+                load,
+                records,
+                change("INSERT INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ") SELECT "
+                        + session.each(load.names(), "@", ", ") + " FROM " + stage.sql()
+                        + (byPrimaryKey
+                                ? " WHERE NOT EXISTS (SELECT 1 FROM " + table + " WHERE " + matching + ")"
+                                : ""))));
+    }
+
+    /** An inner join can start from either side, so this takes one pass over a table that has no index on the keys. */
+    private long removeMatched() throws SQLException {
+        return change("DELETE " + stage.sql() + " FROM " + stage.sql() + " JOIN "
+                + load.target().sql() + " t ON " + matching);
+    }
+
+    private long change(String sql) throws SQLException {
+        try (Statement statement = Sql.statement(session.connection())) {
+            long rows = statement.executeLargeUpdate(sql);
+            MySqlLoader.refuseChanges(statement);
+            return rows;
+        }
+    }
+
+    /**
+     * The range of primary keys, if the records fill half of it. The server can then walk the table and change rows as it goes, which is
+     * twice as fast as looking each one up and coming back for it.
+     */
+    private Optional<String> denseRange(long records) throws SQLException {
+        if (keys.size() != 1
+                || !load.keys().equals(load.target().primaryKey())
+                || !keys.get(0).type().integer()) {
+            return Optional.empty();
+        }
+        String key = session.quote(keys.get(0).name());
+        return Sql.query(
+                        session.connection(),
+                        "SELECT MIN(" + key + ") + 0 AS low, MAX(" + key + ") + 0 AS high FROM " + stage.sql()
+                                + " HAVING high - " + 2 * records + ".0 < low",
+                        row -> "t." + key + " BETWEEN " + row.getBigDecimal(1) + " AND " + row.getBigDecimal(2))
+                .stream()
+                .findFirst();
+    }
+}

@@ -1,0 +1,135 @@
+package xfer.databases.mysql;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
+import xfer.api.database.Watermarks;
+import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
+
+/** Sees other sessions' transactions only with the PROCESS privilege, and never which tables they wrote. */
+record MySqlWatermarks(MySqlSession session) implements Watermarks {
+    private static final int ER_SPECIFIC_ACCESS_DENIED = 1227;
+
+    private static final int LOOKS = 30;
+
+    /**
+     * This connection's own row carries the text of the query that was running when the list was made. A transaction whose connection has
+     * gone has no database either, and may roll back for minutes.
+     */
+    private static final String WRITERS = """
+            SELECT IF(trx_mysql_thread_id = CONNECTION_ID(), '%1$s', trx_id), CONCAT('connection ', trx_mysql_thread_id)
+            FROM information_schema.innodb_trx LEFT JOIN information_schema.processlist ON id = trx_mysql_thread_id
+            WHERE IF(trx_mysql_thread_id = CONNECTION_ID(), LOCATE('%1$s', trx_query) > 0,
+                trx_rows_modified > 0 AND IF(db IS NULL, trx_state <> 'ROLLING BACK', db = DATABASE()))""";
+
+    @Override
+    public Selected checked(Selected column) {
+        return new Selected(column.column(), column.reference(), session.comparable(column));
+    }
+
+    /** A literal is read in the connection's zone, where an hour may occur twice. So the index only narrows, and seconds decide. */
+    @Override
+    public String compare(Selected checked, String operator, LocalDateTime moment) {
+        if (checked.column().kind() != Kind.INSTANT) {
+            return Watermarks.super.compare(checked, operator, moment);
+        }
+        BigDecimal seconds = BigDecimal.valueOf(
+                ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), moment), Type.MICRO_DIGITS);
+        boolean above = operator.startsWith(">");
+        String near =
+                "COALESCE(FROM_UNIXTIME(" + seconds.toBigInteger() + ")" + (above ? " - " : " + ") + "INTERVAL 2 HOUR, "
+                        + (above ? "TIMESTAMP '1000-01-01 00:00:00')" : "TIMESTAMP '9999-01-01 00:00:00')");
+        return checked.reference() + " " + operator + " " + near + " AND " + checked.expression() + " " + operator + " "
+                + seconds.toPlainString();
+    }
+
+    @Override
+    public String now(Kind kind) {
+        return kind == Kind.INSTANT
+                ? "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) * 0.000001"
+                : "NOW(6)";
+    }
+
+    @Override
+    public List<Transaction> writers(Selection source, boolean stamping) throws SQLException {
+        try {
+            return currentWriters().entrySet().stream()
+                    .map(writer -> new Transaction(writer.getKey(), writer.getValue(), true, null))
+                    .toList();
+        } catch (SQLException e) {
+            if (e.getErrorCode() != ER_SPECIFIC_ACCESS_DENIED) {
+                throw e;
+            }
+            return List.of();
+        }
+    }
+
+    @Override
+    public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
+        if (table.view()
+                || session.catalog().columns(table).stream()
+                        .noneMatch(own -> own.name().equals(column) && own.is(TargetColumn.Trait.COUNTER))) {
+            return Optional.empty();
+        }
+        if (!session.isMariaDb()) {
+            Sql.execute(session.connection(), "/*!80003 SET information_schema_stats_expiry = 0 */");
+        }
+        return Sql.strings(
+                        session.connection(),
+                        "SELECT auto_increment - 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        table.schema(),
+                        table.name())
+                .stream()
+                .findFirst()
+                .map(BigDecimal::new);
+    }
+
+    /** InnoDB gives a table a new id when it is truncated, but shows that only with PROCESS. */
+    @Override
+    public String storage(Table table) throws SQLException {
+        try {
+            return String.join(
+                    " ",
+                    Sql.strings(
+                            session.connection(),
+                            "SELECT table_id FROM information_schema."
+                                    + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables") + " WHERE name = ?",
+                            table.schema() + "/" + table.name()));
+        } catch (SQLException e) {
+            if (Failures.lostConnection(e)) {
+                throw e;
+            }
+            return "";
+        }
+    }
+
+    /**
+     * InnoDB shows an old list until nobody has read it for 100 ms, so a list counts only if it has this very query.
+     * Under a monitor that never pauses none does, and the last one has to do.
+     */
+    private Map<String, String> currentWriters() throws SQLException {
+        Sql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        for (int look = 1; ; look++) {
+            String stamp = "look " + System.nanoTime();
+            Map<String, String> writers = Sql.pairs(session.connection(), WRITERS.formatted(stamp));
+            if (writers.remove(stamp) != null || look == LOOKS) {
+                return writers;
+            }
+            Threads.sleep(ThreadLocalRandom.current().nextLong(110, 300));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package xfer.databases.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.database.Selection;
+import xfer.values.sql.Sql;
+
+/**
+ * A table or a view that a selection may read. The server will not say which those are, so every word of the SQL that
+ * names one counts: too many only widens a brief lock.
+ *
+ * @param definition a view's SQL, which is empty if this user may not see it
+ */
+record ReferencedTable(
+        String sql, boolean transactional, @Nullable String definition) {
+    private static final Pattern WORD = Pattern.compile("`((?:[^`]|``)++)`|[\\p{L}\\p{N}_$]++");
+    private static final Pattern QUALIFIED = Pattern.compile("(" + WORD + ")(?:\\s*\\.\\s*(?=(" + WORD + ")))?");
+    private static final List<String> WITH_SNAPSHOTS = List.of("INNODB", "ROCKSDB", "TOKUDB");
+    private static final String TABLES = """
+            SELECT table_schema, table_name, engine, IF(engine IS NULL, (SELECT view_definition FROM information_schema.views v
+              WHERE v.table_schema = ? AND v.table_name = t.table_name), '') FROM information_schema.tables t
+            WHERE table_schema = ? AND table_name IN (@names)""";
+
+    static Set<ReferencedTable> by(MySqlSession session, List<Selection> sources) throws SQLException {
+        Set<ReferencedTable> found = new LinkedHashSet<>();
+        collect(
+                session,
+                sources.stream()
+                        .map(source -> source.from() + " " + String.join(" ", source.filters()))
+                        .collect(joining(" ")),
+                found);
+        return found;
+    }
+
+    private static void collect(MySqlSession session, String sql, Set<ReferencedTable> found) throws SQLException {
+        Map<String, Set<String>> bySchema = new TreeMap<>();
+        String current = requireNonNullElse(session.connection().getCatalog(), "");
+        for (Matcher word = QUALIFIED.matcher(sql); word.find(); ) {
+            boolean qualifier = word.group(3) != null;
+            bySchema.computeIfAbsent(qualifier ? name(word.group(1)) : current, schema -> new TreeSet<>())
+                    .add(name(word.group(qualifier ? 3 : 1)));
+        }
+        for (Map.Entry<String, Set<String>> schema : bySchema.entrySet()) {
+            String names = schema.getValue().stream().map(name -> "?").collect(joining(", "));
+            String[] parameters = Stream.concat(Stream.of(schema.getKey(), schema.getKey()), schema.getValue().stream())
+                    .toArray(String[]::new);
+            for (ReferencedTable table : Sql.query(
+                    session.connection(),
+                    TABLES.replace("@names", names),
+                    row -> new ReferencedTable(
+                            session.quote(row.getString(1)) + "." + session.quote(row.getString(2)),
+                            row.getString(3) == null
+                                    || WITH_SNAPSHOTS.contains(row.getString(3).toUpperCase(Locale.ROOT)),
+                            row.getString(3) == null ? requireNonNullElse(row.getString(4), "") : null),
+                    parameters)) {
+                if (found.add(table) && table.definition() != null) {
+                    collect(session, table.definition(), found);
+                }
+            }
+        }
+    }
+
+    private static String name(String word) {
+        return word.startsWith("`") ? word.substring(1, word.length() - 1).replace("``", "`") : word;
+    }
+}

@@ -1,0 +1,87 @@
+package xfer.databases.postgresql;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static xfer.databases.postgresql.CopyDecoder.SHORT;
+
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.stream.IntStream;
+import org.postgresql.copy.CopyIn;
+import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
+import xfer.api.data.Vector;
+import xfer.api.database.BulkWriter;
+import xfer.api.database.Counts;
+import xfer.api.database.Load;
+import xfer.api.database.Segment;
+import xfer.databases.jdbc.EncodedRows;
+import xfer.databases.jdbc.EscapedText;
+import xfer.databases.jdbc.RowEncoder;
+import xfer.values.Printer;
+
+/** Inserts by COPY: in binary if every value has a binary form here, else as text. */
+final class CopyWriter implements BulkWriter {
+    private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+    private static final byte[] TRAILER = {-1, -1};
+
+    private final PostgresSession session;
+    private final String sql;
+    private final int columns;
+    private final BinaryCells[] encoders;
+    private final RowEncoder text;
+
+    CopyWriter(PostgresSession session, Load load) {
+        this.session = session;
+        this.columns = load.columns().size();
+        this.sql = "COPY " + load.target().sql()
+                + load.names().stream().map(session::quote).collect(joining(", ", " (", ") FROM STDIN"));
+        this.encoders = load.columns().stream()
+                .flatMap(column -> BinaryCells.of(column).stream())
+                .toArray(BinaryCells[]::new);
+        this.text = EscapedText.tabbed(load.columns(), Printer.utc(), "\\\\x");
+    }
+
+    @Override
+    public Counts write(Segment rows) throws SQLException {
+        if (encoders.length == columns
+                && IntStream.range(0, columns).noneMatch(column -> rows.has(column, Vector.VERBATIM))) {
+            Savepoint savepoint = session.connection().setSavepoint();
+            try {
+                Counts counts = copy(rows, true);
+                session.connection().releaseSavepoint(savepoint);
+                return counts;
+            } catch (BadValue noBinaryForm) {
+                // The server reads more forms of text, and names what is wrong with the rest.
+                session.connection().rollback(savepoint);
+            }
+        }
+        return copy(rows, false);
+    }
+
+    private Counts copy(Segment rows, boolean binary) throws SQLException {
+        CopyIn copy = session.driver().getCopyAPI().copyIn(binary ? sql + " (FORMAT binary)" : sql);
+        try {
+            copy.writeToCopy(HEADER, 0, binary ? HEADER.length : 0);
+            EncodedRows encoded = new EncodedRows(rows, binary ? this::appendBinary : text);
+            for (Bytes buffer = encoded.next(); buffer.length > 0; buffer = encoded.next()) {
+                copy.writeToCopy(buffer.array, 0, buffer.length);
+            }
+        } catch (BadValue e) {
+            copy.writeToCopy(TRAILER, 0, TRAILER.length); // only whole rows were sent
+            copy.endCopy();
+            throw e;
+        }
+        copy.writeToCopy(TRAILER, 0, binary ? TRAILER.length : 0);
+        copy.endCopy();
+        return Counts.ofInserted(rows.count());
+    }
+
+    private void appendBinary(Vector[] vectors, int row, Bytes out) {
+        SHORT.set(out.reserve(Short.BYTES), out.length, (short) vectors.length);
+        out.length += Short.BYTES;
+        for (int column = 0; column < vectors.length; column++) {
+            encoders[column].append(vectors[column], row, out);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package xfer.databases.sqlite;
+
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.database.Selected;
+import xfer.api.database.Table;
+import xfer.api.database.Watermarks;
+import xfer.values.sql.Sql;
+
+/** Times are stored in many spellings, so they are compared in one. SQLite has a single writer, whose rows gaps and the overlap cover. */
+record SqliteWatermarks(Connection connection) implements Watermarks {
+    private static String normal(String time) {
+        return "strftime('%Y-%m-%d %H:%M:%f', " + time + ", 'auto')";
+    }
+
+    @Override
+    public Selected checked(Selected column) {
+        Kind kind = column.declared().kind();
+        String normal = normal(column.reference());
+        return kind == Kind.DATE || kind == Kind.TIMESTAMP
+                ? new Selected(column.column().as(Type.of(Kind.TIMESTAMP)), normal, normal)
+                : column.asDeclared();
+    }
+
+    @Override
+    public String compare(Selected checked, String operator, LocalDateTime moment) {
+        return checked.reference() + " || '000' " + operator + " " + Sql.literal(Watermarks.text(moment));
+    }
+
+    @Override
+    public String now(Kind kind) {
+        return normal("'now'");
+    }
+
+    /** Only AUTOINCREMENT keeps a counter. Without it the highest number is handed out again once its row is gone. */
+    @Override
+    public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
+        return !table.primaryKey().equals(List.of(column))
+                        || !Sql.exists(connection, "SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+                ? Optional.empty()
+                : Sql.strings(connection, "SELECT seq FROM sqlite_sequence WHERE name = ?", table.name()).stream()
+                        .findFirst()
+                        .map(BigDecimal::new);
+    }
+}

@@ -1,0 +1,280 @@
+package xfer.engine.increments;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.RowSource;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Watermarks;
+import xfer.api.file.Mark;
+import xfer.api.pipeline.WritePlan;
+import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.Relation;
+import xfer.values.sql.Sql;
+import xfer.values.text.Secrets;
+
+/**
+ * Where an increment ends. Rows that commit below that all the same are found by the next run: in the gaps between
+ * integers, or in an overlap that it reads again.
+ */
+public record IncrementBounds(
+        Increment increment,
+        Reach reach,
+        Overlap overlap,
+        @Nullable String lastValue) implements Increment.Settled {
+    /**
+     * Called inside the snapshot, with the relation as of that.
+     *
+     * @param oneMoment whether all statements see the same rows
+     */
+    public IncrementReading reading(Relation pinned, Projection projection, WritePlan plan, boolean oneMoment)
+            throws SQLException, IOException {
+        CheckColumn check = increment.check();
+        Start start = increment.start();
+        boolean overlaps = increment.overlaps();
+        RowHashes whole = new RowHashes(
+                check.session(),
+                projection,
+                plan.layout().zoneId(),
+                projection.written().stream().map(Column::name).toList());
+        RowHashes identity = mode() == Mark.Mode.APPEND
+                        && !pinned.primaryKey().isEmpty()
+                        && whole.over(pinned.primaryKey()).possible()
+                ? whole.over(pinned.primaryKey())
+                : whole;
+        requireNoOlderValues(pinned, projection);
+        Mark.Witness witness = witness(pinned, whole);
+        Gaps.Survey survey = check.integer() ? survey(pinned, oneMoment) : new Gaps.Survey(Gaps.of(null), List.of());
+        Mark next = mark(survey.left(), witness);
+        Start from = start.mark() == null ? withRowsTaken(pinned, identity, plan, next) : start;
+
+        // The last run's overlap is read again only if its rows can still be told by their hashes. If not, the new
+        // overlap starts above it.
+        Mark.Window before = from.window();
+        boolean dropped =
+                before != null && (!whole.over(before.columns()).possible() || (!overlaps && before.floor() == null));
+        Mark.Window again = dropped ? null : before;
+        Overlap kept = dropped ? Overlap.above(CheckColumn.higher(overlap.floor(), from.last())) : overlap;
+
+        List<String> late =
+                new ArrayList<>(survey.filled().isEmpty() ? List.of() : List.of(Span.anyOf(survey.filled(), check)));
+        if (again != null) {
+            late.addAll(readAgain(from, again, pinned, whole));
+        }
+        Undated undated = overlaps ? Undated.of(check, pinned.selection(), again) : new Undated(check, 0, null);
+        LongStream.Builder unread = LongStream.builder();
+        if (!from.first() && undated.asked(increment.options().merges(), pinned.name(), increment.run())) {
+            late.add(undated.condition());
+        } else if (!from.first() && undated.hashed()) {
+            identity.read(pinned.selection().and(undated.condition()), unread);
+        }
+
+        SeenRows seen = again != null
+                ? new SeenRows(whole.over(again.columns()).indexes(), again.seen(), identity.indexes())
+                : overlaps ? new SeenRows(identity.indexes(), "", identity.indexes()) : null;
+        String columns = projection.selectList()
+                + (seen == null ? "" : ", CASE WHEN " + readNextTime(kept, undated) + " THEN 1 ELSE 0 END");
+        // Readers with snapshots of their own must not see a gap filled that the survey saw empty.
+        List<Span> gaps = survey.left().newest();
+        Relation rows = oneMoment || gaps.isEmpty()
+                ? pinned
+                : pinned.and("(" + check.reference() + " IS NULL OR NOT " + Span.anyOf(gaps, check) + ")");
+        return new IncrementReading(
+                rows.and(fresh(from)),
+                columns,
+                late.isEmpty()
+                        ? null
+                        : rows.selection()
+                                .and("(" + String.join(" OR ", late) + ")")
+                                .select(columns),
+                seen,
+                !overlaps
+                        ? next
+                        : next.with(new Mark.Window(
+                                CheckColumn.text(kept.floor()),
+                                identity.columns(),
+                                SeenRows.encode(unread.build().toArray()),
+                                CheckColumn.text(kept.summedTo()),
+                                kept.sum(check, pinned.selection(), identity),
+                                undated.rows())));
+    }
+
+    private Mark.Mode mode() {
+        return increment.options().mode();
+    }
+
+    /** The condition for the rows that the next run reads again. */
+    private String readNextTime(Overlap kept, Undated undated) {
+        CheckColumn check = increment.check();
+        BigDecimal floor = kept.hashedAbove();
+        String dated = floor == null ? check.reference() + " IS NOT NULL" : check.is(">", floor);
+        return (increment.overlaps() ? dated : "1 = 0") + (undated.hashed() ? " OR " + undated.condition() : "");
+    }
+
+    /** A column that was added with a default has a value in the old rows, which their files lack and no increment would read. */
+    private void requireNoOlderValues(Relation pinned, Projection projection) throws SQLException, IOException {
+        CheckColumn check = increment.check();
+        BigDecimal last = increment.start().last();
+        if (last == null) {
+            return;
+        }
+        Selection older = pinned.selection().and("(" + check.is("<=", last) + " OR " + check.reference() + " IS NULL)");
+        for (Selected column : projection.selected()) {
+            if (increment.target().lacks(column.name())
+                    && Sql.exists(
+                            check.session().connection(),
+                            check.session()
+                                    .sampler()
+                                    .first(
+                                            1,
+                                            older.and(column.reference() + " IS NOT NULL")
+                                                    .select("1")))) {
+                throw XferException.failed(
+                        pinned.name() + " has the new column " + column.name() + ", with values in rows that "
+                                + increment.target().name()
+                                + " has without it. It needs a full load, into another folder; or leave the column out with --columns.");
+            }
+        }
+    }
+
+    /** Fails if the table's numbers have started again, and returns what lets the next run tell. */
+    private Mark.@Nullable Witness witness(Relation pinned, RowHashes hashes) throws SQLException, IOException {
+        Start start = increment.start();
+        Numbering numbering = new Numbering(increment.check(), pinned);
+        Mark.Witness earlier = start.mark() == null ? null : start.mark().witness();
+        if (!start.given() && earlier != null && start.last() != null) {
+            numbering.requireSame(earlier, start.last(), hashes);
+        }
+        // A value that the user gave may be above every row, and then proves nothing.
+        boolean wasRow = !reach.newest().isEmpty() || earlier != null;
+        return increment.overlaps() || reach.upper() == null || !wasRow
+                ? null
+                : numbering.witness(reach.upper(), hashes);
+    }
+
+    /** Finds this run's gaps, and the rows that have come into earlier ones. */
+    private Gaps.Survey survey(Relation pinned, boolean oneMoment) throws SQLException, IOException {
+        CheckColumn check = increment.check();
+        BigDecimal upper = reach.upper();
+        BigDecimal last = increment.start().last();
+        Span fresh = upper == null || CheckColumn.same(upper, last)
+                ? null
+                : new Span(
+                        last == null
+                                ? check.lowest(pinned.selection()).orElse(upper).min(BigDecimal.ZERO)
+                                : last.setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE),
+                        upper);
+        return Gaps.of(increment.start().mark())
+                .survey(check, pinned, fresh, increment.options().overlapSeconds(), oneMoment);
+    }
+
+    /** The conditions for the rows of the last run's overlap. Those that have no hashes are read again only for a merge, which doubles nothing. */
+    private List<String> readAgain(Start from, Mark.Window window, Relation pinned, RowHashes hashes)
+            throws SQLException, IOException {
+        CheckColumn check = increment.check();
+        Overlap before = Overlap.of(window);
+        boolean holds = window.sum() == null
+                || before.holds(window.sum(), check, pinned.selection(), hashes.over(window.columns()));
+        if (!holds && !increment.options().merges()) {
+            throw XferException.failed("Rows of " + pinned.name() + " came or changed at or below "
+                    + check.show(requireNonNull(before.summedTo())) + ", among more than " + Overlap.MAX_ROWS
+                    + " that are too close in " + check.column().name()
+                    + " to tell apart. It needs a full load, into another folder.");
+        }
+        BigDecimal floor = holds ? before.hashedAbove() : before.floor();
+        return Stream.concat(
+                        Stream.ofNullable(from.last())
+                                .map(last -> "(" + (floor == null ? "" : check.is(">", floor) + " AND ")
+                                        + check.is("<=", last) + ")"),
+                        Stream.ofNullable(from.ahead()).map(ahead -> ahead.condition(check)))
+                .toList();
+    }
+
+    /** The condition for the rows above the last value. A row with no value belongs to the first run, which has no lower bound. */
+    private String fresh(Start from) {
+        CheckColumn check = increment.check();
+        BigDecimal last = from.last();
+        Span ahead = reach.ahead();
+        Span taken = from.ahead();
+        String range = reach.upper() == null
+                ? "1 = 0"
+                : (last == null ? "" : check.is(">", last) + " AND ") + check.is("<=", reach.upper());
+        range = ahead == null || ahead.equals(taken) ? range : "(" + range + " OR " + ahead.condition(check) + ")";
+        range = taken == null ? range : range + " AND NOT " + taken.condition(check);
+        return from.first() ? "(" + range + " OR " + check.reference() + " IS NULL)" : range;
+    }
+
+    /**
+     * With no mark, the target may hold some of the rows from the given value on: those in the future, and under lastmodified
+     * those at the value itself, since people pass the time of the newest row that they have. This makes up a mark that knows them.
+     */
+    private Start withRowsTaken(Relation pinned, RowHashes hashes, WritePlan plan, Mark next)
+            throws IOException, SQLException {
+        Start start = increment.start();
+        BigDecimal below = start.last();
+        if (below == null || !increment.check().timed()) {
+            return start;
+        }
+        BigDecimal last = CheckColumn.same(reach.upper(), below) ? below : below.add(Start.shift(mode()));
+        List<Span> doubtful = Stream.of(CheckColumn.same(last, below) ? null : new Span(last, last), reach.ahead())
+                .filter(Objects::nonNull)
+                .toList();
+        LongStream.Builder inSource = LongStream.builder();
+        if (!doubtful.isEmpty()) {
+            hashes.read(pinned.selection().and(Span.anyOf(doubtful, increment.check())), inSource);
+        }
+        long[] sorted = inSource.build().sorted().toArray();
+        Optional<RowSource> kept =
+                sorted.length == 0 ? Optional.empty() : increment.target().kept(plan);
+        if (kept.isEmpty()) {
+            return start;
+        }
+        LongStream.Builder taken = LongStream.builder();
+        hashes.read(kept.get(), row -> {
+            if (Arrays.binarySearch(sorted, row) >= 0) {
+                taken.add(row);
+            }
+        });
+        return new Start(
+                next.with(new Mark.Window(
+                        below.toPlainString(),
+                        hashes.columns(),
+                        SeenRows.encode(taken.build().toArray()),
+                        null,
+                        null,
+                        null)),
+                last,
+                true);
+    }
+
+    private Mark mark(Gaps gaps, Mark.@Nullable Witness witness) {
+        BigDecimal upper = reach.upper();
+        Span ahead = reach.ahead();
+        return new Mark(
+                Secrets.digested(increment.scope()),
+                upper == null ? null : upper.add(Start.shift(mode())).toPlainString(),
+                lastValue,
+                gaps.newest().stream().map(Span::stored).toList(),
+                gaps.packed(),
+                null,
+                ahead == null ? null : ahead.stored(),
+                witness,
+                Watermarks.text(LocalDateTime.now(ZoneOffset.UTC)));
+    }
+}

@@ -1,0 +1,61 @@
+package xfer.engine.increments;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.file.Mark;
+import xfer.api.pipeline.Split;
+import xfer.api.pipeline.WritePlan;
+import xfer.engine.schemas.Relation;
+import xfer.engine.splits.QuerySplit;
+
+/**
+ * How an increment's rows are read, and the mark that they lead to.
+ *
+ * @param fresh the rows above the last value
+ * @param columns the select list
+ * @param late asks for the rows below the last value that may have been missed
+ * @param next the new mark, whose window knows only the rows that are not read
+ */
+public record IncrementReading(
+        Relation fresh,
+        String columns,
+        @Nullable String late,
+        @Nullable SeenRows seen,
+        Mark next) {
+    /** One of the fresh rows' splits. The first also reads the late ones. */
+    public Split split(QuerySplit rows, int index, WritePlan plan) {
+        return new IncrementSplit(
+                rows,
+                index == 0 ? late : null,
+                seen,
+                plan.columns(),
+                plan.layout().zone());
+    }
+
+    public static long lateRows(List<Split.Summary> summaries) {
+        return tallies(summaries).mapToLong(IncrementSplit.Tally::late).sum();
+    }
+
+    private static Stream<IncrementSplit.Tally> tallies(List<Split.Summary> summaries) {
+        return summaries.stream().map(IncrementSplit.Tally.class::cast);
+    }
+
+    public Mark mark(List<Split.Summary> summaries) {
+        Mark.Window window = next.window();
+        if (window == null) {
+            return next;
+        }
+        long[] hashes = Stream.concat(
+                        Stream.of(window.seen()), tallies(summaries).map(IncrementSplit.Tally::hashes))
+                .flatMapToLong(SeenRows::decode)
+                .toArray();
+        return next.with(new Mark.Window(
+                window.floor(),
+                window.columns(),
+                SeenRows.encode(hashes),
+                window.summedTo(),
+                window.sum(),
+                window.nulls()));
+    }
+}

@@ -1,0 +1,80 @@
+package xfer.engine.increments;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.Split;
+import xfer.engine.splits.Dealer;
+import xfer.engine.splits.QuerySplit;
+import xfer.values.BatchCast;
+
+/** Fresh rows, and then any that committed late. It casts them itself, since marks know rows by hashes of the written types. */
+public record IncrementSplit(
+        QuerySplit fresh, @Nullable String late, @Nullable SeenRows seen, List<Column> written, String zone)
+        implements Split {
+    /**
+     * What the next mark needs.
+     *
+     * @param late how many rows lay below the last mark
+     * @param hashes of the rows that the next increment reads again
+     */
+    public record Tally(long late, String hashes) implements Summary {}
+
+    @Override
+    public Footprint footprint() {
+        return fresh.footprint();
+    }
+
+    @Override
+    public int parts() {
+        return fresh.parts();
+    }
+
+    @Override
+    public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
+        BatchConsumer parts = Dealer.of(out);
+        LongStream.Builder hashes = LongStream.builder();
+        AtomicLong lateRows = new AtomicLong();
+        read(attempt, fresh.sql(), hashes, parts);
+        if (late != null) {
+            BatchConsumer counted = batch -> {
+                lateRows.addAndGet(batch.rows);
+                parts.accept(batch);
+            };
+            read(attempt, late, hashes, seen == null ? counted : seen.unseen(written, counted));
+        }
+        return Optional.of(
+                new Tally(lateRows.get(), SeenRows.encode(hashes.build().toArray())));
+    }
+
+    private void read(Attempt attempt, String sql, LongStream.Builder hashes, BatchConsumer next)
+            throws IOException, SQLException {
+        List<Column> read = sent(fresh.columns());
+        attempt.source()
+                .orElseThrow()
+                .read(
+                        sql,
+                        read,
+                        BatchCast.storing(
+                                read,
+                                sent(written),
+                                ZoneId.of(zone),
+                                seen == null ? next : seen.noting(written, hashes, next)));
+    }
+
+    private List<Column> sent(List<Column> columns) {
+        return seen == null
+                ? columns
+                : Stream.concat(columns.stream(), Stream.of(SeenRows.AGAIN)).toList();
+    }
+}

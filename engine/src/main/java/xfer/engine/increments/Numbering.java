@@ -1,0 +1,63 @@
+package xfer.engine.increments;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import xfer.api.XferException;
+import xfer.api.database.Selection;
+import xfer.api.database.Table;
+import xfer.api.file.Mark;
+import xfer.engine.schemas.Relation;
+
+/** Notices when a table's numbers are handed out a second time, after which new rows would lie below the mark. */
+record Numbering(CheckColumn check, Relation relation) {
+    /** Rows at the top may also just have been deleted, which a counter that has kept its place shows. */
+    void requireNotBelow(Mark mark, BigDecimal last) throws SQLException, IOException {
+        Optional<BigDecimal> top =
+                check.highest(Selection.of(relation.selection().from()));
+        Table table = relation.table();
+        if (top.isEmpty() || top.get().compareTo(last) >= 0) {
+            return;
+        }
+        if (table == null
+                || (mark.witness() != null && !mark.witness().storage().equals(storage()))
+                || check.session()
+                        .watermarks()
+                        .counter(table, check.column().name())
+                        .filter(counter -> counter.compareTo(last) >= 0)
+                        .isEmpty()) {
+            throw restarted(last, "is above the table, whose highest is " + check.show(top.get()));
+        }
+    }
+
+    /** A row at the mark that was not there before, or another than before in a table that was made anew, shows a table that was filled again. */
+    void requireSame(Mark.Witness before, BigDecimal last, RowHashes hashes) throws SQLException, IOException {
+        RowHashes alike = hashes.over(before.columns());
+        Mark.Witness now = alike.possible() ? witness(last, alike) : before;
+        if (now.hash() != null
+                && !now.hash().equals(before.hash())
+                && (before.hash() == null || !now.storage().equals(before.storage()))) {
+            throw restarted(last, "is at another row than before");
+        }
+    }
+
+    Mark.Witness witness(BigDecimal value, RowHashes hashes) throws SQLException, IOException {
+        LongSummaryStatistics rows = new LongSummaryStatistics();
+        hashes.read(Selection.of(relation.selection().from()).and(new Span(value, value).condition(check)), rows);
+        return new Mark.Witness(
+                storage(), hashes.columns(), rows.getCount() == 0 ? null : Long.toHexString(rows.getSum()));
+    }
+
+    private String storage() throws SQLException {
+        return relation.table() == null ? "" : check.session().watermarks().storage(relation.table());
+    }
+
+    private XferException restarted(BigDecimal last, String finding) {
+        return XferException.failed("The mark of " + relation.name() + ", "
+                + check.column().name() + " = " + check.show(last) + ", " + finding
+                + ". If its numbers start again, it needs a full load, or --last-value 0 to add its rows; if not, pass --last-value "
+                + check.show(last) + ".");
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.increments;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,145 @@
+package xfer.engine.load;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.Origin;
+import xfer.api.database.Counts;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.SinkWriter;
+import xfer.engine.pipeline.RowOrigin;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
+
+/**
+ * Takes batches from any number of tasks, and writes them in large segments while those read on. The leader's connection can
+ * write everything, so a further one that cannot be had costs only speed.
+ */
+final class TableLoader implements SinkWriter {
+    /** The first statement is smaller, so that the server starts soon. */
+    private static final long FIRST_SEGMENT = 1 << 20;
+
+    private final TableWrites plan;
+    private final Rejects rejects;
+    private final Run run;
+    private final Screen screen;
+    private final SegmentQueue queue;
+    private final List<CompletableFuture<Counts>> working = new ArrayList<>();
+    private final AtomicLong rounded = new AtomicLong();
+    private final AtomicLong committed = new AtomicLong();
+    private boolean ended;
+
+    TableLoader(TableWrites plan, Session leader, Rejects rejects, Run run) throws SQLException {
+        this.plan = plan;
+        this.rejects = rejects;
+        this.run = run;
+        this.screen = new Screen(plan, leader.catalog());
+        this.queue = new SegmentQueue(run);
+        working.add(Threads.start("xfer-writer", () -> drain(leader)));
+    }
+
+    /** Adds a writer. Nobody waits for one that connects only after the leader has found no more rows. */
+    void help(SessionPool pool, Function<Session, Run.Registration> watch) {
+        Threads.daemon("xfer-writer", () -> {
+                    CompletableFuture<Counts> counts = new CompletableFuture<>();
+                    try (SessionPool.Loan loan = pool.borrow();
+                            Run.Registration stop = watch.apply(loan.session())) {
+                        if (enlist(counts)) {
+                            counts.complete(drain(loan.session()));
+                        }
+                    } catch (XferException e) {
+                        if (enlist(counts)) {
+                            run.notes()
+                                    .add("Fewer writers ran than -m allows, as the server took no more connections.");
+                        }
+                    } finally {
+                        counts.complete(Counts.NONE);
+                    }
+                })
+                .start();
+    }
+
+    private synchronized boolean enlist(CompletableFuture<Counts> writer) {
+        return !ended && (working.contains(writer) || working.add(writer));
+    }
+
+    /** Safe on any thread. */
+    @Override
+    public void accept(Batch batch) {
+        Origin records = batch.origin != null
+                ? batch.origin
+                : new RowOrigin(batch, plan.columns(), plan.layout().zoneId());
+        screen.accept(records);
+        rounded.addAndGet(records.batch().takeRounded());
+        queue.add(records);
+    }
+
+    /** A failure stops the run, from which {@link #await} learns of it. */
+    private Counts drain(Session session) {
+        Counts total = Counts.NONE;
+        try {
+            SegmentWriter writer = new SegmentWriter(session, plan, rejects);
+            boolean atomic = plan.atomicity() == TableWrites.Atomicity.ALL_OR_NOTHING;
+            long largest =
+                    Math.max(FIRST_SEGMENT, 2L * SegmentQueue.SEGMENT / Math.max(2, atomic ? 1 : plan.writers()));
+            for (long size = FIRST_SEGMENT; ; size = Math.min(largest, 4 * size)) {
+                List<Origin> segment = queue.take(plan.pace() == TableWrites.Pace.STEADY ? 1 : size);
+                if (segment.isEmpty()) {
+                    break;
+                }
+                Counts counts = writer.write(segment);
+                if (!atomic) {
+                    session.commit();
+                    committed.addAndGet(counts.written() + counts.unmatched());
+                }
+                total = total.plus(counts);
+                run.check();
+            }
+        } catch (Throwable e) {
+            run.fail(Failures.of(e));
+        }
+        return total;
+    }
+
+    /** How many rows stay whatever happens next. */
+    long committed() {
+        return committed.get();
+    }
+
+    /** The connections outlast the parts, so a part has nothing of its own to finish. */
+    @Override
+    public List<Fragment> finish() {
+        return List.of();
+    }
+
+    /** Waits until all that was accepted is written. */
+    Counts await() {
+        queue.end();
+        Counts counts = join();
+        run.check();
+        return counts.plus(new Counts(0, 0, 0, 0, rounded.get()));
+    }
+
+    /** Gives up what has not been written, and returns once no writer is at work. */
+    void stop() {
+        queue.abandon();
+        join();
+    }
+
+    private Counts join() {
+        working.get(0).join();
+        synchronized (this) {
+            ended = true;
+        }
+        return working.stream().map(CompletableFuture::join).reduce(Counts.NONE, Counts::plus);
+    }
+}

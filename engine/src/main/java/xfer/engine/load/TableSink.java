@@ -1,0 +1,232 @@
+package xfer.engine.load;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Counts;
+import xfer.api.database.Database;
+import xfer.api.database.Load;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Demand;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.SinkWriter;
+import xfer.api.pipeline.Source;
+import xfer.api.pipeline.WritePlan;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Watchdog;
+import xfer.values.process.Closeables;
+import xfer.values.text.Failures;
+
+/** A table, or a procedure, as a sink. Unless the user asks otherwise, all of its work is in its leader's one transaction. */
+public final class TableSink implements Sink<TableSink.Receipt> {
+    /**
+     * What a load did.
+     *
+     * @param atomic whether the rows appeared at once
+     * @param rejects the folder of refused records, if there were any
+     */
+    public record Receipt(
+            String target,
+            boolean atomic,
+            Counts counts,
+            @Nullable String rejects) {}
+
+    private final Engine engine;
+    private final LoadRequest request;
+    private final Rejects rejects;
+    private final Session leader;
+    private final Run.Registration watched;
+    private final Closeables<Closeable> helpers = new Closeables<>();
+    private Optional<TargetTable> table = Optional.empty();
+    private @Nullable Destination destination;
+    private @Nullable TableWrites writes;
+    private Optional<SelfReferences> references = Optional.empty();
+    private @Nullable TableLoader loader;
+    private long rowsBefore;
+
+    /** Whether the commit has happened, or may have. */
+    private boolean settled;
+
+    public TableSink(Engine engine, LoadRequest request, Rejects rejects) {
+        this.engine = engine;
+        this.request = request;
+        this.rejects = rejects;
+        this.leader = engine.connect(Database.Access.LOAD);
+        this.watched = engine.watch(leader, Database.Access.LOAD);
+    }
+
+    @Override
+    public String name() {
+        return request.target().name();
+    }
+
+    public Session leader() {
+        return leader;
+    }
+
+    public boolean setsRecordsAside() {
+        return !rejects.equals(Rejects.NONE);
+    }
+
+    /** Whether the rows are all that the transaction holds, so that another connection could commit them. */
+    public boolean loadsAlone() {
+        return table.filter(own -> own.created()
+                        || own.staged()
+                        || request.has(LoadRequest.Option.REPLACE)
+                        || request.has(LoadRequest.Option.VALIDATE))
+                .isEmpty();
+    }
+
+    @Override
+    public Demand demand(Source source) throws IOException, SQLException {
+        if (request.target() instanceof LoadRequest.IntoTable into) {
+            table = Optional.of(new TargetTable(leader, request, into, source));
+        }
+        destination = Destination.of(
+                leader, request, table, source, engine.endpoints().target());
+        return destination.demand();
+    }
+
+    @Override
+    public WritePlan begin(Scan scan) throws IOException, SQLException {
+        Destination into = requireNonNull(destination);
+        Load load = into.load(scan.schema().columns());
+        TableWrites.Atomicity atomicity = into.atomicity();
+        if (table.isPresent()) {
+            rowsBefore = request.has(LoadRequest.Option.VALIDATE) && !request.has(LoadRequest.Option.REPLACE)
+                    ? table.get().count()
+                    : 0;
+            table.get().beforeLoad(load);
+        }
+        if (!request.atomic()) {
+            leader.commit();
+        } else if (table.isPresent()) {
+            references = leader.loader()
+                    .deferral(load)
+                    .map(deferral -> new SelfReferences(engine, leader.loader(), deferral, rejects));
+        }
+        writes = new TableWrites(
+                engine.endpoints().target().address(),
+                load,
+                Layout.of("table", null, scan.zone().getId(), false),
+                into.leniency(),
+                atomicity,
+                request.writers(),
+                engine.limits().limited() ? TableWrites.Pace.STEADY : TableWrites.Pace.BULK);
+        return references.isEmpty() ? writes : writes.of(references.get().begin(load));
+    }
+
+    /** The tasks of this process share one loader. */
+    @Override
+    public synchronized SinkWriter open(WritePlan plan, Attempt attempt, int part) throws SQLException {
+        if (loader == null) {
+            int writers = writers();
+            loader = new TableLoader(
+                    (TableWrites) plan,
+                    leader,
+                    references.map(SelfReferences::refused).orElse(rejects),
+                    engine.run());
+            if (writers > 1) {
+                SessionPool pool = engine.pool(Database.Access.LOAD, writers - 1);
+                helpers.add(pool::close);
+                for (int helper = 1; helper < writers; helper++) {
+                    loader.help(pool, session -> engine.watch(session, Database.Access.LOAD));
+                }
+            }
+        }
+        return loader;
+    }
+
+    /** Updates keep to one writer, since the last record with a key must win. */
+    private int writers() throws SQLException {
+        int wanted = !request.atomic()
+                        && request.updateKeys().isEmpty()
+                        && leader.catalog().writesInParallel()
+                ? request.writers()
+                : 1;
+        int writers = wanted > Engine.FEW_CONNECTIONS ? leader.connections(wanted) : wanted;
+        if (writers < wanted) {
+            engine.run().notes().add(writers + " writers ran, since the server has no more connections to spare.");
+        }
+        return writers;
+    }
+
+    @Override
+    public Receipt commit(List<Fragment> written, Checkpoint reached) throws IOException, SQLException {
+        TableWrites plan = requireNonNull(writes);
+        Counts counts = TableWrites.Loaded.sum(written).plus(loader == null ? Counts.NONE : loader.await());
+        counts = references.isEmpty() ? counts : references.get().finish(counts);
+        if (table.isPresent()) {
+            table.get().afterLoad(plan.load(), counts).forEach(engine.run().notes()::add);
+            long added =
+                    request.has(LoadRequest.Option.VALIDATE) ? table.get().count() - rowsBefore : counts.inserted();
+            if (added != counts.inserted()) {
+                throw XferException.failed("Validation failed: " + counts.inserted() + " rows were inserted, but "
+                        + name() + " grew by " + added + ".");
+            }
+        }
+        String setAside = rejects.commit().orElse(null);
+        watched.close();
+        engine.run().check();
+        commit(plan);
+        return new Receipt(
+                name(), request.atomic() || table.filter(TargetTable::staged).isPresent(), counts, setAside);
+    }
+
+    /** Only a stall aborts it. A signal lets it finish, so that its outcome is known. */
+    private void commit(TableWrites plan) throws SQLException {
+        Engine committing = engine.watched(new Run(line -> {}), List.of());
+        try (Watchdog watchdog = committing.watchdog();
+                Run.Registration stop = committing.watch(leader, Database.Access.LOAD)) {
+            leader.connection().commit();
+            if (table.isPresent()) {
+                table.get().publish();
+            }
+            settled = true;
+        } catch (SQLException e) {
+            settled = committing.run().fail(Failures.of(e)).category() == XferException.Category.LOST_CONNECTION;
+            throw settled ? plan.outcomeUnknown(e) : Failures.of(e);
+        }
+    }
+
+    /** The transaction rolls back as its connection closes. */
+    @Override
+    public void close() throws IOException {
+        if (loader != null) {
+            loader.stop();
+        }
+        watched.close();
+        leader.close();
+        helpers.close();
+        table.filter(own -> !settled && own.created()).ifPresent(this::discard);
+        if (!settled && !request.atomic() && table.filter(own -> !own.staged()).isPresent() && loader != null) {
+            engine.run()
+                    .notes()
+                    .leaves("Under --no-atomic the rows before the failure stay in " + name() + ": "
+                            + loader.committed() + " or more.");
+        }
+    }
+
+    private void discard(TargetTable created) {
+        try (SessionPool pool = engine.pool(Database.Access.LOAD, 1);
+                SessionPool.Loan loan = pool.borrow()) {
+            loan.session().ddl().discard(created.table());
+        } catch (SQLException | XferException e) {
+            // The next run drops it.
+        }
+    }
+}

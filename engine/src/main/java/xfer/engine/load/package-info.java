@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,176 @@
+package xfer.engine.merge;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.RowSource;
+import xfer.api.data.Vector;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Split;
+import xfer.values.CellText;
+import xfer.values.RowCodec;
+
+/**
+ * Replaces older rows by newer ones with the same key. It holds only the newer side's keys. If those outgrow its
+ * memory, it spills both sides by the key's hash and merges part by part.
+ */
+public final class HashMerge {
+    public static final long MEMORY = 48 << 20;
+
+    /** Below this level a part is so small that only huge keys can overflow it, which no split would help. */
+    private static final int MAX_LEVEL = 6;
+
+    /**
+     * What became of the rows.
+     *
+     * @param keys the distinct keys of the newer side, of which {@code matched} were on the older side too
+     * @param replaced older rows that gave way
+     * @param superseded newer rows that gave way to a later one
+     * @param repeated the first key that the newer side has twice
+     */
+    public record Tally(
+            long keys,
+            long matched,
+            long replaced,
+            long superseded,
+            @Nullable String repeated) implements Split.Summary {
+        public static final Tally NONE = new Tally(0, 0, 0, 0, null);
+
+        public Tally plus(Tally other) {
+            return new Tally(
+                    keys + other.keys,
+                    matched + other.matched,
+                    replaced + other.replaced,
+                    superseded + other.superseded,
+                    repeated != null ? repeated : other.repeated);
+        }
+    }
+
+    private static final class Overflow extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final List<Column> columns;
+    private final int[] key;
+    private final RowCodec codec;
+    private final Storage storage;
+    private final String scratch;
+    private final long memory;
+
+    public HashMerge(List<Column> columns, int[] key, Storage storage, String scratch, long memory) {
+        this.columns = columns;
+        this.key = key;
+        this.codec = new RowCodec(columns);
+        this.storage = storage;
+        this.scratch = scratch;
+        this.memory = memory;
+    }
+
+    /** Of newer rows with one key the last wins. Older rows with one key all stay, unless a newer one has it. */
+    public Tally merge(RowSource older, RowSource newer, List<BatchConsumer> writers) throws IOException, SQLException {
+        return merge(older, newer, writers, 1);
+    }
+
+    private Tally merge(RowSource older, RowSource newer, List<BatchConsumer> writers, int level)
+            throws IOException, SQLException {
+        try {
+            return new Pass(level < MAX_LEVEL ? memory : Long.MAX_VALUE).run(older, newer, writers);
+        } catch (Overflow beforeAnyRowWasWritten) {
+            try (Spill olderParts = new Spill(storage, scratch, columns);
+                    Spill newerParts = new Spill(storage, scratch, columns)) {
+                olderParts.scatter(older, key, level);
+                newerParts.scatter(newer, key, level);
+                Tally tally = Tally.NONE;
+                for (int part = 0; part < Spill.PARTS; part++) {
+                    tally = tally.plus(merge(olderParts.part(part), newerParts.part(part), writers, level + 1));
+                }
+                return tally;
+            }
+        }
+    }
+
+    private Bytes keyOf(Batch batch, int row, Bytes out) {
+        for (int column : key) {
+            if (batch.vectors[column].states[row] == Vector.NULL) {
+                throw XferException.failed("A row has NULL in the key column "
+                        + columns.get(column).name() + ", so it matches no other. Choose a key that is never NULL.");
+            }
+        }
+        out.clear();
+        codec.encode(key, batch.vectors, row, out);
+        return out;
+    }
+
+    /** One merge in memory. */
+    private final class Pass {
+        private final KeyTable last = new KeyTable();
+        private final Bytes current = new Bytes(64);
+        private final AtomicLong replaced = new AtomicLong();
+        private final long limit;
+        private long position;
+        private int batches;
+        private @Nullable String repeated;
+
+        Pass(long limit) {
+            this.limit = limit;
+        }
+
+        Tally run(RowSource older, RowSource newer, List<BatchConsumer> writers) throws IOException, SQLException {
+            newer.read(List.of(this::index));
+            long rows = position;
+            boolean[] matched = new boolean[last.size()];
+            older.read(
+                    writers.stream().map(writer -> unmatched(writer, matched)).toList());
+            position = 0;
+            newer.read(List.of(batch -> {
+                batch.retain(
+                        row -> rows == last.size() || last.value(last.find(keyOf(batch, row, current))) == position++);
+                writers.get(batches++ % writers.size()).accept(batch);
+            }));
+            return new Tally(
+                    last.size(),
+                    IntStream.range(0, matched.length)
+                            .filter(entry -> matched[entry])
+                            .count(),
+                    replaced.get(),
+                    rows - last.size(),
+                    repeated);
+        }
+
+        private void index(Batch batch) {
+            for (int row = 0; row < batch.rows; row++) {
+                if (!last.put(keyOf(batch, row, current), position++) && repeated == null) {
+                    repeated = CellText.of(columns, key, batch, row, ZoneOffset.UTC);
+                }
+            }
+            if (last.memory() > limit) {
+                throw new Overflow();
+            }
+        }
+
+        private BatchConsumer unmatched(BatchConsumer writer, boolean[] matched) {
+            Bytes own = new Bytes(64);
+            return batch -> {
+                int before = batch.rows;
+                batch.retain(row -> {
+                    int entry = last.find(keyOf(batch, row, own));
+                    if (entry >= 0) {
+                        matched[entry] = true;
+                    }
+                    return entry < 0;
+                });
+                replaced.addAndGet(before - batch.rows);
+                writer.accept(batch);
+            };
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.merge;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package xfer.engine.operations;
+
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.database.Database;
+import xfer.api.database.Description;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
+import xfer.api.file.Layout;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+
+/** Describes a table or a query in the types of an import. */
+public record Describe(ReadRequest read, Layout layout) implements Operation {
+    @Override
+    public boolean hasUsersSql() {
+        return read.hasUsersSql();
+    }
+
+    @Override
+    public Report run(Engine engine, PrintWriter out) throws SQLException {
+        try (SessionPool pool = engine.pool(Database.Access.READ, 1);
+                SessionPool.Loan loan = pool.borrow()) {
+            Session session = loan.session();
+            Relation relation = Relation.of(read, session, engine.run()).get(0);
+            Table table = relation.table();
+            List<Column> columns = Projection.of(
+                            relation, read, engine.plugins().format(layout.format()), layout, session)
+                    .written();
+            Map<String, String> comments = new HashMap<>();
+            List<String> generated = List.of();
+            if (table != null) {
+                generated = session.catalog().columns(table).stream()
+                        .filter(column -> column.is(TargetColumn.Trait.GENERATED))
+                        .map(TargetColumn::name)
+                        .toList();
+                comments = session.comments(table);
+            }
+            boolean inferring = engine.endpoints().source().url().startsWith("jdbc:postgresql:");
+            List<Description.Field> fields = new ArrayList<>();
+            for (Column column : columns) {
+                fields.add(new Description.Field(
+                        column,
+                        session.quote(column.name()),
+                        comments.getOrDefault(column.name(), ""),
+                        generated.contains(column.name()),
+                        inferring
+                                && column.kind() == Kind.STRING
+                                && !column.sqlType().matches("text|varchar|bpchar")));
+            }
+            // With no schema typed, the code works in whichever the connection has.
+            String source =
+                    table == null || read.schema() != null || !table.name().equalsIgnoreCase(relation.name())
+                            ? relation.selection().from()
+                            : session.quote(table.name());
+            return new Report.Described(new Description(
+                    table == null ? "QueryResult" : relation.name(),
+                    source,
+                    table != null,
+                    fields,
+                    relation.primaryKey(),
+                    session.loader().keepingIdentity()));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package xfer.engine.operations;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.file.FolderChecks;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Folders;
+import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.WarehouseOptions;
+import xfer.engine.increments.Increment;
+import xfer.engine.increments.IncrementBounds;
+import xfer.engine.increments.Incremental;
+import xfer.engine.merge.MergeScan;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Pipeline;
+import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.Retries;
+import xfer.engine.read.ReadOption;
+import xfer.engine.read.SourceDatabase;
+import xfer.engine.schemas.Placement;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+import xfer.engine.splits.Splitting;
+import xfer.values.process.Closeables;
+
+/** Tables or a query, into folders or a warehouse. */
+public record Import(
+        ReadRequest read,
+        Splitting splitting,
+        Placement placement,
+        Layout layout,
+        @Nullable Incremental incremental,
+        FolderChecks checks,
+        Set<ReadOption> options)
+        implements Operation {
+    private record Route(Relation relation, Sink<Published> sink, Optional<IncrementBounds> increment) {}
+
+    @Override
+    public Report run(Engine engine, PrintWriter out) {
+        engine.plugins()
+                .format(layout.format())
+                .suffix(layout); // which fails at once if the flags do not fit the format
+        return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
+    }
+
+    private Report attempt(Engine engine) throws SQLException, IOException {
+        try (SourceDatabase database = new SourceDatabase(engine, read, splitting, options);
+                Run.Registration busy = engine.run().busy();
+                Closeables<Sink<Published>> sinks = new Closeables<>()) {
+            List<Relation> relations = database.relations();
+            Pipeline<Published> pipeline = new Pipeline<>(
+                    engine,
+                    database,
+                    "import " + (relations.size() == 1 ? relations.get(0).name() : relations.size() + " tables"));
+            // Every target is locked before any increment waits for writers, and every increment is settled before the
+            // snapshot.
+            relations.forEach(relation -> sinks.add(pipeline.about(relation.name(), () -> sink(engine, relation))));
+            List<Route> routes = new ArrayList<>();
+            List<Report.ImportedTable> tables = new ArrayList<>();
+            for (int i = 0; i < relations.size(); i++) {
+                Relation relation = relations.get(i);
+                Sink<Published> sink = sinks.all().get(i);
+                Optional<Increment.Settled> settled = Optional.ofNullable(incremental)
+                        .map(asked -> pipeline.about(
+                                relation.name(),
+                                () -> Increment.of(engine, database.session(), relation, read.where(), asked, sink)
+                                        .settle()));
+                if (settled.orElse(null) instanceof Increment.Blocked blocked) {
+                    tables.add(new Report.ImportedTable(
+                            relation.name(), sink.name(), 0, new Published(0, 0), blocked.kept(), blocked.reason()));
+                } else {
+                    routes.add(new Route(relation, sink, settled.map(IncrementBounds.class::cast)));
+                }
+            }
+            database.freeze(routes.stream().map(Route::relation).toList());
+            routes.forEach(route -> pipeline.join(database.source(route.relation(), route.increment()), route.sink()));
+            if (options.contains(ReadOption.DRY_RUN)) {
+                Plan plan = pipeline.plan();
+                return new Report.Planned(
+                        pipeline.backend(plan).name(),
+                        DryRun.of(
+                                engine.endpoints().source().address(),
+                                database.consistency(),
+                                plan,
+                                routes.stream()
+                                        .map(route -> route.sink().name())
+                                        .toList()));
+            }
+            Pipeline.Result<Published> result = pipeline.run();
+            result.counts().forEach((what, count) -> engine.run().notes().add("Values " + what + ": " + count + "."));
+            for (int i = 0; i < routes.size(); i++) {
+                Pipeline.Committed<Published> committed = result.sinks().get(i);
+                tables.add(new Report.ImportedTable(
+                        routes.get(i).relation().name(),
+                        routes.get(i).sink().name(),
+                        committed.rows(),
+                        committed.receipt(),
+                        committed.reached().mark(),
+                        null));
+            }
+            return new Report.Imported(result.backend(), database.consistency(), tables);
+        }
+    }
+
+    private Sink<Published> sink(Engine engine, Relation relation) throws IOException {
+        Context context = new Context(
+                engine.plugins(), engine.storage(), engine.run(), checks, options.contains(ReadOption.DRY_RUN));
+        WarehouseOptions warehouse = placement.warehouse();
+        if (warehouse != null) {
+            return engine.plugins().warehouse(warehouse.warehouse()).sink(warehouse, relation.name(), layout, context);
+        }
+        return engine.plugins()
+                .folders()
+                .sink(
+                        context,
+                        new Folders.Destination(
+                                placement.path(relation.name()),
+                                placement.mode(),
+                                layout.named(
+                                        relation.table() == null
+                                                ? "QueryResult"
+                                                : relation.name().replace('.', '_')),
+                                incremental != null,
+                                placement.mergeKey().isEmpty()
+                                        ? Optional.empty()
+                                        : Optional.of(new MergeScan.InPlace(
+                                                engine, placement.mergeKey(), splitting.mappers()))));
+    }
+
+    public Import with(Incremental other) {
+        return new Import(read, splitting, placement, layout, other, checks, options);
+    }
+
+    @Override
+    public List<String> paths() {
+        return Stream.concat(
+                        Stream.of(placement),
+                        Stream.ofNullable(incremental).flatMap(asked -> asked.memory().unsettled().stream()))
+                .map(Placement::root)
+                .toList();
+    }
+
+    @Override
+    public Optional<WarehouseOptions> warehouseOptions() {
+        return Optional.ofNullable(placement.warehouse());
+    }
+
+    @Override
+    public boolean hasUsersSql() {
+        return read.hasUsersSql() || splitting.boundaryQuery() != null;
+    }
+}

@@ -1,0 +1,32 @@
+package xfer.engine.operations;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import xfer.api.Tagged;
+import xfer.api.pipeline.WarehouseOptions;
+import xfer.engine.pipeline.Engine;
+
+/** What a command is to do, in a form that can be handed to another process. */
+public sealed interface Operation extends Tagged
+        permits Import, Export, Copy, Merge, Verify, Inspect, Describe, Eval, Listing {
+    /** Results go to the writer. */
+    Report run(Engine engine, PrintWriter out) throws SQLException, IOException;
+
+    /** The files and folders that it reads or writes. */
+    default List<String> paths() {
+        return List.of();
+    }
+
+    /** The warehouse that it reads or writes. */
+    default Optional<WarehouseOptions> warehouseOptions() {
+        return Optional.empty();
+    }
+
+    /** Whether it runs SQL that the user wrote, in which a bare name could mean a table. */
+    default boolean hasUsersSql() {
+        return false;
+    }
+}

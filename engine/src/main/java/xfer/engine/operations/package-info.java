@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.operations;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-@NullMarked
-package xfer.engine;
-
-import org.jspecify.annotations.NullMarked;

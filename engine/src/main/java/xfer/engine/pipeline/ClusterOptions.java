@@ -1,0 +1,52 @@
+package xfer.engine.pipeline;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.file.Storage;
+
+/**
+ * What the user said about Hadoop.
+ *
+ * @param generic Hadoop's generic options, such as -D and -fs, each followed by its value
+ * @param javaHome of a JDK on the cluster's nodes
+ */
+public record ClusterOptions(
+        Choice choice,
+        List<String> generic,
+        @Nullable String jobName,
+        @Nullable String javaHome,
+        @Nullable String principal,
+        @Nullable String keytab) {
+    /** Where tasks are to run. */
+    public enum Choice {
+        AUTO,
+        LOCAL,
+        YARN
+    }
+
+    /** The jars that -libjars names, on this machine or not. */
+    public List<String> jars() {
+        int flag = generic.indexOf("-libjars");
+        return flag < 0 ? List.of() : List.of(generic.get(flag + 1).split(","));
+    }
+
+    /** With further jars for the tasks. Hadoop reads only one -libjars. */
+    public ClusterOptions shipping(List<String> more) {
+        if (more.isEmpty()) {
+            return this;
+        }
+        List<String> all = new ArrayList<>(generic);
+        if (!all.contains("-libjars")) {
+            all.addAll(List.of("-libjars", ""));
+        }
+        // Tasks get the jars in one folder, so two of one name would clash.
+        Map<String, String> byName = new LinkedHashMap<>();
+        Stream.concat(jars().stream(), more.stream()).forEach(jar -> byName.putIfAbsent(Storage.name(jar), jar));
+        all.set(all.indexOf("-libjars") + 1, String.join(",", byName.values()));
+        return new ClusterOptions(choice, all, jobName, javaHome, principal, keytab);
+    }
+}

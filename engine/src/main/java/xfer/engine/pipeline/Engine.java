@@ -1,0 +1,95 @@
+package xfer.engine.pipeline;
+
+import java.util.List;
+import java.util.Optional;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.file.FolderChecks;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Plugins;
+
+/**
+ * What an operation has at hand, in its own process or in the job jar's.
+ *
+ * @param failures those that ended its earlier attempts
+ */
+public record Engine(
+        Plugins plugins,
+        Storage storage,
+        Backends backends,
+        Endpoints endpoints,
+        Limits limits,
+        Run run,
+        Watchdog watchdog,
+        List<XferException> failures) {
+    /** So few connections are no burden to a server, which is therefore not asked whether it has room. */
+    public static final int FEW_CONNECTIONS = 8;
+
+    public static Engine of(
+            Plugins plugins, Storage storage, Backends backends, Endpoints endpoints, Limits limits, Run run) {
+        return new Engine(plugins, storage, backends, endpoints, limits, run, new Watchdog(plugins, run, 0), List.of());
+    }
+
+    /** For work that stops with this run, and that a watchdog looks after until that is closed. */
+    public Engine watched(Run own, List<XferException> earlier) {
+        return new Engine(
+                plugins,
+                storage,
+                backends,
+                endpoints,
+                limits,
+                own,
+                new Watchdog(plugins, own, limits.stallSeconds()),
+                earlier);
+    }
+
+    /** The failure after which the transfer started again in this way, if one did. */
+    public Optional<XferException> retried(XferException.Retry how) {
+        return failures.stream().filter(failure -> failure.retry() == how).findFirst();
+    }
+
+    public Context context(FolderChecks checks) {
+        return new Context(plugins, storage, run, checks, false);
+    }
+
+    public Endpoint endpoint(Database.Access access) {
+        return access == Database.Access.LOAD ? endpoints.target() : endpoints.source();
+    }
+
+    public Session connect(Database.Access access) {
+        return Connections.open(plugins, endpoint(access), access);
+    }
+
+    /** For connections that are needed only for a while. None is opened before it is borrowed. */
+    public SessionPool pool(Database.Access access, int size) {
+        return plugins.pools().apply(() -> connect(access), size);
+    }
+
+    /** Registers a session that the run depends on. It is aborted when the run stops. */
+    public Run.Registration watch(Session session, Database.Access access) {
+        return watchdog.watch(session, endpoint(access));
+    }
+
+    /** A session of the caller's own, which is watched until the loan is closed. */
+    public SessionPool.Loan open(Database.Access access) {
+        Session session = connect(access);
+        Run.Registration watched = watch(session, access);
+        return new SessionPool.Loan() {
+            @Override
+            public Session session() {
+                return session;
+            }
+
+            @Override
+            public void close() {
+                watched.close();
+                session.close();
+            }
+        };
+    }
+}

@@ -1,0 +1,140 @@
+package xfer.engine.pipeline;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import xfer.api.XferException;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.Source;
+import xfer.api.pipeline.Split;
+import xfer.api.pipeline.WritePlan;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
+
+/**
+ * Joins sources to sinks: plans their splits, has a backend run a task for each, and commits.
+ *
+ * @param <R> what the sinks' commits report
+ */
+public final class Pipeline<R> {
+    /** A folder's commit is mostly waiting for the disk, which syncs several files as quickly as one. */
+    private static final int COMMITS_AT_ONCE = 16;
+
+    /** What one sink was given, and what its commit reported. */
+    public record Committed<R>(long rows, List<Split.Summary> read, Checkpoint reached, R receipt) {}
+
+    /** What all sinks did. The counts say how many values needed special treatment, by what was done to them. */
+    public record Result<R>(String backend, List<Committed<R>> sinks, Map<String, Long> counts) {
+        public Committed<R> single() {
+            return sinks.get(0);
+        }
+    }
+
+    private record Route<R>(Scan scan, Sink<R> sink, Plan.Transfer transfer) {}
+
+    private final Engine engine;
+    private final ReadTransaction reading;
+    private final String title;
+    private final List<Route<R>> routes = new ArrayList<>();
+
+    public Pipeline(Engine engine, ReadTransaction reading, String title) {
+        this.engine = engine;
+        this.reading = reading;
+        this.title = title;
+    }
+
+    /** The sink says what it needs, and the source matches its columns to that. */
+    public Pipeline<R> join(Source source, Sink<R> sink) {
+        return join(about(source.name(), () -> source.scan(sink.demand(source))), sink);
+    }
+
+    /** For rows whose columns are settled. */
+    public Pipeline<R> join(Scan scan, Sink<R> sink) {
+        String name = scan.schema().name();
+        routes.add(about(name, () -> {
+            WritePlan plan = sink.begin(scan);
+            return new Route<>(scan, sink, new Plan.Transfer(name, scan.splits(plan), plan, 0));
+        }));
+        return this;
+    }
+
+    /** Among many tables, a step's failure says which it is about. */
+    public <T> T about(String table, Callable<T> step) {
+        try {
+            return step.call();
+        } catch (Exception e) {
+            XferException failure = Failures.of(e);
+            throw reading.namesTables() && !engine.run().stopped() ? failure.about("Table " + table) : failure;
+        }
+    }
+
+    public Plan plan() {
+        return reading.plan(title, routes.stream().map(Route::transfer).toList());
+    }
+
+    public Backend backend(Plan plan) {
+        return engine.retried(XferException.Retry.LOCALLY).isPresent()
+                ? engine.backends().local()
+                : engine.backends().pick(plan, reading.shareable());
+    }
+
+    /** No sink commits before every source has been read and checked. */
+    public Result<R> run() {
+        try {
+            Plan plan = plan();
+            Backend backend = backend(plan);
+            engine.run().progress().set(0, plan.reads().rows());
+            List<Task.Result> results = routes.isEmpty()
+                    ? List.of()
+                    : backend.run(
+                            engine,
+                            plan,
+                            reading.snapshot(),
+                            routes.stream().map(Route::sink).toList());
+            List<Callable<Committed<R>>> commits = new ArrayList<>();
+            int first = 0;
+            for (Route<R> route : routes) {
+                int next = first + route.transfer().splits().size();
+                commits.add(finish(route, results.subList(first, next)));
+                first = next;
+            }
+            reading.verify();
+            reading.release();
+            engine.run().check();
+            boolean parallel = routes.stream().allMatch(route -> route.sink().commitsInParallel());
+            return new Result<>(
+                    backend.name(),
+                    Threads.all("xfer-commit", parallel ? COMMITS_AT_ONCE : 1, commits),
+                    results.stream()
+                            .flatMap(result -> result.counts().entrySet().stream())
+                            .filter(count -> count.getValue() > 0)
+                            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new)));
+        } catch (SQLException | IOException | RuntimeException e) {
+            throw engine.run().fail(Failures.of(e)); // which stops a sink's own threads before it is closed
+        }
+    }
+
+    /** Has the source check what was read, and returns the commit. */
+    private Callable<Committed<R>> finish(Route<R> route, List<Task.Result> results) throws IOException, SQLException {
+        long rows = results.stream().mapToLong(Task.Result::rows).sum();
+        List<Split.Summary> read =
+                results.stream().flatMap(result -> result.read().stream()).toList();
+        List<Fragment> written =
+                results.stream().flatMap(result -> result.written().stream()).toList();
+        Checkpoint reached = route.scan().finish(read, rows);
+        return () -> new Committed<>(
+                rows,
+                read,
+                reached,
+                about(route.transfer().name(), () -> route.sink().commit(written, reached)));
+    }
+}

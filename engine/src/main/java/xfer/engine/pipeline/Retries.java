@@ -1,0 +1,93 @@
+package xfer.engine.pipeline;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.values.process.Threads;
+import xfer.values.text.Failures;
+
+/** The one retry loop. It starts a transfer afresh, which doubles nothing, since nothing is committed before the end. */
+public final class Retries {
+    private static final int ATTEMPTS = 3;
+    private static final int RESTART_SECONDS = 30;
+
+    /** A whole transfer, from its logins to its commit. */
+    @FunctionalInterface
+    public interface Body<T> {
+        T run(Engine engine) throws SQLException, IOException;
+    }
+
+    /** When a transfer commits. */
+    public enum Commits {
+        AT_THE_END,
+        /** It then cannot be repeated after a lost connection. */
+        AS_IT_GOES
+    }
+
+    private Retries() {}
+
+    public static <T> T run(Engine engine, Commits commits, Body<T> body) {
+        Run whole = engine.run();
+        List<XferException> failures = new ArrayList<>();
+        while (true) {
+            Engine attempt = engine.watched(whole.attempt(), List.copyOf(failures));
+            try (Watchdog watchdog = attempt.watchdog();
+                    Backend cluster = engine.backends().cluster()) {
+                return body.run(attempt);
+            } catch (SQLException | IOException | RuntimeException e) {
+                XferException failure = attempt.run().fail(Failures.of(e));
+                failures.add(failure);
+                if (failures.stream()
+                                .filter(other -> other.retry() == failure.retry())
+                                .count()
+                        >= attempts(failure, commits)) {
+                    throw failure;
+                }
+                if (failure.retry() == XferException.Retry.IN_A_NEW_SNAPSHOT) {
+                    whole.notes().announce("A table changed before all tasks had joined the snapshot. Starting again.");
+                } else if (failure.retry() == XferException.Retry.NEVER) {
+                    whole.notes().announce("The connection to the database was lost. Starting again.");
+                    awaitServers(engine, failure);
+                }
+                whole.progress().set(0, 0);
+            }
+        }
+    }
+
+    /** How many attempts may end in this way. One that asks for another method gets a single try with it. */
+    private static int attempts(XferException failure, Commits commits) {
+        return switch (failure.retry()) {
+            case NEVER ->
+                failure.category() == XferException.Category.LOST_CONNECTION && commits == Commits.AT_THE_END
+                        ? ATTEMPTS
+                        : 1;
+            case IN_A_NEW_SNAPSHOT -> ATTEMPTS;
+            case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES -> 2;
+        };
+    }
+
+    private static void awaitServers(Engine engine, XferException loss) {
+        for (long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(RESTART_SECONDS);
+                System.nanoTime() - deadline < 0;
+                Threads.sleep(250)) {
+            engine.run().check();
+            try {
+                engine.connect(Database.Access.READ).close();
+                if (!engine.endpoints().source().equals(engine.endpoints().target())) {
+                    engine.connect(Database.Access.LOAD).close();
+                }
+                return;
+            } catch (XferException stillDown) {
+                if (stillDown.category() != XferException.Category.OUTAGE) {
+                    throw stillDown;
+                }
+            }
+        }
+        throw loss;
+    }
+}

@@ -1,0 +1,119 @@
+package xfer.engine.pipeline;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Column;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.SinkWriter;
+import xfer.api.pipeline.Split;
+import xfer.api.pipeline.WritePlan;
+import xfer.values.BatchCast;
+import xfer.values.Misfits;
+import xfer.values.process.Closeables;
+
+/**
+ * Moves one split through the cast into its sink. Every operation and every backend runs this same code.
+ *
+ * @param transfer the index of its transfer in the plan
+ */
+public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
+    /** What all of a process's writers may buffer between them. */
+    public static final long MEMORY = 128 << 20;
+
+    /** Opens the writer of a part. */
+    @FunctionalInterface
+    public interface Writers {
+        SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException, SQLException;
+    }
+
+    /**
+     * What a task did.
+     *
+     * @param counts how many values needed special treatment, by what was done to them
+     */
+    public record Result(long rows, List<Split.Summary> read, List<Fragment> written, Map<String, Long> counts) {
+        public static final Result NONE = new Result(0, List.of(), List.of(), Map.of());
+
+        public Result plus(Result other) {
+            Map<String, Long> both = new TreeMap<>(counts);
+            other.counts.forEach((what, count) -> both.merge(what, count, Long::sum));
+            return new Result(
+                    rows + other.rows,
+                    Stream.concat(read.stream(), other.read.stream()).toList(),
+                    Stream.concat(written.stream(), other.written.stream()).toList(),
+                    both);
+        }
+    }
+
+    public Result run(Attempt attempt, Writers writers, RateLimiter limiter) throws IOException, SQLException {
+        Run run = attempt.run();
+        AtomicLong rows = new AtomicLong();
+        AtomicLong cut = new AtomicLong();
+        // The limit spares a database, so rows that only pass between files are free of it.
+        boolean limited = split.footprint().hasDatabase() || sink.footprint().hasDatabase();
+        List<Column> read = split.columns().isEmpty() ? sink.columns() : split.columns();
+        try (Closeables<SinkWriter> open = new Closeables<>()) {
+            List<BatchConsumer> consumers = new ArrayList<>();
+            for (int part = 0; part < split.parts(); part++) {
+                SinkWriter writer = open.add(writers.open(sink, attempt, firstPart + part));
+                BatchConsumer cast = cast(batch -> {
+                    writer.accept(batch);
+                    cut.addAndGet(batch.takeRounded());
+                });
+                consumers.add(batch -> {
+                    int count = batch.rows;
+                    if (limited) {
+                        limiter.await(read, batch, run);
+                    }
+                    cast.accept(batch);
+                    rows.addAndGet(count);
+                    run.progress().add(count);
+                    run.check();
+                });
+            }
+            Optional<Split.Summary> summary = split.read(attempt, consumers);
+            List<Fragment> written = new ArrayList<>();
+            Map<String, Long> counts = new HashMap<>(Map.of("cut to milliseconds", cut.get()));
+            for (SinkWriter writer : open.all()) {
+                written.addAll(writer.finish());
+                writer.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+            }
+            return new Result(rows.get(), summary.stream().toList(), written, counts);
+        } catch (SQLException | IOException | RuntimeException e) {
+            run.progress().add(-rows.get()); // another attempt may read them again
+            throw e;
+        }
+    }
+
+    private BatchConsumer cast(BatchConsumer next) {
+        List<Column> read = split.columns();
+        ZoneId zone = sink.layout().zoneId();
+        if (read.isEmpty()) {
+            return next;
+        }
+        if (!sink.transactional()) {
+            return BatchCast.storing(read, sink.columns(), zone, next);
+        }
+        BatchCast cast = BatchCast.of(read, sink.columns(), zone, sink.leniency());
+        return batch -> next.accept(cast.apply(batch, (row, field, shown, fault) -> {
+            throw new XferException(
+                    XferException.Category.BAD_RECORD,
+                    RowOrigin.place(read, batch, row, zone) + ": "
+                            + Misfits.inRecord(fault, sink.columns().get(field).name(), shown),
+                    null);
+        }));
+    }
+}

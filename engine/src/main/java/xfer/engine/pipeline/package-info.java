@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.pipeline;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,165 @@
+package xfer.engine.read;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.database.Snapshot;
+import xfer.engine.increments.IncrementBounds;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+import xfer.engine.splits.Splitter;
+import xfer.engine.splits.Splitting;
+
+/** The database that a pipeline reads: its leading session and then, once that is fixed, the snapshot of all its sources. */
+public final class SourceDatabase implements ReadTransaction, AutoCloseable {
+    private final Engine engine;
+    private final ReadRequest request;
+    private final Splitting splitting;
+    private final Set<ReadOption> options;
+    private final SessionPool.Loan leader;
+    private List<Selection> selections = List.of();
+    private Snapshot snapshot;
+    private int readers;
+    private boolean clockBound;
+
+    public SourceDatabase(Engine engine, ReadRequest request, Splitting splitting, Set<ReadOption> options) {
+        this.engine = engine;
+        this.request = request;
+        this.splitting = splitting;
+        this.options = options;
+        this.leader = engine.open(Database.Access.READ);
+        this.snapshot = Snapshot.of(
+                leader.session(),
+                () -> engine.connect(Database.Access.READ),
+                "no shared snapshot: each split is its own");
+    }
+
+    public Session session() {
+        return leader.session();
+    }
+
+    public List<Relation> relations() throws SQLException {
+        return Relation.of(request, session(), engine.run());
+    }
+
+    private boolean sharesSnapshot() {
+        return !options.contains(ReadOption.NO_SNAPSHOT)
+                && (!engine.backends().forced() || session().exportsSnapshots());
+    }
+
+    /** Fixes the moment in which these are read. */
+    public void freeze(List<Relation> relations) throws SQLException {
+        boolean dryRun = options.contains(ReadOption.DRY_RUN);
+        int mappers = splitting.mappers();
+        readers = mappers > Engine.FEW_CONNECTIONS && !dryRun ? session().connections(mappers) : mappers;
+        if (!sharesSnapshot() || relations.isEmpty()) {
+            return;
+        }
+        selections = relations.stream().map(Relation::selection).toList();
+        snapshot = session().snapshot(selections, dryRun ? 1 : readers);
+        if (engine.backends().forced() && snapshot.token() == null) {
+            throw XferException.failed(
+                    "Tasks on the cluster cannot share a snapshot of this source. Use --backend local, or pass --no-snapshot.");
+        }
+        readers = snapshot.readers(readers);
+        snapshot.notes().forEach(engine.run().notes()::add);
+    }
+
+    public TableSource source(Relation relation, Optional<IncrementBounds> increment) {
+        return new TableSource(this, relation, increment);
+    }
+
+    public String consistency() {
+        return snapshot.consistency();
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    ReadRequest request() {
+        return request;
+    }
+
+    Splitting splitting() {
+        return splitting;
+    }
+
+    boolean validates() {
+        return options.contains(ReadOption.VALIDATE);
+    }
+
+    /** The relation as of the snapshot. */
+    Relation pinned(Relation relation) {
+        return new Relation(relation.name(), snapshot.pin(relation.selection()), relation.table(), relation.template());
+    }
+
+    /** Divides some of the rows of what the user wrote. */
+    Splitter.Splits split(Relation written, Relation rows, String selectList) throws SQLException {
+        Splitter.Splits splits = new Splitter(
+                        session(), rows, written.written(splitting.column()), splitting, sharesSnapshot(), engine.run())
+                .split(selectList);
+        clockBound |= splits.estimate().clockBound();
+        return splits;
+    }
+
+    @Override
+    public Optional<Snapshot> snapshot() {
+        return Optional.of(snapshot);
+    }
+
+    @Override
+    public Plan plan(String title, List<Plan.Transfer> transfers) {
+        boolean oneClock = sharesSnapshot() && clockBound;
+        if (oneClock && splitting.mappers() > 1) {
+            engine.run()
+                    .notes()
+                    .add(
+                            "One connection read all the splits, since the SQL may read the clock, which differs between connections.");
+        } else if (readers < splitting.mappers()) {
+            engine.run()
+                    .notes()
+                    .add(
+                            "No more than " + readers
+                                    + " of the splits were read at once, to leave the server connections and locks for others.");
+        }
+        return new Plan(title, snapshot.token(), selections, oneClock ? 1 : readers, transfers);
+    }
+
+    @Override
+    public boolean shareable() {
+        return snapshot.token() != null || options.contains(ReadOption.NO_SNAPSHOT);
+    }
+
+    @Override
+    public boolean namesTables() {
+        return request.all();
+    }
+
+    @Override
+    public void verify() throws SQLException {
+        snapshot.verify();
+    }
+
+    @Override
+    public void release() {
+        if (!options.contains(ReadOption.SEVERAL_PASSES)) {
+            close();
+        }
+    }
+
+    @Override
+    public void close() {
+        snapshot.close();
+        leader.close();
+    }
+}

@@ -1,0 +1,128 @@
+package xfer.engine.read;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.RowSource;
+import xfer.api.data.TableSchema;
+import xfer.api.database.Selection;
+import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Split;
+import xfer.api.pipeline.WritePlan;
+import xfer.engine.increments.IncrementReading;
+import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.Relation;
+import xfer.engine.splits.QuerySplit;
+import xfer.engine.splits.Splitter;
+import xfer.values.sql.Sql;
+
+/** The rows of a table or a query, as statements that share a snapshot. */
+final class TableScan implements Scan {
+    /** The most files among which one statement's rows are dealt. */
+    private static final int MAX_OPEN_FILES = 64;
+
+    private final TableSource source;
+    private final SourceDatabase database;
+    private final Projection projection;
+    private final ZoneId zone;
+
+    /** What the splits were cut from, once they are. */
+    private record Planned(Selection whole, Optional<IncrementReading> increment) {}
+
+    private @Nullable Planned planned;
+
+    TableScan(TableSource source, Projection projection, ZoneId zone) {
+        this.source = source;
+        this.database = source.database();
+        this.projection = projection;
+        this.zone = zone;
+    }
+
+    @Override
+    public TableSchema schema() {
+        return source.schema(projection);
+    }
+
+    @Override
+    public ZoneId zone() {
+        return zone;
+    }
+
+    @Override
+    public List<String> key() {
+        String column = database.splitting().column();
+        return column != null ? List.of(column) : source.relation().primaryKey();
+    }
+
+    @Override
+    public boolean nullable(String column) throws SQLException {
+        Table table = source.relation().table();
+        return table == null
+                || database.session().catalog().columns(table).stream()
+                        .noneMatch(own -> own.name().equals(column) && own.is(TargetColumn.Trait.NOT_NULL));
+    }
+
+    @Override
+    public Optional<RowSource> preview(List<Integer> columns) {
+        return Optional.of(projection
+                .picked(columns, columns.stream().map(projection.written()::get).toList())
+                .rows(database.session(), source.relation().selection(), zone));
+    }
+
+    @Override
+    public List<Split> splits(WritePlan plan) throws IOException, SQLException {
+        Projection picked = projection.picked(plan.picks(), plan.columns());
+        Relation pinned = database.pinned(source.relation());
+        Optional<IncrementReading> increment = source.increment().isEmpty()
+                ? Optional.empty()
+                : Optional.of(source.increment()
+                        .get()
+                        .reading(pinned, picked, plan, database.consistency().equals(Snapshot.ONE_MOMENT)));
+        Splitter.Splits splits = database.split(
+                source.relation(), increment.map(IncrementReading::fresh).orElse(pinned), picked.selectList());
+        planned = new Planned(splits.whole(), increment);
+        String columns = increment.map(IncrementReading::columns).orElse(picked.selectList());
+        int dealt = splits.dealt() && plan.filePerPart() ? Math.min(splits.files(), MAX_OPEN_FILES) : 1;
+        Footprint footprint = Footprint.ofDatabase(
+                database.engine().endpoints().source().address(),
+                splits.estimate().rows() / splits.parts().size());
+        List<Split> all = new ArrayList<>();
+        for (Selection part : splits.parts()) {
+            QuerySplit query = new QuerySplit(part.select(columns), picked.read(), dealt, footprint);
+            all.add(increment.isEmpty() ? query : increment.get().split(query, all.size(), plan));
+        }
+        all.addAll(Collections.nCopies(splits.files() - dealt * all.size(), new Split.Empty()));
+        return all;
+    }
+
+    @Override
+    public Checkpoint finish(List<Split.Summary> summaries, long rows) throws SQLException {
+        Planned read = requireNonNull(planned);
+        long late = IncrementReading.lateRows(summaries);
+        if (late > 0) {
+            database.engine().run().notes().add("Rows that were committed late, below the last value: " + late + ".");
+        }
+        long expected = database.validates()
+                ? Sql.number(database.session().connection(), read.whole().select("COUNT(*)"))
+                : rows - late;
+        if (expected != rows - late) {
+            throw XferException.failed("Validation failed: " + source.name() + " has " + expected + " rows, but "
+                    + (rows - late) + " were read. Nothing was committed.");
+        }
+        return new Checkpoint(
+                read.increment().map(increment -> increment.mark(summaries)).orElse(null));
+    }
+}

@@ -1,0 +1,111 @@
+package xfer.engine.read;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.TableSchema;
+import xfer.api.database.TargetColumn;
+import xfer.api.file.Layout;
+import xfer.api.pipeline.Contents;
+import xfer.api.pipeline.Demand;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Source;
+import xfer.engine.increments.IncrementBounds;
+import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.Relation;
+import xfer.values.text.Names;
+
+/** A table or a query as a source: all of its rows, or those of an increment. */
+public record TableSource(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment)
+        implements Source {
+    @Override
+    public String name() {
+        return relation.name();
+    }
+
+    @Override
+    public String origin() {
+        return relation.origin(database.engine().endpoints().source());
+    }
+
+    @Override
+    public Optional<TableSchema> schema() throws SQLException {
+        return Optional.of(schema(declared()));
+    }
+
+    TableSchema schema(Projection projection) {
+        return new TableSchema(name(), origin(), projection.written(), relation.primaryKey());
+    }
+
+    private Projection declared() throws SQLException {
+        return Projection.declared(relation, database.request(), database.session());
+    }
+
+    @Override
+    public Scan scan(Demand demand) throws IOException, SQLException {
+        return demand instanceof Demand.Stored stored ? stored(stored) : matched((Demand.Columns) demand);
+    }
+
+    /** For columns that are settled. */
+    public Scan scan(Projection projection, ZoneId zone) {
+        return new TableScan(this, projection, zone);
+    }
+
+    private Scan stored(Demand.Stored demand) throws IOException, SQLException {
+        Layout layout = demand.layout();
+        Projection projection = Projection.of(
+                        relation,
+                        database.request(),
+                        database.engine().plugins().format(layout.format()),
+                        layout,
+                        database.session())
+                .without(unwanted(demand.contents()));
+        return scan(
+                projection,
+                projection.zoned() && !layout.sqoopTypes() ? database.session().zone() : ZoneId.systemDefault());
+    }
+
+    /** Rows that are there already without a table's invisible columns keep their shape. */
+    private List<String> unwanted(Contents target) throws IOException {
+        List<String> lacking = new ArrayList<>();
+        for (String name : relation.invisible(database.request())) {
+            if (target.lacks(name) || target.holdsUnnamedRows()) {
+                lacking.add(name);
+            }
+        }
+        if (!lacking.isEmpty()) {
+            database.engine()
+                    .run()
+                    .notes()
+                    .add("Invisible columns were left out, since " + target.name() + " does not have them: "
+                            + String.join(", ", lacking) + ".");
+        }
+        return lacking;
+    }
+
+    /** Each column goes to the one of its name. */
+    private Scan matched(Demand.Columns demand) throws SQLException {
+        Projection own = declared();
+        List<Integer> picks = new ArrayList<>();
+        List<Column> written = new ArrayList<>();
+        for (int index = 0; index < own.written().size(); index++) {
+            Column column = own.written().get(index);
+            TargetColumn target = Names.find(column.name(), demand.targets(), TargetColumn::name)
+                    .filter(found ->
+                            written.stream().noneMatch(taken -> taken.name().equals(found.name())))
+                    .orElseThrow(() -> XferException.failed("The target has no column for " + column.name()
+                            + ". Add it there, or leave it out with --columns."));
+            if (!target.is(TargetColumn.Trait.GENERATED)) {
+                picks.add(index);
+                written.add(
+                        target.is(TargetColumn.Trait.UNTYPED) ? target.column().as(column.type()) : target.column());
+            }
+        }
+        return scan(own.picked(picks, written), own.zoned() ? database.session().zone() : demand.zone());
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.read;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package xfer.engine.schemas;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Session;
+import xfer.values.text.Names;
+
+/** The tables of a schema, such that each row is in one of them. */
+record AllTables(Session session, @Nullable String schema, Run run) {
+    /** A partition's rows come with its parent's. A child is a table of its own, whose rows its parent then leaves out. */
+    List<Relation> except(List<String> exclusions) throws SQLException {
+        List<String> all = session.tables(schema);
+        Map<String, List<Session.Descendant>> families = session.descendants(schema);
+        Set<String> partitions = families.values().stream()
+                .flatMap(List::stream)
+                .filter(member -> member.partition() && member.sameSchema())
+                .map(Session.Descendant::name)
+                .collect(toSet());
+        Set<String> excluded = new HashSet<>();
+        List<String> unknown = new ArrayList<>();
+        for (String typed : exclusions) {
+            Names.find(typed, all, Function.identity()).ifPresentOrElse(excluded::add, () -> unknown.add(typed));
+        }
+        List<String> names = all.stream()
+                .filter(name -> !excluded.contains(name) && !partitions.contains(name))
+                .toList();
+        unknown.forEach(typed -> requireNoSlip(typed, names));
+        if (!unknown.isEmpty()) {
+            run.notes().add("--exclude-tables names tables that do not exist: " + String.join(", ", unknown) + ".");
+        }
+        if (!partitions.isEmpty()) {
+            run.notes()
+                    .add(
+                            "Partitions get no folders of their own: their rows are in their parents', or are excluded with them.");
+        }
+        List<Relation> inputs = new ArrayList<>();
+        for (String name : names) {
+            Relation relation = Relation.of(name, session.table(schema, name));
+            List<Session.Descendant> family = families.getOrDefault(name, List.of());
+            requireWhole(name, family, excluded, families.keySet());
+            boolean childrenListed = family.stream().anyMatch(member -> !member.partition() && member.sameSchema());
+            family.stream()
+                    .filter(member -> childrenListed && !member.sameSchema())
+                    .forEach(member -> run.notes()
+                            .add(member.name() + " inherits from " + name
+                                    + ", but is no table of this schema, so its rows were left out."));
+            inputs.add(childrenListed ? relation.ownRows(session) : relation);
+        }
+        return inputs;
+    }
+
+    /** What is excluded is often confidential, so a name that nearly fits, or that holds one among other words, stops the run. */
+    private static void requireNoSlip(String typed, List<String> imported) {
+        List<String> words = List.of(typed.toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_$]+"));
+        String suggestion = imported.stream()
+                .filter(name -> name.equalsIgnoreCase(typed) || words.contains(name.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .map(name -> " Did you mean " + name + "?")
+                .orElseGet(() -> Names.suggestion(typed.replaceFirst("[*%]$", ""), imported));
+        if (!suggestion.isEmpty()) {
+            throw XferException.failed("--exclude-tables names " + typed + ", which is not a table." + suggestion
+                    + " Correct the name, or drop it.");
+        }
+    }
+
+    /** Excluding all of a table's partitions can only mean that their rows should not come twice. */
+    private static void requireWhole(
+            String parent, List<Session.Descendant> family, Set<String> excluded, Set<String> parents) {
+        List<String> leaves = family.stream()
+                .filter(Session.Descendant::partition)
+                .map(Session.Descendant::name)
+                .filter(name -> !parents.contains(name))
+                .toList();
+        Optional<String> left = family.stream()
+                .filter(Session.Descendant::partition)
+                .map(Session.Descendant::name)
+                .filter(excluded::contains)
+                .findFirst();
+        if (left.isPresent() && (leaves.size() == 1 || !excluded.containsAll(leaves))) {
+            throw XferException.failed("--exclude-tables names " + left.get() + ", whose rows would still come with "
+                    + parent + ", of which it is a partition. Exclude " + parent
+                    + " instead, and import the rest of that with --table and --where.");
+        }
+    }
+}

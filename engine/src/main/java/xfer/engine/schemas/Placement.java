@@ -1,0 +1,45 @@
+package xfer.engine.schemas;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.WarehouseOptions;
+import xfer.api.pipeline.WriteMode;
+
+/**
+ * Where an import's rows go: the target itself, the parent of folders named for their tables, or a warehouse. Saved jobs store it.
+ *
+ * @param mergeKey if it has columns, new rows replace the folder's rows with the same key
+ */
+public record Placement(
+        @Nullable String target,
+        String parent,
+        WriteMode mode,
+        List<String> mergeKey,
+        @Nullable WarehouseOptions warehouse) {
+    /** What would make a table's name more than one visible folder. */
+    private static final Pattern UNSAFE = Pattern.compile("[/%\\p{Cntrl}]|^\\.");
+
+    public static Placement in(WarehouseOptions warehouse) {
+        return new Placement(null, ".", WriteMode.APPEND, List.of(), warehouse);
+    }
+
+    public String root() {
+        return requireNonNullElse(target, parent);
+    }
+
+    public String path(String table) {
+        return target != null
+                ? target
+                : Storage.child(
+                        parent,
+                        UNSAFE.matcher(table)
+                                .replaceAll(unsafe -> "%"
+                                        + HexFormat.of().withUpperCase().toHexDigits((byte)
+                                                unsafe.group().charAt(0))));
+    }
+}

@@ -1,0 +1,166 @@
+package xfer.engine.schemas;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.RowSource;
+import xfer.api.data.Type;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.values.BatchCast;
+import xfer.values.text.Names;
+
+/** The columns of an input: how each is selected, and the type in which it is written. */
+public record Projection(List<Selected> selected, List<Column> written) {
+    /** In the types that the layout stores. */
+    public static Projection of(
+            Relation relation, ReadRequest request, FileFormat format, Layout layout, Session session)
+            throws SQLException {
+        return of(
+                relation,
+                request,
+                format.typed() ? Selected::asDeclared : column -> column,
+                type -> format.stored(
+                        format.typed()
+                                        && layout.sqoopTypes()
+                                        && !(type.kind() == Kind.DECIMAL
+                                                && request.typing().keepDecimals())
+                                ? format.sqoopType(type)
+                                : type),
+                session);
+    }
+
+    /** In the types that the database declares. */
+    public static Projection declared(Relation relation, ReadRequest request, Session session) throws SQLException {
+        return of(relation, request, Selected::asDeclared, type -> type, session);
+    }
+
+    private static Projection of(
+            Relation relation,
+            ReadRequest request,
+            UnaryOperator<Selected> reading,
+            UnaryOperator<Type> storing,
+            Session session)
+            throws SQLException {
+        List<String> wanted = request.columns().isEmpty()
+                        && relation.table() != null
+                        && !relation.table().invisible().isEmpty()
+                ? relation.table().columns()
+                : request.columns();
+        List<String> known = wanted.isEmpty() ? List.of() : relation.columnNames(session);
+        List<Selected> columns = relation.describe(
+                wanted.stream()
+                        .map(name -> Names.column("--columns", name, known, Function.identity()))
+                        .toList(),
+                session);
+        Set<String> seen = new HashSet<>();
+        for (Selected column : columns) {
+            if (!seen.add(column.name())) {
+                throw XferException.failed(
+                        "Two columns are named " + column.name() + ". Give each its own name with AS.");
+            }
+        }
+        if (columns.isEmpty()) {
+            throw XferException.failed(relation.name() + " has no columns to import.");
+        }
+        Map<String, String> javaTypes = javaTypes(request, columns);
+        List<Selected> selected = new ArrayList<>();
+        List<Column> written = new ArrayList<>();
+        for (Selected column : columns) {
+            String javaType = javaTypes.get(column.name());
+            Selected own = reading.apply(column);
+            Type type =
+                    javaType != null ? mapped(javaType, column) : own.column().type();
+            Selected read = javaType != null && type.kind() == Kind.STRING ? session.asText(column) : own;
+            selected.add(read);
+            written.add(read.column().as(storing.apply(type)));
+        }
+        return new Projection(selected, written);
+    }
+
+    private static Map<String, String> javaTypes(ReadRequest request, List<Selected> columns) {
+
+        Map<String, String> byColumn = new HashMap<>();
+        request.typing().javaTypes().forEach((name, javaType) -> {
+            // Sqoop knows a column by its name as a Java identifier.
+            Optional<Selected> column = Names.find(name, columns, Selected::name)
+                    .or(() -> Names.find(name, columns, other -> Names.javaIdentifier(other.name())));
+            if (column.isPresent() || !request.all()) {
+                byColumn.put(
+                        column.orElseGet(() -> Names.column("--map-column-java", name, columns, Selected::name))
+                                .name(),
+                        javaType);
+            }
+        });
+        return byColumn;
+    }
+
+    private static Type mapped(String javaType, Selected column) {
+        Type own = column.declared();
+        Type type = JavaTypes.of(javaType.substring(javaType.lastIndexOf('.') + 1))
+                .orElseThrow(
+                        () -> XferException.usage(
+                                "--map-column-java has no type " + javaType
+                                        + ". Choose String, Integer, Long, Float, Double, Boolean, BigDecimal, Date, Time or Timestamp."));
+        boolean alike = type.kind() == Kind.DECIMAL
+                ? own.kind() == Kind.DECIMAL
+                : type.kind() == Kind.TIMESTAMP && own.kind() == Kind.INSTANT;
+        return alike ? own : type;
+    }
+
+    public Projection without(Collection<String> names) {
+        List<Integer> kept = IntStream.range(0, written.size())
+                .filter(i -> !names.contains(written.get(i).name()))
+                .boxed()
+                .toList();
+        return picked(kept, kept.stream().map(written::get).toList());
+    }
+
+    /** Some of the columns by their indexes, in other types. An index of -1 gives NULL. */
+    public Projection picked(List<Integer> picks, List<Column> types) {
+        return new Projection(
+                IntStream.range(0, picks.size())
+                        .mapToObj(i -> picks.get(i) >= 0
+                                ? selected.get(picks.get(i))
+                                : new Selected(types.get(i).as(Type.STRING), "NULL", "NULLIF('a', 'a')"))
+                        .toList(),
+                types);
+    }
+
+    /** The rows in the types in which they are written, read by one statement. */
+    public RowSource rows(Session session, Selection selection, ZoneId zone) {
+        return consumers -> session.read(
+                selection.select(selectList()), read(), BatchCast.storing(read(), written, zone, consumers.get(0)));
+    }
+
+    public List<Column> read() {
+        return selected.stream().map(Selected::column).toList();
+    }
+
+    public String selectList() {
+        return selected.stream().map(Selected::expression).collect(joining(", "));
+    }
+
+    public boolean zoned() {
+        return Stream.concat(read().stream(), written.stream()).anyMatch(column -> column.kind() == Kind.INSTANT);
+    }
+}

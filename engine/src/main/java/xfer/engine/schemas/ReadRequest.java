@@ -1,0 +1,45 @@
+package xfer.engine.schemas;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Tagged;
+
+/** The tables and the columns that the user asked to read. */
+public record ReadRequest(
+        @Nullable String schema,
+        Scope scope,
+        List<String> columns,
+        @Nullable String where,
+        Typing typing) {
+    /** Which relations. */
+    public sealed interface Scope extends Tagged {}
+
+    public record OneTable(String name) implements Scope {}
+
+    public record Query(String sql) implements Scope {}
+
+    public record AllExcept(List<String> tables) implements Scope {}
+
+    /**
+     * What the user said about types.
+     *
+     * @param javaTypes column names and the Java types that they are to have
+     * @param keepDecimals whether decimals stay decimals among Sqoop's types
+     */
+    public record Typing(Map<String, String> javaTypes, boolean keepDecimals) {
+        public static final Typing USUAL = new Typing(Map.of(), false);
+    }
+
+    public boolean all() {
+        return scope instanceof AllExcept;
+    }
+
+    public boolean hasUsersSql() {
+        return scope instanceof Query || where != null;
+    }
+
+    public ReadRequest reading(List<String> others, Map<String, String> javaTypes) {
+        return new ReadRequest(schema, scope, others, where, new Typing(javaTypes, false));
+    }
+}

@@ -1,0 +1,125 @@
+package xfer.engine.schemas;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.database.Endpoint;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Names;
+
+/**
+ * A table or a query to import.
+ *
+ * @param template the user's query, with $CONDITIONS still in it
+ */
+public record Relation(
+        String name,
+        Selection selection,
+        @Nullable Table table,
+        @Nullable String template) {
+    public static final String CONDITIONS = "$CONDITIONS";
+
+    private static final Pattern QUALIFIED = Pattern.compile("[^\\s().]+\\.([^\\s().]+)");
+
+    public static List<Relation> of(ReadRequest request, Session session, Run run) throws SQLException {
+        if (request.scope() instanceof ReadRequest.Query query) {
+            session.confine(query.sql());
+            return List.of(filtered(
+                    new Relation("query", Selection.of(derived(query.sql(), "1 = 1", session)), null, query.sql()),
+                    request));
+        }
+        if (request.scope() instanceof ReadRequest.OneTable one) {
+            return List.of(filtered(of(one.name(), session.table(request.schema(), one.name())), request));
+        }
+        return new AllTables(session, request.schema(), run).except(((ReadRequest.AllExcept) request.scope()).tables());
+    }
+
+    public static Relation of(String name, Table table) {
+        return new Relation(name, Selection.of(table.rows()), table, null);
+    }
+
+    /** Without the rows of the tables that inherit from this one. */
+    public Relation ownRows(Session session) throws SQLException {
+        Table own = table == null ? null : session.ownRows(table);
+        return own == null ? this : new Relation(name, new Selection(own.rows(), selection.filters()), own, null);
+    }
+
+    /** All that the user wrote of it, for {@link Sampler#estimate}. */
+    public String written(@Nullable String splitBy) {
+        return new Selection(
+                        template != null
+                                ? Sql.enclosed(template)
+                                : table != null && table.view() ? table.sql() : "\"?\"",
+                        selection.filters())
+                .select(splitBy == null ? "1" : Sql.enclosed(splitBy));
+    }
+
+    private static Relation filtered(Relation relation, ReadRequest source) {
+        return source.where() == null || source.where().isBlank()
+                ? relation
+                : relation.and(Sql.enclosed(source.where()));
+    }
+
+    public Relation and(String filter) {
+        return new Relation(name, selection.and(filter), table, template);
+    }
+
+    /** The columns that SELECT * leaves out, and that the user has not asked for. */
+    public List<String> invisible(ReadRequest request) {
+        return table == null || !request.columns().isEmpty() ? List.of() : table.invisible();
+    }
+
+    public List<String> primaryKey() {
+        return table == null ? List.of() : table.primaryKey();
+    }
+
+    /** As a manifest names it. */
+    public String origin(Endpoint endpoint) {
+        return endpoint.address() + " " + (table == null ? "query" : table.rows());
+    }
+
+    /** Whether rows of this origin are a table's own, without its children's. */
+    public static boolean isOwnRows(String origin) {
+        return origin.matches("(?s)\\S+ " + Table.ONLY + ".*");
+    }
+
+    /** The column of this name, which may carry a table's alias. */
+    public static Optional<String> find(String name, List<String> names) {
+        Matcher qualified = QUALIFIED.matcher(name);
+        return Names.find(name, names, Function.identity())
+                .or(() -> qualified.matches()
+                        ? Names.find(qualified.group(1), names, Function.identity())
+                        : Optional.empty());
+    }
+
+    /** The query as something that may follow FROM, with the condition in the place of $CONDITIONS. */
+    public static String derived(String template, String condition, Session session) {
+        String query = Sql.bare(template).replace(CONDITIONS, "(" + condition + ")");
+        return Sql.enclosed(SqlText.of(query).ordered() ? session.sampler().keepingOrder(query) : query) + " q";
+    }
+
+    /** The names of the columns that can be selected. */
+    public List<String> columnNames(Session session) throws SQLException {
+        return table != null
+                ? table.columns()
+                : session.describe(selection.select("*")).stream()
+                        .map(Selected::name)
+                        .toList();
+    }
+
+    /** Describes only the named columns: the user may have no right to the others. */
+    public List<Selected> describe(List<String> names, Session session) throws SQLException {
+        return session.describe(
+                Selection.of(selection.from()).select(names.isEmpty() ? "*" : session.each(names, "@", ", ")));
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.schemas;
+
+import org.jspecify.annotations.NullMarked;

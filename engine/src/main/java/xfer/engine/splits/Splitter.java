@@ -1,0 +1,261 @@
+package xfer.engine.splits;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Sampler;
+import xfer.api.database.Selected;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.engine.schemas.Relation;
+import xfer.values.sql.Sql;
+import xfer.values.sql.SqlText;
+import xfer.values.text.Names;
+
+/** Divides one input into the selections of its part files. */
+public final class Splitter {
+
+    /**
+     * The outcome.
+     *
+     * @param whole every row that will be read
+     * @param parts fewer than {@code files} if the last files are empty, or if the rows are dealt
+     * @param dealt whether the rows of the one part may go to any of the files
+     */
+    public record Splits(Selection whole, List<Selection> parts, int files, boolean dealt, Sampler.Estimate estimate) {}
+
+    private final Session session;
+    private final Relation relation;
+    private final String written;
+    private final Splitting options;
+    private final boolean sharedSnapshot;
+    private final Run run;
+
+    public Splitter(
+            Session session, Relation relation, String written, Splitting options, boolean sharedSnapshot, Run run) {
+        this.session = session;
+        this.relation = relation;
+        this.written = written;
+        this.options = options;
+        this.sharedSnapshot = sharedSnapshot;
+        this.run = run;
+    }
+
+    public Splits split(String selectList) throws SQLException {
+        Selection whole = relation.selection();
+        boolean asked = options.mappers() > 1 || options.boundaryQuery() != null || options.limit() > 0;
+        if (asked
+                && relation.template() != null
+                && options.column() != null
+                && output(options.column()).isEmpty()
+                && Sql.items(options.column()).size() == 1) {
+            return splitInside(relation.template(), options.column(), selectList);
+        }
+        List<Selected> keys = asked ? keys() : List.of();
+        if (options.boundaryQuery() != null && !keys.isEmpty()) {
+            whole = whole.and(between(keys.get(0).reference(), boundary(options.boundaryQuery())));
+        }
+        // An expression that is split by has to be as steady as the rows.
+        Sampler.Estimate estimate = session.sampler()
+                .estimate(
+                        whole,
+                        selectList
+                                + (options.column() == null
+                                        ? ""
+                                        : keys.stream()
+                                                .map(key -> ", " + key.reference())
+                                                .collect(joining())),
+                        written);
+        if (keys.isEmpty()) {
+            if (options.boundaryQuery() != null) {
+                throw XferException.usage("--boundary-query needs the column that it bounds. Name it with --split-by.");
+            }
+            if (asked && !options.oneIfKeyless()) {
+                run.notes()
+                        .add(relation.name() + " was read as one split, since it has no key"
+                                + (relation.template() != null
+                                        ? ". A query needs $CONDITIONS and --split-by."
+                                        : ". Name a column with --split-by."));
+            }
+            return new Splits(whole, List.of(whole), 1, false, estimate);
+        }
+        if (estimate.unrepeatable() != null) {
+            return unsplit(whole, estimate, estimate.unrepeatable());
+        }
+        Bounds bounds = new Bounds(session, whole, relation.table(), options.limit() > 0 ? keys.subList(0, 1) : keys);
+        boolean primary = options.column() == null;
+        List<List<String>> cuts = options.limit() > 0 ? bounds.limited(options.mappers(), options.limit()) : null;
+        if (cuts == null) {
+            if (options.limit() > 0) {
+                run.notes().add("--split-limit has no effect: it applies to integers, dates and timestamps.");
+            }
+            cuts = options.mappers() == 1
+                    ? List.of()
+                    : bounds.balanced(options.mappers(), estimate.rows(), primary || isPrimaryKey(keys));
+        }
+        if (cuts.isEmpty()) {
+            return unsplit(whole, estimate, null);
+        }
+        List<Selection> parts = Ranges.conditions(bounds.compared(), cuts, !primary).stream()
+                .map(whole::and)
+                .toList();
+        return new Splits(whole, parts, parts.size(), false, estimate);
+    }
+
+    /** One statement reads all the rows. They stay together in the first file if they have an order, or no key. An empty source has no other files. */
+    private Splits unsplit(Selection whole, Sampler.Estimate estimate, @Nullable String reason) throws SQLException {
+        if (reason != null && options.mappers() > 1) {
+            run.notes().add(relation.name() + " was read in one statement, since " + reason + ".");
+        }
+        boolean several = options.mappers() > 1 && (reason != null || hasRows(whole));
+        return new Splits(
+                whole,
+                List.of(whole),
+                several ? options.mappers() : 1,
+                reason != null
+                        && !SqlText.of(requireNonNullElse(relation.template(), ""))
+                                .ordered(),
+                estimate);
+    }
+
+    private boolean hasRows(Selection selection) throws SQLException {
+        return Sql.exists(session.connection(), session.sampler().first(1, selection.select("1")));
+    }
+
+    private List<Selected> keys() throws SQLException {
+        Table table = relation.table();
+        if (options.column() != null) {
+            boolean splittable =
+                    relation.template() == null || relation.template().contains(Relation.CONDITIONS);
+            List<Selected> keys = new ArrayList<>();
+            for (String name : !splittable
+                    ? List.<String>of()
+                    : output(options.column()).isPresent() ? List.of(options.column()) : Sql.items(options.column())) {
+                keys.addAll(named(name));
+            }
+            return keys;
+        }
+        if (table == null || (table.primaryKey().isEmpty() && options.oneIfKeyless())) {
+            return List.of();
+        }
+        // An updated row moves, so its place identifies it only within one snapshot.
+        boolean aboutValues = options.boundaryQuery() != null
+                || (options.limit() > 0 && !table.primaryKey().isEmpty());
+        if (table.locator() != null && sharedSnapshot && !aboutValues) {
+            return List.of(table.locator());
+        }
+        List<String> key = table.primaryKey();
+        return key.isEmpty() ? List.of() : relation.describe(aboutValues ? key.subList(0, 1) : key, session);
+    }
+
+    private boolean isPrimaryKey(List<Selected> keys) {
+        return relation.table() != null
+                && relation.table().primaryKey().equals(List.of(keys.get(0).name()));
+    }
+
+    private Optional<String> output(String name) throws SQLException {
+        return Relation.find(name, relation.columnNames(session));
+    }
+
+    private List<Selected> named(String name) throws SQLException {
+        Optional<String> column = output(name);
+        if (column.isPresent() || name.matches("[\\p{L}\\p{N}_]+")) {
+            return relation.describe(
+                    List.of(
+                            column.isPresent()
+                                    ? column.get()
+                                    : Names.column(
+                                            "--split-by", name, relation.columnNames(session), Function.identity())),
+                    session);
+        }
+        String expression = Sql.enclosed(name);
+        Selected described = session.describe(relation.selection().select(expression + " AS " + session.quote("split")))
+                .get(0);
+        return List.of(new Selected(
+                described.column(), expression, described.expression().replace(described.reference(), expression)));
+    }
+
+    /** A column that the query does not return can only be compared in the place of $CONDITIONS, between given bounds. */
+    private Splits splitInside(String template, String column, String selectList) throws SQLException {
+        Function<String, Selection> where = condition -> new Selection(
+                Relation.derived(template, condition, session),
+                relation.selection().filters());
+        if (options.boundaryQuery() == null || !template.contains(Relation.CONDITIONS)) {
+            session.describe(where.apply(column + " IS NULL").select("1")); // a mistyped name is an error
+            return unsplit(
+                    relation.selection(),
+                    session.sampler().estimate(relation.selection(), selectList, written),
+                    "the query does not return " + column + " and there is no --boundary-query");
+        }
+        List<String> ends = boundary(options.boundaryQuery());
+        String between = between(column, ends);
+        Selection whole = where.apply(between);
+        Sampler.Estimate estimate = session.sampler().estimate(whole, selectList, written);
+        if (ends.isEmpty() || !ends.stream().allMatch(end -> end.matches("-?\\d+")) || options.mappers() == 1) {
+            return unsplit(whole, estimate, "the bounds of " + column + " are not integers");
+        }
+        if (estimate.unrepeatable() != null || !SqlText.of(template).filtersBy(Relation.CONDITIONS)) {
+            return unsplit(whole, estimate, "$CONDITIONS does not divide its rows");
+        }
+        List<List<String>> cuts =
+                Ranges.even(new BigInteger(ends.get(0)), new BigInteger(ends.get(1)), options.mappers()).stream()
+                        .map(cut -> List.of(cut.toString()))
+                        .toList();
+        return new Splits(
+                whole,
+                Ranges.conditions(List.of(column), cuts, true).stream()
+                        .map(range -> where.apply(between + " AND " + range))
+                        .toList(),
+                options.mappers(),
+                false,
+                estimate);
+    }
+
+    /** The low and the high bound as literals, or nothing if there is none. */
+    private List<String> boundary(String query) throws SQLException {
+        session.confine(query);
+        return Sql.query(session.connection(), Sql.bare(query), row -> {
+                    if (row.getMetaData().getColumnCount() != 2) {
+                        throw XferException.failed(
+                                "--boundary-query must return two columns: the lowest and the highest value.");
+                    }
+                    List<String> ends = new ArrayList<>();
+                    for (int i = 1; i <= 2 && row.getString(i) != null; i++) {
+                        Object value = row.getObject(i);
+                        String text = row.getString(i);
+                        ends.add(
+                                value instanceof Float single
+                                        ? widened(single, i == 1)
+                                        : value instanceof Number
+                                                ? text
+                                                : session.sampler().literal(text));
+                    }
+                    return ends;
+                })
+                .stream()
+                .filter(ends -> ends.size() == 2)
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    /** A server may print a float with six digits and compare it as a double, which would cut off the very ends. */
+    private static String widened(float bound, boolean low) {
+        return Double.toString(bound + (low ? -1e-5 : 1e-5) * Math.abs(bound));
+    }
+
+    /** A row with no key is not outside the bounds, so it is kept. */
+    private static String between(String key, List<String> ends) {
+        return "(" + (ends.isEmpty() ? "" : key + " >= " + ends.get(0) + " AND " + key + " <= " + ends.get(1) + " OR ")
+                + key + " IS NULL)";
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.splits;
+
+import org.jspecify.annotations.NullMarked;

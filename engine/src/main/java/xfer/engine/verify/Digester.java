@@ -1,0 +1,131 @@
+package xfer.engine.verify;
+
+import java.time.ZoneId;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Column;
+import xfer.api.data.Vector;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.SinkWriter;
+import xfer.values.CellText;
+import xfer.values.RowHash;
+
+/** Sums up rows, in a way that depends neither on their order nor on how they are split. */
+public final class Digester implements SinkWriter {
+    static final int BUCKETS = 4096;
+
+    /** More than this of one bucket's keys would only fill memory. */
+    private static final int MAX_KEYS = 500_000;
+
+    /**
+     * Sums of hashes.
+     *
+     * @param columns each cell is hashed with its row's key, so that values which change rows are noticed
+     * @param buckets of whole rows, by their key's hash
+     * @param keys of whole rows, by their key, in the buckets that were asked for
+     * @param cells of a row for each of the keys that were asked for: each one's hash, a space, and its text
+     */
+    public record Digest(
+            long rows, List<Long> columns, List<Long> buckets, Map<String, Long> keys, Map<String, List<String>> cells)
+            implements Fragment {
+        static Digest empty(int columns) {
+            return new Digest(
+                    0, Collections.nCopies(columns, 0L), Collections.nCopies(BUCKETS, 0L), Map.of(), Map.of());
+        }
+
+        public Digest plus(Digest other) {
+            Map<String, Long> both = new TreeMap<>(keys);
+            other.keys.forEach((key, sum) -> both.merge(key, sum, Long::sum));
+            Map<String, List<String>> shown = new TreeMap<>(cells);
+            shown.putAll(other.cells);
+            return new Digest(rows + other.rows, add(columns, other.columns), add(buckets, other.buckets), both, shown);
+        }
+
+        private static List<Long> add(List<Long> one, List<Long> other) {
+            return IntStream.range(0, one.size())
+                    .mapToObj(i -> one.get(i) + other.get(i))
+                    .toList();
+        }
+    }
+
+    private final List<Column> columns;
+    private final ZoneId zone;
+    private final RowHash hash;
+    private final int[] key;
+    private final BitSet listed = new BitSet();
+    private final long[] sums;
+    private final long[] buckets = new long[BUCKETS];
+    private final Map<String, Long> keys = new HashMap<>();
+    private final Set<String> shownKeys;
+    private final Map<String, List<String>> cells = new HashMap<>();
+    private long rows;
+
+    Digester(DigestSink.Writes plan) {
+        this.columns = plan.columns();
+        this.zone = plan.layout().zoneId();
+        this.hash = new RowHash(columns);
+        this.key = plan.key().stream().mapToInt(Integer::intValue).toArray();
+        this.shownKeys = Set.copyOf(plan.shownKeys());
+        this.sums = new long[columns.size()];
+        plan.listedBuckets().forEach(listed::set);
+    }
+
+    @Override
+    public void accept(Batch batch) {
+        Vector[] vectors = batch.vectors;
+        for (int row = 0; row < batch.rows; row++) {
+            long ofKey = hash.row(key, vectors, row);
+            long whole = 0;
+            for (int column = 0; column < sums.length; column++) {
+                long cell = RowHash.mix(hash.cell(column, vectors[column], row) + ofKey);
+                sums[column] += cell;
+                whole = whole * 0x9e3779b97f4a7c15L + cell;
+            }
+            whole = RowHash.mix(whole);
+            int bucket = (int) (key.length == 0 ? whole : ofKey) & BUCKETS - 1;
+            buckets[bucket] += whole;
+            if (listed.get(bucket) && keys.size() < MAX_KEYS) {
+                list(batch, row, whole);
+            }
+        }
+        rows += batch.rows;
+    }
+
+    private void list(Batch batch, int row, long whole) {
+        String name = CellText.of(
+                columns, key.length == 0 ? IntStream.range(0, sums.length).toArray() : key, batch, row, zone);
+        keys.merge(name, whole, Long::sum);
+        if (shownKeys.contains(name)) {
+            cells.put(
+                    name,
+                    IntStream.range(0, sums.length)
+                            .mapToObj(column -> {
+                                String text =
+                                        new CellText(columns.get(column).type(), zone).text(batch.vectors[column], row);
+                                // The hash tells long values apart that start alike.
+                                return hash.cell(column, batch.vectors[column], row) + " "
+                                        + (text == null ? "NULL" : BadValue.show(text));
+                            })
+                            .toList());
+        }
+    }
+
+    @Override
+    public List<Digest> finish() {
+        return List.of(new Digest(
+                rows,
+                LongStream.of(sums).boxed().toList(),
+                LongStream.of(buckets).boxed().toList(),
+                keys,
+                cells));
+    }
+}

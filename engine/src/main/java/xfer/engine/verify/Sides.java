@@ -1,0 +1,119 @@
+package xfer.engine.verify;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.database.Session;
+import xfer.api.file.FileFormat;
+import xfer.api.file.FolderChecks;
+import xfer.api.file.Layout;
+import xfer.api.file.ReadOptions;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.FileScan;
+import xfer.api.pipeline.FileSource;
+import xfer.api.pipeline.Scan;
+import xfer.engine.read.TableSource;
+import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+import xfer.values.text.Names;
+
+/** A table and a folder, each read in the folder's columns and types. */
+public record Sides(Scan table, Scan folder, Layout layout) {
+    /** The layout that was asked for counts only for files that do not describe themselves. */
+    public static Sides of(TableSource source, FileSource files, ReadRequest request, Layout asked, Context context)
+            throws IOException, SQLException {
+        Session session = source.database().session();
+        Optional<List<Column>> own = files.ownColumns();
+        Layout stored = layout(files, asked, context.checks());
+        FileFormat format = context.plugins().format(stored.format());
+        // Files with no columns of their own are Sqoop's, which never have invisible ones.
+        Projection projection = own.isEmpty()
+                ? Projection.of(source.relation(), request, format, stored.withSqoopTypes(false), session)
+                        .without(source.relation().invisible(request))
+                : matched(source, request, own.get(), stored, context);
+        Layout layout = files.recordedLayout().isPresent() || stored.sqoopTypes() ? stored : stored.in(session.zone());
+        ReadOptions options = ReadOptions.of(asked.in(layout.zoneId()), context.checks());
+        FileScan scan = files.scan(own.orElse(projection.written()), options, layout.zoneId());
+        return new Sides(
+                source.scan(projection, layout.zoneId()),
+                own.isEmpty() ? scan : scan.keeping(compared(own.get(), request)),
+                layout);
+    }
+
+    private static Layout layout(FileSource files, Layout asked, FolderChecks checks) throws IOException {
+        Optional<List<Column>> own = files.ownColumns();
+        if (files.recordedLayout().isPresent() || own.isEmpty()) {
+            return files.recordedLayout().orElse(asked);
+        }
+        return files
+                .scan(own.get(), ReadOptions.of(asked.withSqoopTypes(true), checks), ZoneId.systemDefault())
+                .layouts()
+                .stream()
+                .findFirst()
+                .orElse(asked);
+    }
+
+    /** The indexes of the folder's columns that the user named, or of all. */
+    private static List<Integer> compared(List<Column> own, ReadRequest request) {
+        return IntStream.range(0, own.size())
+                .filter(i -> request.columns().isEmpty()
+                        || Names.findHeader(own.get(i).name(), request.columns(), Names::unquoted)
+                                .isPresent())
+                .boxed()
+                .toList();
+    }
+
+    /** The source's columns in the folder's order and types, as an import into it would write them. */
+    private static Projection matched(
+            TableSource source, ReadRequest request, List<Column> stored, Layout layout, Context context)
+            throws SQLException {
+        Session session = source.database().session();
+        Relation relation = source.relation();
+        FileFormat format = context.plugins().format(layout.format());
+        List<Column> own = compared(stored, request).stream().map(stored::get).toList();
+        List<String> all = relation.columnNames(session);
+        for (String name : request.columns()) {
+            if (Names.findHeader(name, own, Column::name).isEmpty()) {
+                Names.column("--columns", name, stored, Column::name);
+            }
+        }
+        List<String> names = own.stream()
+                .map(column -> Names.findHeader(column.name(), all, Function.identity())
+                        .orElseThrow(() -> XferException.failed("The folder has the column " + column.name()
+                                + ", which " + relation.name() + " does not.")))
+                .toList();
+        List<String> absent = (request.columns().isEmpty() ? all : request.columns())
+                .stream()
+                        .filter(name ->
+                                Names.find(name, names, Function.identity()).isEmpty())
+                        .toList();
+        if (!absent.isEmpty()) {
+            context.run()
+                    .notes()
+                    .add("Not compared, since the folder does not have them: " + String.join(", ", absent) + ".");
+        }
+        List<Column> natural = Projection.of(relation, request.reading(names, Map.of()), format, layout, session)
+                .written();
+        Map<String, String> asText = IntStream.range(0, names.size())
+                .filter(i -> own.get(i).kind() == Kind.STRING && natural.get(i).kind() != Kind.STRING)
+                .boxed()
+                .collect(toMap(names::get, i -> "String"));
+        return new Projection(
+                Projection.of(relation, request.reading(names, asText), format, layout, session)
+                        .selected(),
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> natural.get(i).as(own.get(i).type()))
+                        .toList());
+    }
+}

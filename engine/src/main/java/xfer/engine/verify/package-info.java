@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.verify;
+
+import org.jspecify.annotations.NullMarked;

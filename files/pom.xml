@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>xfer</groupId>
+    <artifactId>xfer-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>xfer-files</artifactId>
+  <description>A folder as a source and as a sink: manifests, locks and commits.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-values</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

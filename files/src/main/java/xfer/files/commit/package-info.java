@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files.commit;
+
+import org.jspecify.annotations.NullMarked;

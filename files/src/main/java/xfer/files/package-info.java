@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,125 @@
+package xfer.files.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.Origin;
+import xfer.api.file.Chunk;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Manifest;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Plugins;
+import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.WriteMode;
+import xfer.files.commit.Folder;
+import xfer.files.commit.Target;
+
+/**
+ * Sets refused records aside as they were, in a file for each source file, so that once mended they can be exported with the same flags.
+ * Beside each is a hidden list of the reasons.
+ */
+final class RejectFolder implements Rejects {
+
+    private record Open(String source, Charset charset, OutputStream records, OutputStream reasons) {}
+
+    private final Plugins plugins;
+    private final Storage storage;
+    private final Target target;
+    private final String table;
+    private final long limit;
+    private final ReadOptions options;
+    private final List<Manifest.Part> parts = new ArrayList<>();
+
+    /** Only the last source file's are open, however many have refused records. */
+    private @Nullable Open open;
+
+    private long count;
+    private int firstPart;
+
+    RejectFolder(Context context, String path, long limit, ReadOptions options, String table) throws IOException {
+        this.plugins = context.plugins();
+        this.storage = context.storage();
+        this.target = Target.open(storage, path, WriteMode.APPEND, context.run());
+        this.table = table;
+        this.limit = limit;
+        this.options = options;
+    }
+
+    @Override
+    public synchronized void add(Origin origin, Origin.Bad bad) throws IOException {
+        Chunk chunk = (Chunk) origin;
+        int record = bad.record();
+        String reason = bad.reason();
+        if (++count > limit) {
+            throw XferException.failed(
+                    "More than " + limit + " records were refused, the limit that --max-rejects sets. The last was "
+                            + chunk.place(record) + ": " + reason);
+        }
+        Open files = open != null && open.source().equals(chunk.file().path()) ? open : start(chunk.file());
+        files.records()
+                .write(
+                        files.charset().equals(UTF_8)
+                                ? chunk.text(record)
+                                : new String(chunk.text(record), UTF_8).getBytes(files.charset()));
+        files.reasons().write((chunk.place(record) + ": " + reason + "\n").getBytes(UTF_8));
+    }
+
+    private Open start(SourceFile source) throws IOException {
+        closeFiles();
+        String staging = target.staging();
+        firstPart = parts.isEmpty() ? Target.nextPart(Folder.read(storage, target.path())) : firstPart;
+        FileFormat.RejectTemplate template =
+                plugins.format(source.layout().format()).rejects(source, options);
+        String name = Target.partName(firstPart + parts.size()) + template.suffix();
+        Open files = new Open(
+                source.path(),
+                template.charset(),
+                new BufferedOutputStream(storage.create(Storage.child(staging, name))),
+                new BufferedOutputStream(storage.create(Storage.child(staging, "_" + name + ".reasons"))));
+        open = files;
+        parts.add(Manifest.Part.editable(
+                name, template.layout(), source.constants().isEmpty() ? null : source.constants()));
+        files.records().write(template.header().getBytes(template.charset()));
+        return files;
+    }
+
+    /** Each run appends its own, all at once. */
+    @Override
+    public synchronized Optional<String> commit() throws IOException {
+        closeFiles();
+        if (parts.isEmpty()) {
+            return Optional.empty();
+        }
+        target.commit(new Manifest(Manifest.VERSION, "records refused by " + table, List.of(), List.of(), parts, null)
+                .with(Folder.read(storage, target.path()).parts()));
+        return Optional.of(target.path());
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        try (target) {
+            closeFiles();
+        }
+    }
+
+    private void closeFiles() throws IOException {
+        Open files = open;
+        open = null;
+        if (files != null) {
+            try (OutputStream reasons = files.reasons()) {
+                files.records().close();
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files.read;
+
+import org.jspecify.annotations.NullMarked;

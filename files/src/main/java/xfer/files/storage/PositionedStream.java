@@ -1,0 +1,34 @@
+package xfer.files.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** A stream with a position of its own, over a file that other such streams read too. */
+public final class PositionedStream extends InputStream {
+    /** Reads at a position, as {@link InputStream#read(byte[], int, int)} does. */
+    @FunctionalInterface
+    public interface Reads {
+        int read(long position, byte[] into, int offset, int length) throws IOException;
+    }
+
+    private final Reads source;
+    private long position;
+
+    public PositionedStream(Reads source, long position) {
+        this.source = source;
+        this.position = position;
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        int count = source.read(position, into, offset, Math.min(length, 1 << 20));
+        position += Math.max(0, count);
+        return count;
+    }
+}

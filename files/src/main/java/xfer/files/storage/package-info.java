@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files.storage;
+
+import org.jspecify.annotations.NullMarked;

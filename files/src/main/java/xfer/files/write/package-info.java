@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files.write;
+
+import org.jspecify.annotations.NullMarked;

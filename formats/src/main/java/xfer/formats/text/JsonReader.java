@@ -1,0 +1,245 @@
+package xfer.formats.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Conventions;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
+import xfer.api.file.Chunk;
+import xfer.api.file.ChunkReader;
+import xfer.api.file.Leniency;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
+import xfer.formats.Formats;
+import xfer.values.Misfits;
+import xfer.values.Parser;
+import xfer.values.Utf8;
+import xfer.values.text.Names;
+
+/** Cuts JSON Lines at line ends, and parses each line into the load's columns. A key that is missing is NULL. */
+final class JsonReader implements ChunkReader {
+    static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // as Python writes them
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(200_000)
+                    .build())
+            .build();
+
+    private static final int CHUNK = 128 << 10;
+
+    private static final int MAX_KEYS = 10_000;
+    private static final int UNKNOWN = -3;
+
+    private final InputStream in;
+    private final SourceFile file;
+    private final List<Column> columns;
+    private final ThreadLocal<Parser[]> parsers;
+
+    /** JSON's own numbers have a decimal point, whatever its strings have. */
+    private final ThreadLocal<Parser[]> numberParsers;
+
+    private final int maxLine;
+    private final Map<String, Integer> targets = new ConcurrentHashMap<>();
+    private final boolean keepMisfits;
+    private byte[] carried = new byte[0];
+
+    JsonReader(InputStream in, SourceFile file, List<Column> columns, ReadOptions options) {
+        this.in = in;
+        this.file = file;
+        this.columns = columns;
+        this.keepMisfits = options.allows(Leniency.KEEP_MISFITS);
+        this.maxLine = options.maxRecordBytes(file);
+        this.parsers = parsers(options.conventions(file.layout()));
+        this.numberParsers = parsers(options.conventions(file.layout()).plain());
+    }
+
+    private ThreadLocal<Parser[]> parsers(Conventions conventions) {
+        return ThreadLocal.withInitial(() -> IntStream.range(0, columns.size())
+                .mapToObj(column -> {
+                    int field = file.mapping().indexOf(column);
+                    boolean recorded = file.typed() && field >= 0 && field < file.fieldCount();
+                    return Parser.of(
+                            recorded ? file.fields().get(field).type() : Type.STRING,
+                            columns.get(column).type(),
+                            conventions);
+                })
+                .toArray(Parser[]::new));
+    }
+
+    @Override
+    public @Nullable Pending next() throws IOException {
+        Bytes block = new Bytes(carried.length + CHUNK);
+        block.add(carried);
+        int cut = 0;
+        for (boolean ended = false; cut == 0 && !ended; ) {
+            int before = block.length;
+            if (before > maxLine) {
+                throw Formats.tooLarge("a line", maxLine);
+            }
+            block.length += in.readNBytes(block.reserve(CHUNK), before, CHUNK);
+            ended = block.length < before + CHUNK;
+            cut = block.length;
+            while (!ended && cut > 0 && block.array[cut - 1] != '\n') {
+                cut = cut > before ? cut - 1 : 0;
+            }
+        }
+        carried = Arrays.copyOfRange(block.array, cut, block.length);
+        block.length = cut;
+        int rows = Math.min(
+                        Chunker.count(block.array, 0, cut, (byte) '\n'), Chunker.count(block.array, 0, cut, (byte) '{'))
+                + 1;
+        return cut == 0
+                ? null
+                : new Pending(2L * block.array.length + 9L * rows * columns.size(), () -> parse(block, rows));
+    }
+
+    private Chunk parse(Bytes block, int capacity) throws IOException {
+        RecordParser.Spans spans = new RecordParser.Spans(block, new byte[] {'\n'});
+        Chunk chunk =
+                new Chunk(file, new Batch(columns.size(), capacity, new Bytes(block.length / 2)), capacity, spans);
+        int line = 0;
+        for (int from = 0, to = 0; from < block.length; from = ++to, line++) {
+            while (to < block.length && block.array[to] != '\n') {
+                to++;
+            }
+            int first = from;
+            while (first < to && block.array[first] >= 0 && block.array[first] <= ' ') {
+                first++;
+            }
+            if (first < to) {
+                spans.add(chunk.begin(line), from, to);
+                try {
+                    Utf8.length(block.array, first, to);
+                    record(block.array, first, to, chunk.batch());
+                    chunk.accept();
+                } catch (JsonProcessingException e) {
+                    chunk.reject("the line is not one JSON object: "
+                            + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|\\n).*", "") + ".");
+                } catch (BadValue e) {
+                    chunk.reject(e.reason().startsWith("is ") ? "the line " + e.reason() + "." : e.reason());
+                }
+            }
+        }
+        chunk.end(line, 0);
+        return chunk;
+    }
+
+    private void record(byte[] line, int from, int to, Batch batch) throws IOException {
+        try (JsonParser json = JSON.createParser(line, from, to - from)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw new BadValue("is not a JSON object");
+            }
+            boolean[] seen = new boolean[columns.size()];
+            for (Vector vector : batch.vectors) {
+                vector.setNull(batch.rows);
+            }
+            for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+                int column = target(key);
+                JsonToken token = json.nextToken();
+                if (column == UNKNOWN || (column >= 0 && seen[column])) {
+                    throw new BadValue("the key " + BadValue.show(key)
+                            + (column >= 0
+                                    ? " occurs twice."
+                                    : " is not in the file's first records. List the columns with --columns."));
+                }
+                int start = token.isStructStart()
+                        ? from + (int) json.currentTokenLocation().getByteOffset()
+                        : -1;
+                json.skipChildren();
+                if (column >= 0) {
+                    seen[column] = true;
+                    if (token != JsonToken.VALUE_NULL) {
+                        cell(
+                                start < 0
+                                        ? bytes(json.getText())
+                                        : Arrays.copyOfRange(
+                                                line,
+                                                start,
+                                                from
+                                                        + (int) json.currentLocation()
+                                                                .getByteOffset()),
+                                (token.isNumeric() ? numberParsers : parsers).get()[column],
+                                column,
+                                batch);
+                    }
+                }
+            }
+            if (json.nextToken() != null) {
+                throw new BadValue("is more than one JSON object");
+            }
+        }
+    }
+
+    private static byte[] bytes(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        if (Chunker.count(bytes, 0, bytes.length, (byte) '?') > 0
+                && !UTF_8.newEncoder().canEncode(text)) {
+            throw new BadValue("is not Unicode: it has half of a surrogate pair");
+        }
+        return bytes;
+    }
+
+    private int target(String key) {
+        Integer known = targets.get(key);
+        if (known != null) {
+            return known;
+        }
+        int target = Names.findHeader(key, file.fields(), Column::name)
+                .map(field -> file.mapping().get(file.fields().indexOf(field)))
+                .orElse(file.certainty() == SourceFile.Certainty.CHOSEN ? SourceFile.DROPPED : UNKNOWN);
+        if (targets.size() < MAX_KEYS) {
+            targets.put(key, target);
+        }
+        return target;
+    }
+
+    private void cell(byte[] text, Parser parser, int column, Batch batch) {
+        Vector out = batch.vectors[column];
+        Kind kind = columns.get(column).kind();
+        try {
+            if (kind == Kind.BINARY) {
+                byte[] decoded = Base64.getDecoder().decode(text);
+                out.setBytes(batch.rows, decoded, 0, decoded.length);
+            } else {
+                parser.parse(text, 0, text.length, out, batch.rows);
+            }
+        } catch (BadValue | IllegalArgumentException e) {
+            if (!keepMisfits || kind == Kind.STRING || kind == Kind.BINARY) {
+                throw new BadValue(Misfits.inRecord(
+                        e instanceof BadValue bad ? bad : new BadValue("is not Base64"),
+                        columns.get(column).name(),
+                        BadValue.show(text, 0, text.length)));
+            }
+            out.setVerbatim(batch.rows, text, 0, text.length);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+}

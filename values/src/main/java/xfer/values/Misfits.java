@@ -1,0 +1,30 @@
+package xfer.values;
+
+import xfer.api.XferException;
+import xfer.api.data.BadValue;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+
+/** The sentences for a value that its column cannot hold. */
+public final class Misfits {
+    private Misfits() {}
+
+    /** For a record of a load, whose column holds the value that is shown. */
+    public static String inRecord(BadValue fault, String column, String shown) {
+        return "column " + column + " holds " + shown + ", which " + fault.reason()
+                + (fault.roundable() ? "; pass --round to load the nearest value." : ".");
+    }
+
+    /** For an import whose column holds a value that the output cannot. */
+    public static XferException inColumn(String column, String shown, String reason) {
+        return XferException.failed("Column " + column + " holds " + shown + ", which " + reason
+                + ". Pass --map-column-java " + column + "=String to carry it as text.");
+    }
+
+    static XferException inColumn(Column column, String shown, BadValue fault) {
+        return column.kind() == Kind.BINARY
+                ? XferException.failed("Column " + column.name() + " holds " + shown + ", which " + fault.reason()
+                        + ". Leave it out of --map-column-java to carry it as bytes.")
+                : inColumn(column.name(), shown, fault.reason());
+    }
+}

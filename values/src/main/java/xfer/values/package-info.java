@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.values;
+
+import org.jspecify.annotations.NullMarked;

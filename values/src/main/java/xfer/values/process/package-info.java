@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.values.process;
+
+import org.jspecify.annotations.NullMarked;

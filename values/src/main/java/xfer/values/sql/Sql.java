@@ -1,0 +1,166 @@
+package xfer.values.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Plain statements and small results. */
+public final class Sql {
+    /** Reads the current row. */
+    @FunctionalInterface
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private static final Pattern PARAMETER = Pattern.compile("\\?/\\*xfer:((?:\\p{XDigit}{2})*+)\\*/");
+
+    private Sql() {}
+
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = statement(connection)) {
+            statement.execute(sql);
+        }
+    }
+
+    public static long update(Connection connection, String sql) throws SQLException {
+        try (Statement statement = statement(connection)) {
+            return statement.executeUpdate(sql);
+        }
+    }
+
+    /** Without parameters the text goes to the server untouched, so a "?" or a brace in the user's SQL stays one. */
+    public static <T> List<T> query(
+            Connection connection, String sql, RowReader<T> reader, @Nullable String... parameters)
+            throws SQLException {
+        if (parameters.length == 0) {
+            try (Statement statement = statement(connection, sql)) {
+                return rows(results(statement, sql), reader);
+            }
+        }
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setString(i + 1, parameters[i]);
+            }
+            return rows(statement.executeQuery(), reader);
+        }
+    }
+
+    /** The first column, without its NULLs. */
+    public static List<String> strings(Connection connection, String sql, @Nullable String... parameters)
+            throws SQLException {
+        return query(connection, sql, row -> Optional.ofNullable(row.getString(1)), parameters).stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** The second column by the first. */
+    public static Map<String, String> pairs(Connection connection, String sql, @Nullable String... parameters)
+            throws SQLException {
+        Map<String, String> pairs = new TreeMap<>();
+        query(connection, sql, row -> Map.entry(row.getString(1), row.getString(2)), parameters)
+                .forEach(pair -> pairs.put(pair.getKey(), pair.getValue()));
+        return pairs;
+    }
+
+    public static long number(Connection connection, String sql, @Nullable String... parameters) throws SQLException {
+        return query(connection, sql, row -> row.getLong(1), parameters).get(0);
+    }
+
+    public static boolean exists(Connection connection, String sql, @Nullable String... parameters)
+            throws SQLException {
+        return !query(connection, sql, row -> true, parameters).isEmpty();
+    }
+
+    public static Statement statement(Connection connection) throws SQLException {
+        Statement statement = connection.createStatement();
+        try {
+            statement.setEscapeProcessing(false);
+        } catch (SQLFeatureNotSupportedException e) {
+            // then the driver has no escapes to process
+        }
+        return statement;
+    }
+
+    /** Stands in a query for a text that is sent apart from it, where the server's rules for literals are not known. */
+    public static String parameter(String text) {
+        return "?/*xfer:" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "*/";
+    }
+
+    /** A statement for this query, with its {@link #parameter}s set. */
+    public static Statement statement(Connection connection, String query) throws SQLException {
+        List<MatchResult> parameters = PARAMETER.matcher(query).results().toList();
+        if (parameters.isEmpty()) {
+            return statement(connection);
+        }
+        PreparedStatement statement =
+                connection.prepareStatement(PARAMETER.matcher(query).replaceAll("?"));
+        for (int i = 0; i < parameters.size(); i++) {
+            statement.setString(
+                    i + 1, new String(HexFormat.of().parseHex(parameters.get(i).group(1)), UTF_8));
+        }
+        return statement;
+    }
+
+    /** Runs the query that the statement was made for. */
+    public static ResultSet results(Statement statement, String query) throws SQLException {
+        return PARAMETER.matcher(query).find()
+                ? ((PreparedStatement) statement).executeQuery()
+                : statement.executeQuery(query);
+    }
+
+    public static <T> List<T> rows(ResultSet result, RowReader<T> reader) throws SQLException {
+        try (result) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(reader.read(result));
+            }
+            return rows;
+        }
+    }
+
+    /** A standard string literal. */
+    public static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** Puts the user's SQL in parentheses that a closing "--" comment cannot swallow. */
+    public static String enclosed(String sql) {
+        String text = bare(sql);
+        return "(" + text + (text.contains("--") || text.contains("#") ? "\n)" : ")");
+    }
+
+    /** The items of a list of names or expressions. */
+    public static List<String> items(String list) {
+        List<String> items = new ArrayList<>();
+        StringJoiner item = new StringJoiner(",");
+        for (String part : list.split(",", -1)) {
+            SqlText text = SqlText.of(item.add(part) + " end");
+            if (text.clear() && text.at(text.tokens().size() - 1).depth() == 0) {
+                items.add(item.toString().strip());
+                item = new StringJoiner(",");
+            }
+        }
+        return item.length() == 0 ? items : List.of(list);
+    }
+
+    /** Without the semicolon that people end a statement with. */
+    public static String bare(String sql) {
+        String text = sql.strip();
+        return text.endsWith(";") ? text.substring(0, text.length() - 1).strip() : text;
+    }
+}

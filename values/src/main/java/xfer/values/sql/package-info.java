@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.values.sql;
+
+import org.jspecify.annotations.NullMarked;

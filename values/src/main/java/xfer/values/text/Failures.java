@@ -1,0 +1,74 @@
+package xfer.values.text;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import xfer.api.XferException;
+
+/** The one place where other libraries' exceptions become a sentence. */
+public final class Failures {
+    private Failures() {}
+
+    public static XferException of(Throwable failure) {
+        if (failure instanceof XferException known) {
+            return known;
+        }
+        boolean wrapper = failure instanceof ExecutionException
+                || failure instanceof CompletionException
+                || failure instanceof UncheckedIOException;
+        if (wrapper && failure.getCause() != null) {
+            return of(failure.getCause());
+        }
+        if (failure instanceof SQLException sql) {
+            return lostConnection(sql)
+                    ? new XferException(
+                            XferException.Category.LOST_CONNECTION,
+                            "Lost the connection to the database: " + reason(sql)
+                                    + " Check the server, then run the command again.",
+                            sql)
+                    : XferException.failed("The database refused: " + reason(sql), sql);
+        }
+        if (failure instanceof IOException io) {
+            return new XferException(XferException.Category.OUTAGE, "File error: " + reason(io), io);
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return XferException.failed(
+                    "Out of memory. Lower -m: each reader needs four times the largest row.", failure);
+        }
+        return XferException.failed(
+                "Unexpected " + failure + ". Run again with --verbose for the stack trace.", failure);
+    }
+
+    public static boolean lostConnection(SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "");
+        // MariaDB gives a killed connection the state of a cancelled query, and a code of its own.
+        return state.startsWith("08")
+                || state.startsWith("57P")
+                || (state.equals("70100") && failure.getErrorCode() == 1927);
+    }
+
+    /** What a driver or the operating system said, as one sentence on one line. */
+    public static String reason(Throwable failure) {
+        String text =
+                requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+        if (failure instanceof NoSuchFileException) {
+            text += " does not exist";
+        } else if (failure instanceof AccessDeniedException) {
+            text = "permission denied for " + text;
+        } else if (failure instanceof FileAlreadyExistsException) {
+            text += " is in the way";
+        }
+        text = text.replaceAll("(?s)\\n\\tat .*", "")
+                .replaceAll("^(ERROR: |FATAL: |\\(conn=\\d+\\) )|\\n\\s*Position: \\d+|\\n+The last packet .*", "")
+                .replaceAll("\\.?\\s*\\n\\s*", ". ")
+                .strip();
+        return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
+    }
+}

@@ -1,0 +1,69 @@
+package xfer.values.text;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.database.Endpoint;
+
+/** Takes logins and passwords out of URLs. */
+public final class JdbcUrls {
+    /** Digits count as a port if the "@" is in a setting's value. */
+    private static final Pattern USER_INFO = Pattern.compile(
+            "(?s)^([^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,][^@]*=)(.*?)@(?=[^@/?;]+(?:[/?;](?:[^@]*$|[^@]*=)|$))");
+
+    private JdbcUrls() {}
+
+    /** Takes "user:password@" out of the URL: most drivers do not know that form, and quote it in their errors. */
+    public static Endpoint endpoint(
+            String url,
+            @Nullable String user,
+            @Nullable String password,
+            @Nullable String driver,
+            Map<String, String> properties) {
+        Matcher login = USER_INFO.matcher(url);
+        if (!login.find()) {
+            return new Endpoint(url, address(url), user, password, driver, properties, Map.of());
+        }
+        String bare = login.group(1) + url.substring(login.end());
+        return new Endpoint(
+                bare,
+                address(bare),
+                requireNonNullElse(user, Names.percentDecoded(login.group(2))),
+                requireNonNullElse(password, Names.percentDecoded(login.group(3))),
+                driver,
+                properties,
+                Map.of());
+    }
+
+    private static String address(String url) {
+        String safe = Secrets.redact(url);
+        Matcher database = Pattern.compile("(?i);database(name)?=[^;]*").matcher(safe);
+        return safe.replaceFirst("(?s)[?;].*", "") + (database.find() ? database.group() : "");
+    }
+
+    /** The URL as it may be stored: whole, but for its passwords. */
+    public static String withoutSecrets(String url) {
+        return Secrets.withoutSettings(USER_INFO.matcher(url).replaceFirst("$1"))
+                .replaceFirst("(jdbc:oracle:\\w+:)[^@]*\\*\\*\\*@", "$1@")
+                .replaceFirst("[?&]$", "");
+    }
+
+    /** A password file's first line. Spaces in it count, as they may be part of the password. */
+    public static String passwordIn(String file) {
+        return file.replaceFirst("^\uFEFF", "")
+                .lines()
+                .filter(line -> !line.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Text that is no JDBC URL is not shown, since a password could be anywhere in it. */
+    public static XferException notJdbc() {
+        return XferException.usage(
+                "xfer has no driver for that URL. Here a URL starts with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:sqlite:.");
+    }
+}

@@ -1,0 +1,66 @@
+package xfer.values.text;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Records to JSON and back: plans, manifests and reports. */
+public final class Json {
+    private static final JSON MAPPER = JSON.builder()
+            .enable(JSON.Feature.WRITE_RECORD_FIELDS_IN_DECLARATION_ORDER)
+            .register(new Tags())
+            .build();
+
+    private Json() {}
+
+    public static String line(Object value) {
+        return write(MAPPER, value);
+    }
+
+    public static String pretty(Object value) {
+        return write(MAPPER.with(JSON.Feature.PRETTY_PRINT_OUTPUT), value);
+    }
+
+    /** With each of its texts changed. */
+    public static String pretty(Map<String, ?> value, UnaryOperator<String> texts) {
+        try {
+            return pretty(requireNonNull(changed(readMap(line(value)), texts)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static @Nullable Object changed(@Nullable Object value, UnaryOperator<String> texts) {
+        if (value instanceof Map<?, ?> fields) {
+            Map<Object, @Nullable Object> all = new LinkedHashMap<>();
+            fields.forEach((name, field) -> all.put(name, changed(field, texts)));
+            return all;
+        }
+        return value instanceof List<?> list
+                ? list.stream().map(item -> changed(item, texts)).toList()
+                : value instanceof String text ? texts.apply(text) : value;
+    }
+
+    public static <T> T read(Class<T> type, String json) throws IOException {
+        return MAPPER.beanFrom(type, json);
+    }
+
+    public static Map<String, Object> readMap(String json) throws IOException {
+        return MAPPER.mapFrom(json);
+    }
+
+    private static String write(JSON mapper, Object value) {
+        try {
+            return mapper.asString(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

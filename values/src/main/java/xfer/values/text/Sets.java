@@ -1,0 +1,16 @@
+package xfer.values.text;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Map;
+import java.util.Set;
+
+/** Sets of options. */
+public final class Sets {
+    private Sets() {}
+
+    /** Those that are true. */
+    public static <T> Set<T> of(Map<T, Boolean> options) {
+        return options.keySet().stream().filter(options::get).collect(toSet());
+    }
+}

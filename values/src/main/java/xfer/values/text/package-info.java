@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.values.text;
+
+import org.jspecify.annotations.NullMarked;

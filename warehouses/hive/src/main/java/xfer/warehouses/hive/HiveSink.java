@@ -1,0 +1,392 @@
+package xfer.warehouses.hive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.TableSchema;
+import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
+import xfer.api.file.Storage;
+import xfer.api.file.TextDialect;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Demand;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.Source;
+import xfer.api.pipeline.WriteMode;
+import xfer.api.pipeline.WritePlan;
+import xfer.files.commit.Folder;
+import xfer.files.commit.Manifests;
+import xfer.files.commit.Target;
+import xfer.values.process.Closeables;
+
+/**
+ * A load of one table. Files go into its folder, or its partitions' folders, by the same commit as any import's, and the catalog
+ * learns of a new table or partition only afterwards.
+ */
+final class HiveSink implements Sink<Published> {
+    /** In an order, for create-hive-table. */
+    static final String SCHEMA_ONLY = "schema-only";
+
+    static final String ALL_TABLES = "all-tables";
+
+    /** Committed with files that Hive does not know of yet, and removed once it does. Only such files are a killed run's. */
+    private static final String UNANNOUNCED = "_xfer-unannounced";
+
+    private final Catalog catalog;
+    private final HiveOptions options;
+    private final Context context;
+    private final Storage storage;
+    private final Optional<HiveTable> existing;
+    private final boolean creates;
+    private final List<String> fixed;
+    private final boolean dynamic;
+    /** The table's or the partition's folder or, for dynamic partitions, a hidden one that keeps only the mark. */
+    private final String path;
+
+    private final Closeables<Target> targets = new Closeables<>();
+    private HiveTable table;
+    private @Nullable TableSchema schema;
+
+    HiveSink(Catalog catalog, HiveOptions options, Context context) throws IOException {
+        this.catalog = catalog;
+        this.options = options;
+        this.context = context;
+        this.storage = context.storage();
+        this.existing = catalog.table(options.database(), options.table());
+        this.creates = existing.isEmpty() || options.recreates();
+        if (existing.isPresent() && options.mustBeNew()) {
+            throw XferException.failed(existing.get().title()
+                    + " already exists. Drop the flag that creates it, or pass --hive-overwrite instead.");
+        }
+        if (existing.isEmpty() && options.hcatalog() && !options.mustBeNew() && !options.recreates()) {
+            throw XferException.failed("Hive table " + options.database() + "." + options.table()
+                    + " does not exist. Pass --create-hcatalog-table.");
+        }
+        this.table = creates ? options.fresh(List.of(), location()) : existing.get();
+        if (existing.isPresent()) {
+            existing.get().storing();
+        }
+        if (!creates
+                && options.externalFolder().isPresent()
+                && !holdsTable(options.externalFolder().get())) {
+            context.run()
+                    .notes()
+                    .add("--external-table-dir has no effect, as " + table.title() + " exists, in " + table.location()
+                            + ".");
+        }
+        if (table.bucketed()) {
+            throw XferException.failed(table.title()
+                    + " has buckets, which only Hive fills. Use another table, and INSERT ... SELECT between the two.");
+        }
+        this.fixed = options.staticValues(table);
+        this.dynamic = fixed.size() < table.partitionKeys().size();
+        this.path = dynamic
+                ? storage.resolve(table.folder(fixed) + "/.xfer-"
+                        + UUID.nameUUIDFromBytes(options.source().getBytes(UTF_8)))
+                : folder(fixed);
+        if (!context.dryRun() && !options.options().has(SCHEMA_ONLY)) {
+            targets.add(Target.open(
+                    storage,
+                    path,
+                    options.overwrites() && !dynamic ? WriteMode.REPLACE : WriteMode.APPEND,
+                    context.run()));
+        }
+    }
+
+    /** A table that is made anew takes the old one's folder, unless that is the user's own. */
+    private String location() throws IOException {
+        String folder = options.externalFolder().isPresent()
+                ? storage.resolve(options.externalFolder().get())
+                : existing.filter(HiveTable::ownsFiles).isPresent()
+                        ? existing.get().location()
+                        : context.dryRun()
+                                ? "/" + options.table()
+                                : catalog.database(options.database()) + "/" + options.table();
+        return folder.startsWith("/") ? "file:" + folder : folder;
+    }
+
+    /** Whether the folder is the existing table's. */
+    private boolean holdsTable(String folder) throws IOException {
+        return existing.isPresent()
+                && storage.resolve(existing.get().location()).equals(storage.resolve(folder));
+    }
+
+    /** An existing partition keeps its own folder, and must be stored as its table is. */
+    private String folder(List<String> values) throws IOException {
+        Optional<HiveTable> partition =
+                creates || values.isEmpty() ? Optional.empty() : catalog.partition(table, values);
+        if (partition.isPresent() && !partition.get().layout(null).equals(table.layout(null))) {
+            throw XferException.failed("Partition " + values + " of " + table.title()
+                    + " is stored in another way than the table. Drop it first.");
+        }
+        return storage.resolve(partition.map(HiveTable::location).orElse(table.folder(values)));
+    }
+
+    @Override
+    public String name() {
+        return table.title() + (fixed.isEmpty() ? "" : ", partition " + String.join("/", fixed));
+    }
+
+    @Override
+    public Optional<Checkpoint> recover() throws IOException {
+        return Optional.of(Manifests.checkpoint(storage, path));
+    }
+
+    @Override
+    public boolean holdsUnmarkedRows() throws IOException {
+        return Manifests.unmarked(storage, path);
+    }
+
+    @Override
+    public boolean holdsRows() throws IOException {
+        if (options.overwrites()) {
+            return false;
+        }
+        return dynamic
+                ? !creates
+                        && catalog.partitions(table).stream()
+                                .anyMatch(values ->
+                                        values.subList(0, fixed.size()).equals(fixed))
+                : Folder.read(storage, path).holdsRows();
+    }
+
+    @Override
+    public boolean lacks(String column) {
+        return !creates
+                && Stream.concat(table.columns().stream(), table.partitionKeys().stream())
+                        .noneMatch(own -> own.name().equals(HiveOptions.spelled(column)));
+    }
+
+    @Override
+    public Demand demand(Source source) {
+        return new Demand.Stored(layout(), this);
+    }
+
+    private Layout layout() {
+        return table.layout(options.asked().codec());
+    }
+
+    @Override
+    public WritePlan begin(Scan scan) throws IOException {
+        TableSchema source = scan.schema();
+        List<Column> wanted = options.columns(source.columns());
+        table = creates ? options.fresh(wanted, table.location()) : table;
+        List<Column> written = Stream.concat(
+                        table.columns().stream(), table.partitionKeys().stream().skip(fixed.size()))
+                .toList();
+        List<Column> offered = source.columns().stream()
+                .filter(column -> !options.partition().containsKey(column.name().toLowerCase(Locale.ROOT)))
+                .toList();
+        List<Integer> picks = written.stream()
+                .map(column ->
+                        IntStream.range(0, offered.size())
+                                .filter(i -> wanted.get(i).name().equals(column.name()))
+                                .findFirst()
+                                .stream()
+                                .mapToObj(i -> source.columns().indexOf(offered.get(i)))
+                                .findFirst()
+                                .orElse(-1))
+                .toList();
+        // HCatalog fills with NULL what the source lacks. A plain load never did.
+        if (picks.stream().filter(pick -> pick >= 0).count() < offered.size()
+                || picks.subList(options.hcatalog() ? table.columns().size() : 0, picks.size())
+                        .contains(-1)) {
+            throw XferException.failed(table.title() + " has the columns "
+                    + written.stream().map(Column::name).collect(joining(", ")) + ", but the source has "
+                    + wanted.stream().map(Column::name).collect(joining(", "))
+                    + ". Match them with --columns, or with AS in a --query.");
+        }
+        if (!targets.all().isEmpty()) {
+            requireNoStrayFiles(Folder.read(storage, path));
+        }
+        schema = source.with(written);
+        TextDialect asked = options.asked().dialect();
+        return new HiveWriter.Writes(
+                written,
+                picks,
+                table.columns().size(),
+                layout(),
+                targets.all().isEmpty() ? "" : targets.all().get(0).staging(),
+                asked == null ? null : asked.droppedDelimiters());
+    }
+
+    /** With no table over them, files are somebody's data, such as that of an external table which was dropped. */
+    private void requireNoStrayFiles(Folder folder) throws IOException {
+        if (holdsTable(table.location()) || options.externalFolder().isPresent()) {
+            return;
+        }
+        Manifest manifest = folder.manifest();
+        boolean accounted = options.overwrites() || (manifest != null && manifest.mark() != null);
+        Set<String> stray =
+                folder.files().stream().map(Storage.Entry::name).collect(Collectors.toCollection(HashSet::new));
+        stray.removeAll(
+                accounted
+                        ? folder.parts().stream().map(Manifest.Part::name).collect(toSet())
+                        : unannounced(folder.path()));
+        if (!stray.isEmpty()) {
+            throw XferException.failed(
+                    folder.path()
+                            + " holds files, which would become rows of the new table. Move them away, or name that folder with --external-table-dir.");
+        }
+    }
+
+    private Set<String> unannounced(String folder) throws IOException {
+        String list = Storage.child(folder, UNANNOUNCED);
+        return storage.exists(list) ? storage.readText(list).lines().collect(toSet()) : Set.of();
+    }
+
+    @Override
+    public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException {
+        Manifest written = Manifest.of(requireNonNull(schema), List.of(), reached.mark());
+        Map<List<String>, List<HiveWriter.Written>> byPartition =
+                new LinkedHashMap<>(dynamic || targets.all().isEmpty() ? Map.of() : Map.of(fixed, new ArrayList<>()));
+        for (HiveWriter.Written file : Fragment.all(HiveWriter.Written.class, fragments)) {
+            byPartition
+                    .computeIfAbsent(
+                            Stream.concat(fixed.stream(), file.values().stream())
+                                    .toList(),
+                            values -> new ArrayList<>())
+                    .add(file);
+        }
+        Map<List<String>, Target> locked = new LinkedHashMap<>();
+        for (List<String> values : byPartition.keySet()) { // all are locked before any is changed
+            locked.put(
+                    values,
+                    dynamic
+                            ? targets.add(Target.open(
+                                    storage,
+                                    folder(values),
+                                    options.overwrites() ? WriteMode.REPLACE : WriteMode.APPEND,
+                                    context.run()))
+                            : targets.all().get(0));
+            if (dynamic) {
+                requireNoStrayFiles(
+                        Folder.read(storage, requireNonNull(locked.get(values)).path()));
+            }
+        }
+        List<Manifest.Part> added = new ArrayList<>();
+        for (Map.Entry<List<String>, Target> partition : locked.entrySet()) {
+            added.addAll(publish(
+                    partition.getKey(),
+                    partition.getValue(),
+                    requireNonNull(byPartition.get(partition.getKey())),
+                    written));
+        }
+        if (dynamic && written.mark() != null) {
+            for (Storage.Entry task :
+                    Folder.read(storage, targets.all().get(0).staging()).files()) {
+                storage.delete(task.path());
+            }
+            targets.all().get(0).commit(written);
+        }
+        if (creates) {
+            create(locked.values().stream().map(Target::path).toList());
+        }
+        for (Map.Entry<List<String>, Target> partition : locked.entrySet()) {
+            if (!partition.getKey().isEmpty()) {
+                String folder = partition.getValue().path();
+                catalog.addPartition(table, partition.getKey(), folder.startsWith("/") ? "file:" + folder : folder);
+            }
+            storage.delete(Storage.child(partition.getValue().path(), UNANNOUNCED));
+        }
+        return Published.of(added);
+    }
+
+    private List<Manifest.Part> publish(
+            List<String> values, Target target, List<HiveWriter.Written> files, Manifest written) throws IOException {
+        boolean announced = !creates
+                && (values.isEmpty() || catalog.partition(table, values).isPresent());
+        // An increment goes on from a killed run's files. Any other load brings their rows again.
+        Set<String> orphans = announced || written.mark() != null ? Set.of() : unannounced(target.path());
+        Folder present = options.overwrites() ? Folder.empty(target.path()) : Folder.read(storage, target.path());
+        Folder kept = written.mark() != null ? present.checked(context.checks()) : present.without(orphans);
+        String staging = targets.all().get(0).staging();
+        List<Manifest.Part> parts = new ArrayList<>();
+        for (HiveWriter.Written file : files) {
+            Manifest.Part part = file.part();
+            String name = Target.partName(Target.nextPart(kept) + parts.size())
+                    + context.plugins().format(part.layout().format()).suffix(part.layout());
+            storage.rename(Storage.child(staging, file.path()), Storage.child(target.staging(), "_" + name));
+            parts.add(part.named(name));
+        }
+        if (!dynamic) {
+            for (Storage.Entry task : Folder.read(storage, staging).files()) {
+                storage.delete(task.path());
+            }
+        }
+        for (Manifest.Part part : parts) {
+            storage.rename(
+                    Storage.child(target.staging(), "_" + part.name()), Storage.child(target.staging(), part.name()));
+        }
+        if (announced) {
+            catalog.outdate(table, values);
+        } else {
+            storage.writeText(
+                    Storage.child(target.staging(), UNANNOUNCED),
+                    parts.stream().map(Manifest.Part::name).collect(joining("\n")));
+        }
+        Manifest manifest = kept.appended(new Manifest(
+                written.version(),
+                written.source(),
+                table.columns(),
+                List.of(),
+                parts,
+                dynamic ? null : written.mark()));
+        if (orphans.isEmpty() || options.overwrites()) {
+            target.commit(manifest);
+        } else {
+            target.rewrite(manifest, orphans);
+        }
+        return parts;
+    }
+
+    /** Old partitions' files go with their table, or a later load of such a partition would bring their rows back. */
+    private void create(List<String> loaded) throws IOException {
+        catalog.database(table.database());
+        List<String> stale = new ArrayList<>();
+        if (existing.isPresent()) {
+            HiveTable old = existing.get();
+            if (!old.partitionKeys().isEmpty() && holdsTable(table.location())) {
+                for (List<String> values : catalog.partitions(old)) {
+                    stale.add(storage.resolve(old.folder(values)));
+                }
+            }
+            catalog.drop(old);
+        }
+        catalog.create(table);
+        for (String folder : stale) {
+            if (loaded.stream().noneMatch(path -> (path + "/").startsWith(folder + "/"))) {
+                storage.delete(folder);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (catalog) {
+            targets.close();
+        }
+    }
+}

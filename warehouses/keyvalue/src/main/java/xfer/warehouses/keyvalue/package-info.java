@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.warehouses.keyvalue;
+
+import org.jspecify.annotations.NullMarked;
