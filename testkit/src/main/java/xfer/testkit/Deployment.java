@@ -17,9 +17,11 @@ public record Deployment(Dbms dbms, Server.Setup setup) {
 
     /** A tag cannot mark one argument of a test, so the groups that the run leaves out are read here. */
     public boolean available() {
-        String excluded = System.getProperty("xfer.excludedGroups", "");
+        if (Group.SERVER.excluded()) {
+            return dbms == Dbms.SQLITE;
+        }
         if (dbms.generic()) {
-            return !excluded.contains("hand-off");
+            return !Group.HAND_OFF.excluded();
         }
         if (dbms == Dbms.REAL_MYSQL && LocalServers.mySqlHome().isEmpty() && !Boolean.getBoolean("xfer.docker")) {
             return false;
@@ -27,7 +29,7 @@ public record Deployment(Dbms dbms, Server.Setup setup) {
         boolean further = dbms == Dbms.REAL_MYSQL
                 || EnumSet.of(Server.Setup.NEWEST, Server.Setup.POOLED, Server.Setup.STANDBY)
                         .contains(setup);
-        return !further || !excluded.contains("further-servers");
+        return !further || !Group.FURTHER_SERVERS.excluded();
     }
 
     @Override

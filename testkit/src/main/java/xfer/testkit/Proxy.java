@@ -22,6 +22,7 @@ public final class Proxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final AtomicLong left = new AtomicLong();
+    private final AtomicLong carried = new AtomicLong();
     private final AtomicBoolean fired = new AtomicBoolean();
     private volatile Fault fault = Fault.CUT;
 
@@ -44,6 +45,11 @@ public final class Proxy implements AutoCloseable {
 
     public int port() {
         return listener.getLocalPort();
+    }
+
+    /** The bytes that have passed so far, in both directions. */
+    public long carried() {
+        return carried.get();
     }
 
     /** The flags that log in to the database through this proxy. */
@@ -85,6 +91,7 @@ public final class Proxy implements AutoCloseable {
                     break;
                 }
                 to.getOutputStream().write(buffer, 0, count);
+                carried.addAndGet(count);
             }
         } finally {
             if (!stalled.get()) {

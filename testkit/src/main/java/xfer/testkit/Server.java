@@ -54,6 +54,7 @@ public record Server(Product product, int port, int ownPort, Optional<Path> cert
     }
 
     public static synchronized Server shared(Product product, Setup setup) {
+        Group.SERVER.requireIncluded();
         return SHARED.computeIfAbsent(product + " " + setup, key -> {
             try {
                 return switch (product) {

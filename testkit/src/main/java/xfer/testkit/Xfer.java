@@ -15,7 +15,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Runs a build of xfer as a user would: the one that the system property xfer.command names. */
+/**
+ * Runs a build of xfer as a user would: the one that the system property xfer.command names. Where {@link Group#PROCESS} is left out,
+ * {@link #run} runs the line in this JVM instead, and whatever needs a process fails.
+ */
 public record Xfer(List<String> command, Path folder, Map<String, String> environment, String input) {
     private static final long TIMEOUT_SECONDS = 240;
 
@@ -96,6 +99,11 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
         return new Xfer(command, folder, changed, input);
     }
 
+    /** For a test whose result must not depend on the zone. A run in this JVM keeps the JVM's zone. */
+    public Xfer inIrrelevantZone(String zone) {
+        return Group.PROCESS.excluded() ? this : with("TZ", zone);
+    }
+
     public Xfer typing(String text) {
         return new Xfer(command, folder, environment, text);
     }
@@ -116,7 +124,10 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
 
     /** Arguments may be lists, which are spliced in. */
     public Result run(Object... arguments) throws IOException {
-        return start(arguments).finish();
+        boolean plain = equals(in(folder));
+        return plain && Group.PROCESS.excluded()
+                ? InProcess.run(folder, words(arguments).toList(), TIMEOUT_SECONDS)
+                : start(arguments).finish();
     }
 
     public Running start(Object... arguments) throws IOException {
@@ -161,6 +172,7 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
     }
 
     private Running launch(List<String> words) throws IOException {
+        Group.PROCESS.requireIncluded();
         Path out = Files.createTempFile("xfer", ".out");
         Path err = Files.createTempFile("xfer", ".err");
         ProcessBuilder builder = new ProcessBuilder(words)

@@ -1,0 +1,2 @@
+/** Generated record and DAO classes. */
+package xfer.suites.codegen;

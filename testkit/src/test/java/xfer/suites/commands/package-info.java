@@ -1,0 +1,2 @@
+/** The command line, and Sqoop's recorded behaviour. */
+package xfer.suites.commands;

@@ -1,0 +1,2 @@
+/** The types, settings and catalogs of the bundled databases. */
+package xfer.suites.databases;

@@ -1,0 +1,2 @@
+/** Exports: modes, keys and rights. */
+package xfer.suites.exports;

@@ -1,0 +1,2 @@
+/** Folders: their safety, their manifests, and the tools that read them. */
+package xfer.suites.folders;

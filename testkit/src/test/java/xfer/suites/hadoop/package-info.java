@@ -1,0 +1,2 @@
+/** HDFS, YARN and Kerberos. */
+package xfer.suites.hadoop;

@@ -1,0 +1,2 @@
+/** Imports: values, splits and snapshots. */
+package xfer.suites.imports;

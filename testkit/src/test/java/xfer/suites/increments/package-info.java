@@ -1,0 +1,2 @@
+/** Incremental imports and saved jobs. */
+package xfer.suites.increments;

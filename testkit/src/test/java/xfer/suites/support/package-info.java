@@ -1,0 +1,2 @@
+/** The base classes of the suites, and their test data. */
+package xfer.suites.support;

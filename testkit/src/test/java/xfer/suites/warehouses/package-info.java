@@ -1,0 +1,2 @@
+/** Hive, HBase and Accumulo. */
+package xfer.suites.warehouses;
