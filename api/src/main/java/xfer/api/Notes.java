@@ -18,12 +18,12 @@ public final class Notes {
         this.announcer = announcer;
     }
 
-    /** Is shown at once. */
+    /** Shows the line at once. */
     public void announce(String line) {
         announcer.accept(line);
     }
 
-    /** Is shown when the run has succeeded. */
+    /** Keeps a note, which is shown when the run has succeeded. */
     public void add(String sentence) {
         notes.add(sentence);
     }

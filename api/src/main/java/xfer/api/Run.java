@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Stops all threads of a command at its first failure. It also leads them to the command's notes and progress. */
+/** The state that a command's threads share: its first failure, which stops them all, its notes and its progress. */
 public final class Run {
     /** How long a signal waits for a run to clean up. */
     public static final long CLEAN_UP_SECONDS = 120;

@@ -10,6 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.graalvm.nativeimage.ProcessProperties;
 import org.graalvm.nativeimage.VMRuntime;
+import xfer.cli.command.Invocation;
+import xfer.cli.command.Tools;
 
 /** The entry point of both builds. */
 @QuarkusMain
@@ -18,7 +20,9 @@ public final class Main implements QuarkusApplication {
 
     public static void main(String[] args) {
         if (isNative()) {
-            // The image leaves -D arguments to xfer, and with that this step, which sets up signals and shutdown hooks.
+            // The native image is built to leave -D arguments to xfer, which also skips this step. It sets up signals
+            // and
+            // shutdown hooks.
             VMRuntime.initialize();
         }
         Quarkus.run(Main.class, args);

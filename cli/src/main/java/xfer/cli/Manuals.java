@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.codegen.docgen.manpage.ManPageGenerator;
+import xfer.cli.command.Tools;
 
 /** For packaging: writes Bash completion to a file and the man pages' AsciiDoc to a folder, and prints the tools' names. */
 public final class Manuals {

@@ -15,6 +15,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine.Model.OptionSpec;
+import xfer.cli.command.Invocation;
+import xfer.cli.command.Tools;
 
 /**
  * Each of Sqoop's flags selects code, or is listed as having no effect. Only those for mainframes and custom classes are refused.

@@ -20,7 +20,7 @@ final class SourceText {
     private static final Pattern TYPE = Pattern.compile("«([\\w.]+)\\.(\\w+)»");
     private static final int LITERAL_WIDTH = 90;
 
-    // The raw level has no validators, which need reflection. The compiler is the judge anyway.
+    // The raw language level skips the validators, which need reflection. The compiler checks the result anyway.
     private final JavaParser parser = new JavaParser(new ParserConfiguration()
             .setLanguageLevel(ParserConfiguration.LanguageLevel.RAW)
             .setStoreTokens(true));
@@ -77,7 +77,7 @@ final class SourceText {
                 .orElseThrow(() -> new IllegalStateException(result.getProblems() + " in " + code));
     }
 
-    /** Nothing in it can end the comment, start a tag, or be read as a Unicode escape. */
+    /** Makes text safe for a comment: nothing in it can end the comment, start a tag, or be read as a Unicode escape. */
     private static String comment(String text) {
         return text.strip()
                 .replace("&", "&amp;")
@@ -109,7 +109,7 @@ final class SourceText {
         return literal + "\"";
     }
 
-    /** In ASCII, so that it compiles whatever the compiler's encoding. */
+    /** Prints the class in ASCII, so that it compiles whatever the compiler's encoding. */
     String print() {
         imports.forEach(unit::addImport);
         return unit.toString()

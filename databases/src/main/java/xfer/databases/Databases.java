@@ -29,7 +29,7 @@ public final class Databases {
         return List.of(new Postgres(), MySql.connectorJ(), MySql.mariaDb(), new Sqlite());
     }
 
-    /** For a JVM, which can load the user's drivers. */
+    /** The bundled databases and the generic ones. Only a JVM can use the latter, since they need the user's drivers. */
     public static List<Database> all() {
         return Stream.concat(
                         Stream.of(new AnyDatabase(

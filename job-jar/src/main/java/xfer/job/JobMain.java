@@ -124,7 +124,7 @@ public final class JobMain {
         try {
             in.readLine();
         } catch (IOException brokenPipe) {
-            // the parent is gone all the same
+            // a failure to read means that the parent is gone too
         }
         if (!ended.isDone()) {
             stop();
@@ -143,7 +143,7 @@ public final class JobMain {
         events.println(Json.line(event));
     }
 
-    /** Results travel as events too. */
+    /** Sends what an operation prints to the parent, as events. */
     private final class Forwarder extends java.io.Writer {
         private final StringBuilder pending = new StringBuilder();
 

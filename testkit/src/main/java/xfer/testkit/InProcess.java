@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import xfer.cli.Invocation;
+import xfer.cli.command.Invocation;
 
 /** Runs a command line in this JVM. It is the only class of the kit that needs the product on the class path. */
 final class InProcess {

@@ -33,7 +33,7 @@ public final class BatchCast {
         Cast between(Type from, Type to);
     }
 
-    /** One field on its way to one column. NULLs, and cells in the state {@code unchanged}, need no cast. */
+    /** How one field becomes one column. NULLs, and cells in the state {@code unchanged}, need no cast. */
     private record Step(
             int field, int column, Type from, @Nullable Cast cast, byte unchanged) {}
 
@@ -64,7 +64,7 @@ public final class BatchCast {
         }
     }
 
-    /** For fields that are the columns, in order. */
+    /** A cast for fields that are the columns, in the same order. */
     public static BatchCast of(List<Column> read, List<Column> written, ZoneId zone, Set<Leniency> leniency) {
         Conventions conventions = new Conventions(zone, null, false, leniency.contains(Leniency.ROUND));
         return new BatchCast(
@@ -77,7 +77,7 @@ public final class BatchCast {
                         : Cast.of(from, to, conventions));
     }
 
-    /** For rows that are stored in the source's own columns. The first value that does not fit fails the run. */
+    /** Casts rows for a sink that stores the source's own columns. The first value that does not fit fails the run. */
     public static BatchConsumer storing(List<Column> read, List<Column> written, ZoneId zone, BatchConsumer next) {
         BatchCast cast = of(read, written, zone, Set.of(Leniency.KEEP_MISFITS));
         return read.equals(written)

@@ -77,7 +77,7 @@ public interface Cast {
         };
     }
 
-    /** From here on a float's shortest digits may stand for another whole number than it is. */
+    /** Whether a float is a whole number so large that its shortest digits may spell another whole number. */
     private static boolean isLargeAndWhole(Type type, long bits) {
         double value = type.floatValue(bits);
         return Double.isFinite(value) && Math.abs(value) >= (type.kind() == Kind.FLOAT ? 0x1p24 : 0x1p53);

@@ -30,7 +30,7 @@ public final class Millis {
         this.old = new GregorianCalendar(TimeZone.getTimeZone(zone), Locale.ROOT);
     }
 
-    /** Of a value of this kind. What is finer than a millisecond is dropped. */
+    /** The milliseconds of a value of this kind. Finer digits are dropped. */
     public long of(Kind kind, long value) {
         long local = kind == Kind.DATE ? value * 86_400_000 : Math.floorDiv(value, 1000);
         if (kind == Kind.INSTANT) {
@@ -74,7 +74,7 @@ public final class Millis {
         return old.getTimeInMillis() + time.getNano() / 1_000_000;
     }
 
-    /** In microseconds. */
+    /** The wall-clock time, in microseconds. */
     public long wallClock(long millis) {
         if (millis > Long.MAX_VALUE / 2000 || millis < Long.MIN_VALUE / 2000) {
             throw new BadValue("is not milliseconds since 1970");

@@ -9,13 +9,13 @@ import xfer.api.data.Kind;
 public final class Misfits {
     private Misfits() {}
 
-    /** For a record of a load, whose column holds the value that is shown. */
+    /** The sentence for a record of a load that has this value for this column. */
     public static String inRecord(BadValue fault, String column, String shown) {
         return "column " + column + " holds " + shown + ", which " + fault.reason()
                 + (fault.roundable() ? "; pass --round to load the nearest value." : ".");
     }
 
-    /** For an import whose column holds a value that the output cannot. */
+    /** The failure of an import whose column has a value that the output cannot hold. */
     public static XferException inColumn(String column, String shown, String reason) {
         return XferException.failed("Column " + column + " holds " + shown + ", which " + reason
                 + ". Pass --map-column-java " + column + "=String to carry it as text.");

@@ -181,7 +181,10 @@ final class NumberParser {
         out.set(row, single ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value));
     }
 
-    /** A fraction may go to the nearest float. A whole number must be that float, as far as its digits are written out. */
+    /**
+     * Whether storing the number as a float would change it. A fraction may go to the nearest float, but a whole number has to
+     * keep all the digits that were written.
+     */
     private boolean changes(BigDecimal written, double nearest) {
         if (written.stripTrailingZeros().scale() > 0
                 || new BigDecimal(nearest)

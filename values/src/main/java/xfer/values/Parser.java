@@ -29,7 +29,10 @@ public interface Parser {
         };
     }
 
-    /** For text that xfer wrote from another type. A float's shortest digits are not the whole number that it is. */
+    /**
+     * A parser for text that xfer printed from another type. It does not take a float's shortest digits for an exact whole
+     * number.
+     */
     static Parser of(Type written, Type type, Conventions conventions) {
         if (!written.floating() || !(type.integer() || type.kind() == Kind.DECIMAL)) {
             return of(type, conventions);

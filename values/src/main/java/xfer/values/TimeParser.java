@@ -263,7 +263,10 @@ final class TimeParser implements Parser {
                         out));
     }
 
-    /** In nanoseconds. Any digit beyond those counts as one more, which is enough to tell that it is there. */
+    /**
+     * Parses a time of day into nanoseconds. Any finer digit that is not zero adds one, so that the value is seen not to be
+     * exact.
+     */
     private static long clock(Matcher time) {
         int hour = number(time, "hour");
         String half = time.group("half");
@@ -303,7 +306,7 @@ final class TimeParser implements Parser {
         return offset == null ? clock.instant(local) : local - offset.getTotalSeconds() * Calendars.MICROS_PER_SECOND;
     }
 
-    /** In microseconds, with no more digits than the type has. */
+    /** Turns nanoseconds into microseconds. Digits that the type cannot hold are refused, or rounded if that is allowed. */
     private long exact(long nanos, Vector out) {
         if (scale == Type.MICRO_DIGITS && nanos % 1000 == 0) {
             return nanos / 1000;

@@ -39,7 +39,7 @@ public final class ZoneClock {
         return instantMicros + offset * Calendars.MICROS_PER_SECOND;
     }
 
-    /** The offset that tells the last wall-clock time from its twin, or null if that time occurs once. */
+    /** The offset of the last time that was converted, if its wall-clock time occurs twice. Otherwise null. */
     public @Nullable ZoneOffset distinguishingOffset() {
         return repeated ? ZoneOffset.ofTotalSeconds(offset) : null;
     }

@@ -12,7 +12,7 @@ public final class BadValue extends RuntimeException {
 
     private final boolean roundable;
 
-    /** The reason continues a sentence that names the value: "is not a date". */
+    /** The reason completes a sentence that starts with the value, as "is not a date" does. */
     public BadValue(String reason) {
         this(reason, false);
     }
@@ -22,12 +22,12 @@ public final class BadValue extends RuntimeException {
         this.roundable = roundable;
     }
 
-    /** Whether the type has a value near it. */
+    /** Whether the type could hold the value if it were rounded. */
     public boolean roundable() {
         return roundable;
     }
 
-    /** The same fault, as one of a larger value that has this part. */
+    /** Reports this fault for a larger value, such as an array, that holds the bad one. */
     public BadValue inside(String part) {
         return new BadValue("has " + show(part) + " in it, which " + reason(), roundable);
     }

@@ -78,7 +78,7 @@ public final class Bytes {
         return new String(array, 0, length, UTF_8);
     }
 
-    /** Whether {@code part} stands at {@code at} and ends by {@code limit}. An empty part stands nowhere. */
+    /** Whether the bytes from {@code at} on, and before {@code limit}, start with {@code part}. An empty part never matches. */
     public static boolean startsWith(byte[] in, int at, int limit, byte[] part) {
         if (part.length == 0 || part.length > limit - at) {
             return false;

@@ -15,7 +15,7 @@ public record Conventions(ZoneId zone, @Nullable String dateFormat, boolean deci
         return new Conventions(zone, null, false, false);
     }
 
-    /** For text that a program wrote, rather than a person. */
+    /** The conventions of text that a program wrote, which needs no date pattern and no decimal comma. */
     public Conventions plain() {
         return new Conventions(zone, null, false, round);
     }

@@ -18,19 +18,19 @@ public abstract class Origin {
     private int count;
     private @Nullable Bad fatal;
 
-    @SuppressWarnings("this-escape") // the batch only keeps it
+    @SuppressWarnings("this-escape") // the batch stores the reference, and calls nothing on it
     protected Origin(Batch batch, int capacity) {
         this.batch = batch;
         this.records = new int[capacity];
         batch.origin = this;
     }
 
-    /** Such as "in/part-m-00000, line 7". */
+    /** Where a record is, such as "in/part-m-00000, line 7". */
     public abstract String place(int record);
 
     public abstract byte[] text(int record);
 
-    /** In which its zoned values are read and shown. */
+    /** The zone in which the records' zoned values are read and shown. */
     public abstract ZoneId zone();
 
     /** Starts a record, and returns its ordinal. Then comes one of accept, reject and fail. */
@@ -67,7 +67,7 @@ public abstract class Origin {
         bad.sort(Comparator.comparingInt(Bad::record));
     }
 
-    /** For the same rows with other columns. */
+    /** Moves this origin to a batch that holds the same rows in other columns. */
     public final void replace(Batch resized) {
         batch = resized;
     }

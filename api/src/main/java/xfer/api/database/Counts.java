@@ -9,12 +9,12 @@ public record Counts(long inserted, long updated, long unmatched, long rejected,
         return new Counts(rows, 0, 0, 0, 0);
     }
 
-    /** What became of staged records, with what was rejected or rounded on the way to the stage. */
+    /** Adds to the counts of a staged load what was rejected or rounded on the way to the staging table. */
     public Counts after(Counts staging) {
         return plus(new Counts(0, 0, 0, staging.rejected, staging.rounded));
     }
 
-    /** For an update or an upsert, of whose records so many found no row. */
+    /** The counts of an update or an upsert in which so many of the records matched no row. */
     public static Counts ofMissing(Load load, long records, long missing) {
         boolean upsert = load.action() == Load.Action.UPSERT;
         return new Counts(upsert ? missing : 0, records - missing, upsert ? 0 : missing, 0, 0);

@@ -8,7 +8,10 @@ import xfer.api.data.Column;
 
 /** Makes and drops tables. */
 public interface Ddl {
-    /** The declaration of a new column that holds every value of this one. The key is the index that it is part of, if it is. */
+    /**
+     * The SQL type of a new column that holds every value of this one. If the column is part of an index, {@code key} lists
+     * that index's columns.
+     */
     String sqlType(Column column, List<Column> key);
 
     /** Makes a table that others see only once {@link #publish} has followed the commit. Returns the table to load. */
@@ -19,7 +22,7 @@ public interface Ddl {
     /** Removes a created table after a failure, where the rollback has not. */
     default void discard(Table created) throws SQLException {}
 
-    /** The statement that makes a staging table. The key is for servers that insist on one. */
+    /** The statement that makes a staging table. It gets the key only on servers that refuse a table without one. */
     default String createStage(String table, String definitions, String key) {
         return "CREATE TABLE " + table + " (" + definitions + ")";
     }

@@ -32,7 +32,7 @@ public record Endpoint(
     /** A setting: the encoding of text that the database keeps as mere bytes. */
     public static final String ENCODING = "encoding";
 
-    /** Without a driver's property, whether it is in the URL or not. */
+    /** This endpoint without a driver's property, which is removed from the URL too. */
     public Endpoint without(String name) {
         Map<String, String> others = new HashMap<>(properties);
         others.keySet().removeIf(name::equalsIgnoreCase);

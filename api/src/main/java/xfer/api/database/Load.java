@@ -35,7 +35,7 @@ public record Load(
         return new Load(Action.INSERT, table, null, columns, List.of(), List.of(), List.of());
     }
 
-    /** The same records, with the same guards, inserted where they wait for this load. */
+    /** A load that inserts the same records, under the same guards, into a staging table. */
     public Load staged(Table stage, List<Column> staged) {
         return new Load(Action.INSERT, stage, null, staged, List.of(), declarations, neverNull);
     }
@@ -44,7 +44,7 @@ public record Load(
         return requireNonNull(table);
     }
 
-    /** For messages. */
+    /** The table's name, or the call, as messages show it. */
     public String name() {
         return table != null ? table.name() : "the database";
     }

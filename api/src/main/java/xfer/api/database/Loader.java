@@ -9,7 +9,7 @@ import xfer.api.data.Column;
 public interface Loader extends Savepoints {
     /** A way to load rows that may come before the rows of the same table that they refer to. */
     interface Deferral {
-        /** Returns what the records are to be written by. */
+        /** Starts the load, and returns the writer for its records. */
         Load begin() throws SQLException;
 
         /** Checks the references, and returns what became of the records. */
@@ -18,7 +18,10 @@ public interface Loader extends Savepoints {
 
     BulkWriter writer(Load load) throws SQLException;
 
-    /** Does the load from rows that are in the database already, which have its columns and one that orders them. */
+    /**
+     * Applies the load to the table from rows that are in the database already. They have the load's columns, and one more that
+     * gives their order.
+     */
     Counts apply(Load load, Selection rows, String order, long records) throws SQLException;
 
     /** Empty if the table does not refer to itself, or if its references cannot wait for the end of the load. */
@@ -41,7 +44,7 @@ public interface Loader extends Savepoints {
         return "";
     }
 
-    /** The same for one load's table, which it makes ready for them. */
+    /** Prepares this load's table to take supplied identity values, and returns the clause that its INSERT needs for that. */
     default String keepIdentity(Load load) throws SQLException {
         return keepingIdentity();
     }

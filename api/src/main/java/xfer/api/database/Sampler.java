@@ -26,7 +26,10 @@ public interface Sampler {
      */
     record Key(String compared, String bound, UnaryOperator<String> text, UnaryOperator<String> literal) {}
 
-    /** The text is all that the user, and not xfer, wrote of the selection and the columns, with the name of any table. */
+    /**
+     * Asks the optimizer about a selection. The text is the SQL that the user wrote, with any table's name, so that it can be
+     * checked for unrepeatable parts.
+     */
     Estimate estimate(Selection selection, String columns, String written) throws SQLException;
 
     Key key(Selected column);
@@ -51,7 +54,7 @@ public interface Sampler {
         return "'" + text.replace("'", "''") + "'";
     }
 
-    /** A query that has an ORDER BY, such that its order survives being selected from. */
+    /** Rewrites a query that has an ORDER BY, so that selecting from it keeps that order. */
     default String keepingOrder(String query) {
         return query;
     }

@@ -9,13 +9,13 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Takes back a statement that was refused, and keeps the rest of its transaction. */
 public interface Savepoints {
-    /** A savepoint with a name of its own, by which {@link #undo} can ask the server itself for it. */
+    /** Sets a savepoint. It has a name, so that {@link #undo} can roll back to it in SQL, past the driver. */
     static Savepoint set(Connection connection) throws SQLException {
         return connection.setSavepoint(
                 "xfer_" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
     }
 
-    /** Without them, a statement that is refused cannot be searched for the record at fault. */
+    /** Whether the database has savepoints. Without them, xfer cannot search a refused statement for the record at fault. */
     default boolean hasSavepoints() throws SQLException {
         return true;
     }

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 
-/** One connection, and what its database needs said in its own way. Only {@link #abort} and {@link #workingQuery} may be called from another thread. */
+/**
+ * One connection, with the SQL and the protocol that are particular to its database. Only {@link #abort} and {@link
+ * #workingQuery} may be called from another thread.
+ */
 public interface Session extends AutoCloseable {
     /** A table whose rows show in another. Its name has its schema, unless that is the other's. */
     record Descendant(String name, boolean sameSchema, boolean partition) {}
@@ -25,7 +28,7 @@ public interface Session extends AutoCloseable {
         connection().commit();
     }
 
-    /** Like {@link #commit}. */
+    /** Takes the transaction back, and begins the next with the same settings. */
     default void rollback() throws SQLException {
         connection().rollback();
     }
@@ -33,7 +36,7 @@ public interface Session extends AutoCloseable {
     /** Sees to it that no bare name in the user's SQL finds a table outside the endpoint's {@link Endpoint#SCHEMA}. */
     default void confine(String sql) throws SQLException {}
 
-    /** How many of so many connections leave the server enough for its other clients. At least one. */
+    /** How many of the wanted connections can be opened while the server keeps room for its other clients. At least one. */
     default int connections(int wanted) throws SQLException {
         return wanted;
     }
@@ -41,7 +44,7 @@ public interface Session extends AutoCloseable {
     /** Quotes an identifier. */
     String quote(String name);
 
-    /** The template once for each name, which stands quoted in the place of "@". */
+    /** Repeats the template for each name, with the quoted name in the place of "@". */
     default String each(List<String> names, String template, String separator) {
         return names.stream().map(name -> template.replace("@", quote(name))).collect(joining(separator));
     }
@@ -64,7 +67,7 @@ public interface Session extends AutoCloseable {
         return table;
     }
 
-    /** What the table's columns are for, by their names, where someone has said. */
+    /** The comments on a table's columns, by column name. */
     Map<String, String> comments(Table table) throws SQLException;
 
     /** The zone in which this connection shows zoned values. */
@@ -100,7 +103,10 @@ public interface Session extends AutoCloseable {
 
     Loader loader();
 
-    /** A query for another connection, which has a row while the server works for this one and does not wait for it. Safe on any thread. */
+    /**
+     * A query that returns a row while the server is busy with this session's statement, and none while it waits for the
+     * client. Another connection runs it. Safe on any thread.
+     */
     default Optional<String> workingQuery() {
         return Optional.empty();
     }

@@ -16,7 +16,7 @@ public interface Snapshot extends AutoCloseable {
         Session open() throws SQLException;
     }
 
-    /** For readers that have nothing to arrange between them. */
+    /** A snapshot whose readers need no coordination: each only has to be opened. */
     static Snapshot of(Session leader, Readers readers, String consistency) {
         return new Snapshot() {
             @Override
@@ -36,7 +36,7 @@ public interface Snapshot extends AutoCloseable {
         };
     }
 
-    /** For a leader that nobody can join. */
+    /** A snapshot that no further reader can join, so that the leader reads everything. */
     static Snapshot alone(Session leader, String consistency, List<String> notes) {
         return new Snapshot() {
             @Override
@@ -63,7 +63,7 @@ public interface Snapshot extends AutoCloseable {
 
     Session leader();
 
-    /** The source as of this moment, where SQL has to say so. */
+    /** The source's SQL with the clause that reads it as of this moment, on databases that need one. */
     default Selection pin(Selection source) {
         return source;
     }
@@ -71,7 +71,7 @@ public interface Snapshot extends AutoCloseable {
     /** One more session that sees the same moment, if one can be had. The caller closes it. Safe on any thread. */
     Optional<Session> reader() throws SQLException;
 
-    /** How many of so many readers the server has room for. At least one. */
+    /** How many of the wanted readers the server has room for. At least one. */
     default int readers(int wanted) throws SQLException {
         return wanted;
     }

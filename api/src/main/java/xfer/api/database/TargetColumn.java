@@ -13,7 +13,7 @@ public record TargetColumn(Column column, String declaration, Set<Trait> traits)
     public enum Trait {
         /** The server computes it, so a source's value for it is dropped. */
         GENERATED,
-        /** A record with no values cannot be a row. */
+        /** It takes no NULL, so a record with no values cannot become a row. */
         NOT_NULL,
         /** It stores whatever it is given, so a source that knows its own types keeps them. */
         UNTYPED,

@@ -57,7 +57,10 @@ public interface Watermarks {
         return Optional.empty();
     }
 
-    /** A text that changes when the table is emptied or made anew, where the database tells. */
+    /**
+     * An identifier of the table's storage, which changes when the table is truncated or made anew. Empty where the database
+     * does not show one.
+     */
     default String storage(Table table) throws SQLException {
         return "";
     }

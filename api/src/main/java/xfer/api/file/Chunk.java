@@ -40,7 +40,10 @@ public final class Chunk extends Origin {
         skipped = linesSkipped;
     }
 
-    /** Chunks are parsed out of order, so each learns afterwards how many lines of records precede it. Returns that for the next. */
+    /**
+     * Tells the chunk how many lines precede it, which is known only once the earlier chunks are parsed. Returns the count for
+     * the next chunk.
+     */
     public long placeAfter(long linesBefore) {
         firstLine = file.start().lines() + 1 + linesBefore;
         return linesBefore + lineCount;

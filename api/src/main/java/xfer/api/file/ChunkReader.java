@@ -5,10 +5,10 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a file into pieces on one thread, for any threads to parse. */
+/** Cuts a file into chunks on one thread, for any threads to parse. */
 public interface ChunkReader extends Closeable {
     /**
-     * A piece that is yet to be parsed.
+     * A chunk that is yet to be parsed.
      *
      * @param memory about how much it takes once parsed
      */

@@ -26,7 +26,7 @@ public record DialectFlags(
                 either(nullOther, base.nullOther));
     }
 
-    /** Any quoting flag replaces the dialect's quoting as a whole. */
+    /** Lays these flags over a dialect. If any quoting flag is given, none of the dialect's own quoting is kept. */
     public TextDialect over(TextDialect base) {
         boolean keeps = !setsQuoting();
         return over(new DialectFlags(

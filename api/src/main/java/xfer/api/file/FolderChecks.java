@@ -9,7 +9,7 @@ public record FolderChecks(Set<Waiver> waivers, int maxRecordBytes) {
 
     /** What the user has done on purpose. */
     public enum Waiver {
-        /** Files, or records at their ends. */
+        /** Some files were removed, or records were cut from their ends. */
         REMOVED,
         EDITED
     }

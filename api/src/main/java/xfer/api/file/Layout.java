@@ -18,7 +18,7 @@ public record Layout(
         String zone,
         boolean sqoopTypes,
         @Nullable String recordName) {
-    /** Of a file whose codec does not matter, or shows in the file. */
+    /** The layout of a file whose codec does not matter, or is recorded in the file itself. */
     public static Layout of(String format, @Nullable TextDialect dialect, String zone, boolean sqoopTypes) {
         return new Layout(format, null, dialect, zone, sqoopTypes, null);
     }
@@ -31,7 +31,7 @@ public record Layout(
         return new Layout(format, codec, dialect, zone, others, recordName);
     }
 
-    /** With this name, unless it has one. */
+    /** This layout with the given record name, unless it has one already. */
     public Layout named(String name) {
         return new Layout(format, codec, dialect, zone, sqoopTypes, requireNonNullElse(recordName, name));
     }

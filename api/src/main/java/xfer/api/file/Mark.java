@@ -29,7 +29,7 @@ public record Mark(
         LASTMODIFIED
     }
 
-    /** What a mark is about. It means nothing for any other. */
+    /** The source and the check column that a mark was taken for. It is not valid for any other. */
     public record Scope(Mode mode, String source, String filter, String column) {}
 
     /** Both ends are included. */
@@ -53,7 +53,7 @@ public record Mark(
             @Nullable Long nulls) {}
 
     /**
-     * Shows whether the numbers up to the value have been handed out a second time.
+     * Evidence with which the next run can tell that the table's numbering has started again.
      *
      * @param storage changes when the table is emptied or rewritten, where the database tells
      * @param hash of the rows that had the value, over these columns; null if none had

@@ -21,7 +21,7 @@ public record ReadOptions(
         @Nullable String zone,
         int maxRecordBytes,
         Set<Leniency> leniency) {
-    /** xfer's own files hold rows as large as the database had. */
+    /** The limit for xfer's own files, which may hold any row that a database can. */
     private static final int MAX_OWN_RECORD = 1 << 30;
 
     /** For files that describe themselves. */
@@ -62,7 +62,7 @@ public record ReadOptions(
                 Set.of(Leniency.KEEP_MISFITS));
     }
 
-    /** Without what a manifest knows better. */
+    /** These options without those that a manifest overrules. */
     public ReadOptions deferring() {
         return new ReadOptions(
                 DialectFlags.NONE, sqoopText, null, 0, null, null, false, null, maxRecordBytes, leniency);

@@ -27,13 +27,13 @@ public record SourceFile(
         Recorded recorded,
         List<Integer> mapping,
         List<Constant> constants) {
-    /** No rows and no checksum if nothing is on record. */
+    /** What a manifest says of the file. The row count and the checksum are absent if it says nothing. */
     public record Recorded(long rows, @Nullable String crc32c) {
         public static final Recorded NOTHING = new Recorded(0, null);
     }
     /** The field is not loaded. */
     public static final int DROPPED = -1;
-    /** The field only follows a trailing separator. */
+    /** The field is the empty one after a trailing separator. */
     public static final int EMPTY = -2;
 
     /** How a text file's dialect is known. */
@@ -105,7 +105,7 @@ public record SourceFile(
         return new SourceFile(entry, layout, certainty, fields, typed, fieldCount, start, other, mapping, constants);
     }
 
-    /** The file as it is matched with columns: its constants count as fields. */
+    /** The file with its constants added to its fields, which is how it is matched with columns. */
     public SourceFile widened() {
         List<Column> all = Stream.concat(
                         fields.stream(),

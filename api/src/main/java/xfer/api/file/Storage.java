@@ -32,7 +32,7 @@ public interface Storage {
 
     /** A lock on a folder. */
     interface Lock extends Closeable {
-        /** False if another run took this one for dead. */
+        /** False if another run has judged this lock's holder dead, and taken the lock over. */
         default boolean held() throws IOException {
             return true;
         }
@@ -96,7 +96,7 @@ public interface Storage {
         }
     }
 
-    /** By the convention of data lakes, such names are not data. */
+    /** Whether a name is that of a hidden file, which by the convention of data lakes holds no data. */
     static boolean hidden(String name) {
         return name.startsWith(".") || name.startsWith("_");
     }

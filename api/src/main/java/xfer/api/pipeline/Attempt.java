@@ -23,10 +23,10 @@ public record Attempt(
         Supplier<SessionPool.Loan> target,
         long id,
         long memory) {
-    /** The id in the process that commits. */
+    /** The id of an attempt that runs in the committing process. */
     public static final long LOCAL = 0;
 
-    /** A folder for what is not to be published as it is. */
+    /** A folder for intermediate files, which are never published. */
     public static String drafts(String staging) {
         return staging + "-drafts";
     }

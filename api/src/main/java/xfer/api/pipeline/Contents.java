@@ -6,7 +6,7 @@ import xfer.api.data.RowSource;
 
 /** What a sink holds before a run, which the new rows have to fit. */
 public interface Contents {
-    /** For the user. */
+    /** The sink's name, as messages show it. */
     String name();
 
     /** The checkpoint that was committed with its rows. Empty if the sink has no place for one. */
@@ -19,7 +19,10 @@ public interface Contents {
         return false;
     }
 
-    /** Whether xfer wrote rows there with no checkpoint, so that one kept elsewhere says nothing about them. */
+    /**
+     * Whether xfer wrote rows there without a checkpoint. A checkpoint that is kept elsewhere, as in a saved job, then does not
+     * cover them.
+     */
     default boolean holdsUnmarkedRows() throws IOException {
         return false;
     }
@@ -29,7 +32,7 @@ public interface Contents {
         return false;
     }
 
-    /** Whether rows are there that are known not to have this column. */
+    /** Whether the sink holds rows that are known to lack this column. */
     default boolean lacks(String column) throws IOException {
         return false;
     }

@@ -9,11 +9,14 @@ import xfer.api.file.Leniency;
 
 /** What a sink asks of a source's columns. */
 public sealed interface Demand {
-    /** The source's own columns, in the types that this layout stores, beside the rows that are there already. */
+    /**
+     * Asks for the source's own columns, in the types that this layout stores. They have to fit the rows that the sink holds
+     * already.
+     */
     record Stored(Layout layout, Contents contents) implements Demand {}
 
     /**
-     * Values for columns that exist.
+     * Asks for values for columns that exist already.
      *
      * @param zone of times that name none
      */
@@ -21,11 +24,11 @@ public sealed interface Demand {
 
     /** How such columns were picked. */
     enum Choice {
-        /** They are a table's. */
+        /** They are all the columns of a table. */
         ALL,
         /** The user listed them. */
         LISTED,
-        /** They are a procedure's, whose names say little. */
+        /** They are a procedure's parameters, whose names need not match the source's. */
         PARAMETERS
     }
 }

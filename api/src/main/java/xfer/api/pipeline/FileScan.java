@@ -4,9 +4,9 @@ import java.util.List;
 
 /** The rows of some files. */
 public interface FileScan extends Scan {
-    /** All of them, in order. */
+    /** All the files as one split, in order. */
     Split whole();
 
-    /** With only some of the columns, by their indexes. */
+    /** This scan with only some of the columns, by their indexes. */
     FileScan keeping(List<Integer> columns);
 }

@@ -26,7 +26,7 @@ public interface Folders {
      */
     record Destination(String path, WriteMode mode, Layout layout, boolean incremental, Optional<Merger> merger) {}
 
-    /** A folder, or a single file. For messages, it is given with the way in which the user named it. */
+    /** A folder, or a single file, as a source. Messages name the path by the flag that gave it. */
     FileSource source(Context context, String namedBy, String path, ReadOptions options) throws IOException;
 
     Sink<Published> sink(Context context, Destination destination) throws IOException;

@@ -10,7 +10,7 @@ public record Footprint(List<String> databases, List<String> paths, long rows, l
         return new Footprint(List.of(address), List.of(), rows, 0);
     }
 
-    /** The empty path stands for none. */
+    /** The footprint of tasks that use one folder, or none if the path is empty. */
     public static Footprint ofFolder(String path) {
         return new Footprint(List.of(), path.isEmpty() ? List.of() : List.of(path), 0, 0);
     }

@@ -5,7 +5,7 @@ import xfer.api.Tagged;
 
 /** Something that a task wrote, and that is not committed yet. */
 public interface Fragment extends Tagged {
-    /** A sink only ever gets back the kind that its own writers make. */
+    /** Casts fragments to the class that a sink's own writers make, which is the only class that it can be handed. */
     static <T extends Fragment> List<T> all(Class<T> kind, List<Fragment> fragments) {
         return fragments.stream().map(kind::cast).toList();
     }

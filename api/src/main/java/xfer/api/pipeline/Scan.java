@@ -13,7 +13,7 @@ import xfer.api.file.Layout;
 public interface Scan {
     TableSchema schema();
 
-    /** Between them they have every row once. */
+    /** Cuts the rows into splits. Every row is in exactly one. */
     List<Split> splits(WritePlan plan) throws IOException, SQLException;
 
     /** Called once all splits were read, with what each had to say. Fails if the rows must not be committed. */

@@ -17,7 +17,7 @@ public interface Sink<R> extends Contents, Closeable {
     /** Fails, before any row moves, if the rows do not fit. */
     WritePlan begin(Scan scan) throws IOException, SQLException;
 
-    /** For a task in this process. One in another has only the plan. */
+    /** Opens a writer for a task in this process. A task in another process opens its writer from the {@link WritePlan}. */
     default SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException, SQLException {
         return plan.open(attempt, part);
     }

@@ -23,7 +23,7 @@ public interface Source {
         return false;
     }
 
-    /** Whether it has no rows for good if it has none now, rather than that they have yet to come. */
+    /** Whether an empty source is known to be complete, rather than still waiting for its rows. */
     default boolean emptyForGood() throws IOException {
         return true;
     }

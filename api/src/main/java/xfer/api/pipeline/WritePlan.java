@@ -14,7 +14,7 @@ import xfer.api.file.Leniency;
 public interface WritePlan extends Tagged {
     List<Column> columns();
 
-    /** Its zone is the one in which values are cast. */
+    /** How the rows are stored. Values are cast in the layout's zone. */
     Layout layout();
 
     SinkWriter open(Attempt attempt, int part) throws IOException, SQLException;
@@ -33,7 +33,7 @@ public interface WritePlan extends Tagged {
         return IntStream.range(0, columns().size()).boxed().toList();
     }
 
-    /** The name of what a part becomes. */
+    /** The name of the file, or of the other output, that a part becomes. */
     default String partName(int part) {
         String digits = Integer.toString(part);
         return "part-m-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits;
@@ -44,7 +44,7 @@ public interface WritePlan extends Tagged {
         return false;
     }
 
-    /** Whether all parts go into one open transaction. The order of rows then matters, and no part can be written twice. */
+    /** Whether all parts go into one open transaction. The order of rows then matters, no part can be written twice, and the sink deals with bad records itself. */
     default boolean transactional() {
         return false;
     }

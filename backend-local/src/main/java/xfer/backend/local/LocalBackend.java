@@ -36,7 +36,7 @@ public final class LocalBackend implements Backend {
         this(Attempt.LOCAL);
     }
 
-    /** For the share of a plan that one attempt on a cluster has. */
+    /** A backend for the share of a plan that one attempt on a cluster runs. */
     public LocalBackend(long attempt) {
         this.attempt = attempt;
     }
@@ -93,7 +93,7 @@ public final class LocalBackend implements Backend {
         return queue.lead(workers.apply(snapshot.map(Snapshot::leader)));
     }
 
-    /** A reader that cannot join costs only speed, and nobody waits for one that is still connecting. */
+    /** Adds a reader. If it cannot connect, the others do its work, and the run never waits for it to connect. */
     private static void help(
             Engine engine, TaskQueue queue, Snapshot snapshot, Function<Optional<Session>, TaskQueue.Worker> workers) {
         Notes notes = engine.run().notes();

@@ -57,7 +57,7 @@ final class ClusterRun implements Closeable {
     private final YarnClient yarn = YarnClient.createYarnClient();
     private final @Nullable SessionPool database;
 
-    /** The pool, if there is one, is for dropping staging tables. */
+    /** Locks the job's folder. The pool, if there is one, is for dropping staging tables. */
     ClusterRun(Jobs jobs, @Nullable SessionPool database) throws IOException {
         this.jobs = jobs;
         this.storage = jobs.storage();
@@ -127,7 +127,7 @@ final class ClusterRun implements Closeable {
         }
     }
 
-    /** Leaves the folder for a later run if it names a table that this one cannot drop. */
+    /** Removes a run's folder. It stays for a later run if it names a staging table that this run cannot drop. */
     private void remove(String runFolder, boolean mayBeRunning) throws IOException {
         try {
             if (mayBeRunning) {
@@ -217,7 +217,9 @@ final class ClusterRun implements Closeable {
                 }
             }
             boolean ended = report.getFinalApplicationStatus() != FinalApplicationStatus.UNDEFINED;
-            // Under the first master nothing else can be running, and the job winds up by itself.
+            // Under the first application master no earlier attempt can still be running, so there is no need to wait
+            // for the
+            // job's end.
             if (finished.size() == tasks
                     && (ended || report.getCurrentApplicationAttemptId().getAttemptId() == 1)) {
                 return List.copyOf(finished.values());

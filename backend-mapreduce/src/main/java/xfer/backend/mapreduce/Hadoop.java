@@ -120,7 +120,7 @@ public final class Hadoop {
         return new String(password);
     }
 
-    /** Null if the configuration has no YARN. */
+    /** The YARN backend, or null if the configuration has no YARN. */
     public Backends.@Nullable Cluster cluster(Endpoints endpoints, MapTask.Entry entry) {
         return configuration.get("mapreduce.framework.name", "local").equals("yarn")
                 ? new YarnBackend(new Jobs(configuration, storage(), options, endpoints, entry))

@@ -182,7 +182,7 @@ public final class HadoopStorage implements Storage {
         }
     }
 
-    /** The name node has logged a change before it answers. */
+    /** There is nothing to sync, since the name node logs each change before it answers. */
     @Override
     public void sync(String folder) throws IOException {
         if (isLocal(folder)) {

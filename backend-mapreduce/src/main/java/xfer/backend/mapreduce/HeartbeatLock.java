@@ -20,7 +20,10 @@ import xfer.values.process.Threads;
 /** A lock file that its holder keeps touching. HDFS's own leases would keep a dead run's lock for a minute or more. */
 final class HeartbeatLock implements Storage.Lock {
 
-    /** Long enough that clocks which differ between hosts do not matter. */
+    /**
+     * After this long without a beat a lock is abandoned. It is long enough that differences between hosts' clocks do not
+     * matter.
+     */
     private static final long ABANDONED_MILLIS = 600_000;
 
     private final FileSystem system;

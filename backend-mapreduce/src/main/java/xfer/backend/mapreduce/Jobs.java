@@ -39,7 +39,7 @@ record Jobs(
     static final String ZONE = "xfer.zone";
     private static final FsPermission PRIVATE = new FsPermission(FsAction.ALL, FsAction.NONE, FsAction.NONE);
 
-    /** Code from here runs as the user, so nobody else may be able to write to it. */
+    /** The user's private folder. Code from it runs as the user, so nobody else may be able to write to it. */
     String home() throws IOException {
         String home = storage.resolve(configuration.get("xfer.home", ".xfer"));
         FileSystem system = storage.system(home);
@@ -121,7 +121,7 @@ record Jobs(
         return job;
     }
 
-    /** Anyone who may see a job may read its configuration, which has all of the site's files and of -D in it. */
+    /** Takes the secrets out of a job's configuration, which anyone who may see the job can read. */
     private static Map<String, String> takeSecrets(Configuration settings) {
         Map<String, String> secrets = new HashMap<>();
         for (Map.Entry<String, String> property : settings) {

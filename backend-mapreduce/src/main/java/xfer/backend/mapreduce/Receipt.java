@@ -19,14 +19,14 @@ public sealed interface Receipt extends Tagged {
     record Done(int task, long attempt, List<Task.Result> results) implements Receipt {}
 
     record Failed(Failure failure) implements Receipt {
-        /** Whether another attempt might do better. */
+        /** Whether the failure may pass, so that another attempt could succeed. */
         boolean passing() {
             return failure.category() == XferException.Category.OUTAGE
                     || failure.category() == XferException.Category.LOST_CONNECTION;
         }
     }
 
-    /** Those whose names are not among the seen ones, to which they are added. */
+    /** Reads the receipts whose names are not in {@code seen}, and adds their names to it. */
     static List<Receipt> read(Storage storage, String folder, Set<String> seen) throws IOException {
         List<Receipt> receipts = new ArrayList<>();
         for (Storage.Entry file : storage.list(folder)) {

@@ -38,7 +38,10 @@ import xfer.values.text.Failures;
 record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink sink) {
     private static final String COMMITTING = "committing";
 
-    /** How a task writes: to the stage or, with none, to the table, after it has made the marker in the run's folder. */
+    /**
+     * How a task writes. It fills the staging table if there is one. Otherwise it loads the table itself, and makes a marker in
+     * the run's folder before it commits.
+     */
     public record Writes(TableWrites table, @Nullable Stage stage, String folder) implements WritePlan {
         @Override
         public List<Column> columns() {
@@ -174,7 +177,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
         }
     }
 
-    /** Null if there can be none. */
+    /** Makes a staging table. Returns null if the load cannot use one. */
     private @Nullable Stage stage(Load load) throws IOException, SQLException {
         if (load.table() == null) {
             return null;
@@ -193,7 +196,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
         }
     }
 
-    /** Only a loader that has the files can say which record is at fault, and set it aside. */
+    /** Asks for the load to start again on this machine, where the record at fault can be found and set aside. */
     private XferException locally(String reason, @Nullable Throwable cause) {
         engine.run().notes().announce(reason + ", so the files are loaded from this machine.");
         return new XferException(XferException.Category.FAILED, reason + ".", cause)

@@ -31,7 +31,10 @@ final class YarnBackend implements Backends.Cluster {
     private final Jobs jobs;
     private final Configuration configuration;
 
-    /** That of a load, whose staging table can go only once the leader's transaction has ended. */
+    /**
+     * The job of a load. It is closed last, since its staging table can be dropped only after the leader's transaction has
+     * ended.
+     */
     private @Nullable ClusterRun load;
 
     YarnBackend(Jobs jobs) {

@@ -89,7 +89,7 @@ public final class Arguments {
         return flag.contains("password") || flag.equals("-P") || flag.matches("--connect|--to");
     }
 
-    /** A stray word may be a password, or the rest of one, so it is shown only where it cannot be. */
+    /** The error for a word that is no flag. Such a word may be a password, so it is shown only where it cannot be one. */
     private static XferException unknown(@Nullable String flag, String word, String previous, CommandSpec spec) {
         String help = " See xfer help " + spec.name() + ".";
         if (flag == null) {

@@ -19,8 +19,6 @@ import xfer.api.XferException;
 import xfer.api.database.Description;
 import xfer.api.file.Layout;
 import xfer.api.file.Storage;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.cli.handoff.JobJar;
 import xfer.codegen.Codegen;

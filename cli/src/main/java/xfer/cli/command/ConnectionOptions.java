@@ -89,7 +89,7 @@ final class ConnectionOptions {
     @Mixin
     HadoopOptions hadoop;
 
-    /** For a tool that runs no tasks. */
+    /** The request of a tool that runs no tasks. */
     Request request(Operation operation) throws IOException {
         return request(operation, Limits.NONE, hadoop.options(ClusterOptions.Choice.LOCAL, null, null));
     }

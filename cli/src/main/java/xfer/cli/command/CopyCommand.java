@@ -13,8 +13,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.cli.args.UserFiles;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Copy;

@@ -15,8 +15,6 @@ import picocli.CommandLine.Spec;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.WarehouseOptions;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
 import xfer.engine.read.ReadOption;

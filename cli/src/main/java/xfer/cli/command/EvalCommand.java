@@ -5,8 +5,6 @@ import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.operations.Eval;
 
 @Command(

@@ -17,8 +17,6 @@ import picocli.CommandLine.Spec;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.pipeline.WarehouseOptions;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Export;
 import xfer.values.text.Sets;
@@ -32,7 +30,7 @@ import xfer.values.text.Sets;
             ""
         })
 public final class ExportCommand implements Tool {
-    /** Sqoop's spellings. */
+    /** The values of --update-mode, spelled as in Sqoop. */
     enum UpdateMode {
         UPDATEONLY,
         ALLOWINSERT

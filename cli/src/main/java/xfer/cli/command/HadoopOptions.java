@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
-import xfer.cli.args.SqoopSite;
+import xfer.cli.handoff.SqoopSite;
 import xfer.engine.pipeline.ClusterOptions;
 
 /** Hadoop's generic options, and the login to a cluster. */
@@ -59,7 +59,10 @@ final class HadoopOptions {
     @Nullable
     String keytab;
 
-    /** The site's properties, then the command line's, which win. Those of Sqoop's metastore, its password among them, are of no use. */
+    /**
+     * The properties of sqoop-site.xml, then those of the command line, which win. The ones for Sqoop's metastore are left out,
+     * since they include its password.
+     */
     private Stream<String> allProperties() {
         return Stream.concat(SqoopSite.properties().stream(), properties.stream())
                 .filter(property -> !property.startsWith("sqoop.metastore."));

@@ -4,9 +4,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
-import xfer.cli.Tools;
 
 @Command(name = "help", header = "List the tools, or one tool's flags.")
 public final class HelpCommand implements Tool {

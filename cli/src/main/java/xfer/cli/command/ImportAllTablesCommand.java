@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
 

@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 
 @Command(
         name = "import",

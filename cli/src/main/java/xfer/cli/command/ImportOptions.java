@@ -22,7 +22,6 @@ import xfer.api.file.DialectFlags;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
-import xfer.cli.Invocation;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
 import xfer.engine.read.ReadOption;
@@ -177,7 +176,10 @@ final class ImportOptions {
                 null);
     }
 
-    /** Sqoop's folder was only a stop on the way to a warehouse, so the flags about it have nothing to decide. */
+    /**
+     * Where the rows go. With a warehouse the folder flags are ignored, since Sqoop used that folder only on the way to the
+     * warehouse.
+     */
     private Placement placement(WarehouseOptions order) {
         if (increment.mergeKey != null && order.warehouse().equals("hive")) {
             throw XferException.usage(

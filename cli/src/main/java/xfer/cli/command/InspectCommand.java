@@ -7,8 +7,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import xfer.api.XferException;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.operations.Inspect;
 import xfer.engine.operations.Request;
 import xfer.engine.pipeline.ClusterOptions;

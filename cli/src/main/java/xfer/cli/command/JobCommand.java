@@ -23,9 +23,6 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 import xfer.api.file.Mark;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
-import xfer.cli.Tools;
 import xfer.cli.args.UserFiles;
 import xfer.cli.jobs.JobLine;
 import xfer.cli.jobs.SqoopStore;
@@ -122,7 +119,7 @@ public final class JobCommand implements Tool {
             if (create != null) {
                 store.create(
                         create,
-                        JobLine.of(withProperties(command), run)
+                        JobLine.of(withProperties(command), Tools::commandLine, run)
                                 .withoutSecrets(run)
                                 .words());
             } else if (exec != null) {
@@ -177,6 +174,7 @@ public final class JobCommand implements Tool {
             JobLine typed = JobLine.of(
                     withProperties(Stream.concat(Stream.of(saved.tool()), command.stream())
                             .toList()),
+                    Tools::commandLine,
                     invocation.run());
             invocation.dispatch(saved.overriddenBy(typed).words(), (request, engine) -> {
                 Report report = engine.perform(request.with(lease.begin(
@@ -203,7 +201,7 @@ public final class JobCommand implements Tool {
                 .forEach(value -> out.println("incremental.last.value = " + value));
     }
 
-    /** A job that xfer has already stays as it is, since its mark may have moved on. */
+    /** Copies Sqoop's saved jobs into xfer's store. A job that xfer has already is left alone, since its mark may have moved on. */
     private void takeOver(JobStore store, Invocation invocation) throws SQLException {
         Run run = invocation.run();
         List<String> present = store.names();
@@ -225,6 +223,7 @@ public final class JobCommand implements Tool {
                                                     .filter(word -> !word.startsWith("--num-mappers=")
                                                             || known.contains("--num-mappers"))
                                                     .toList(),
+                                            Tools::commandLine,
                                             run)
                                     .withoutSecrets(run)
                                     .words());

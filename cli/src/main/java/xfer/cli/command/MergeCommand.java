@@ -8,8 +8,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
 import xfer.api.pipeline.WriteMode;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.operations.Merge;
 import xfer.engine.operations.Request;
 import xfer.values.sql.TableName;

@@ -3,8 +3,6 @@ package xfer.cli.command;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 
 @Command(name = "metastore", header = "Explain how teams share jobs, which takes no server.")
 public final class MetastoreCommand implements Tool {

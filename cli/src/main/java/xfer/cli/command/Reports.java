@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.database.Counts;
 import xfer.api.file.Mark;
-import xfer.cli.Invocation;
 import xfer.engine.load.TableSink;
 import xfer.engine.operations.DryRun;
 import xfer.engine.operations.Report;
@@ -97,7 +96,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 + duration() + ", backend " + found.backend() + ").");
     }
 
-    /** The mark's hashes are of no use to a script. */
+    /** A table's part of the JSON report. It leaves out the mark's hashes, which are of no use to a script. */
     private static Map<String, Object> fields(Report.ImportedTable folder) {
         Map<String, Object> fields = new TreeMap<>(Map.of(
                 "source",

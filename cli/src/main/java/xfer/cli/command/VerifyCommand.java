@@ -10,8 +10,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.WriteMode;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 import xfer.engine.operations.Verify;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;

@@ -3,8 +3,6 @@ package xfer.cli.command;
 import org.eclipse.microprofile.config.ConfigProvider;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import xfer.cli.Invocation;
-import xfer.cli.Tool;
 
 @Command(name = "version", header = "Print the version.")
 public final class VersionCommand implements Tool {

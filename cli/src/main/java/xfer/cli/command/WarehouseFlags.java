@@ -18,9 +18,9 @@ import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.engine.operations.Request;
 
-/** The flags of Hive, HBase and Accumulo. Their meaning is the warehouse's own affair, so they are passed on by name. */
+/** The flags of Hive, HBase and Accumulo. They are passed to the warehouse by name, and only it interprets them. */
 public final class WarehouseFlags {
-    /** Never part of a plan: passwords, a URL that may hold one, and what only the hand-off needs. */
+    /** The flags that are kept out of plans: passwords, a URL that may hold one, and those that only the hand-off needs. */
     private static final List<String> SECRET =
             List.of("--hive-home", "--hs2-url", "--hs2-password", "--accumulo-password");
 

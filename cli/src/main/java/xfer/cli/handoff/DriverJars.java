@@ -16,7 +16,7 @@ import xfer.api.file.Storage;
 
 /** Finds the jars of drivers that xfer may not bundle. */
 public final class DriverJars {
-    /** Sqoop's folder also holds Sqoop's own libraries, which would get in the way. */
+    /** The jars of known drivers. Only these are taken from Sqoop's folder, whose other libraries would clash with xfer's. */
     private static final Pattern DRIVER = Pattern.compile(
             "(?i).*(jdbc|jcc|db2|jtds|tdgss|orai18n|oraclepki|osdt_|xdb|jconn|jt400|ngdbc|redshift|vertica|h2|hsqldb|derby).*");
 

@@ -6,11 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 import xfer.api.Run;
 import xfer.api.XferException;
-import xfer.cli.Tools;
 import xfer.cli.args.Arguments;
 import xfer.values.text.JdbcUrls;
 import xfer.values.text.Secrets;
@@ -21,7 +22,7 @@ public record JobLine(String tool, List<String> flags) {
     private static final List<String> PASSWORD_FLAGS = List.of("--password", "--password-file", "--password-alias");
 
     /** Fails if the tool or a flag is unknown. */
-    public static JobLine of(List<String> words, Run run) {
+    public static JobLine of(List<String> words, Function<String, CommandLine> tools, Run run) {
         if (words.isEmpty() || words.get(0).equals("job")) {
             throw XferException.usage(
                     "Give the command after \"-- \", as in xfer job --create daily -- import --connect ....");
@@ -30,7 +31,7 @@ public record JobLine(String tool, List<String> flags) {
         return new JobLine(
                 tool,
                 Arguments.normalize(
-                        words.subList(1, words.size()), Tools.commandLine(tool).getCommandSpec(), run));
+                        words.subList(1, words.size()), tools.apply(tool).getCommandSpec(), run));
     }
 
     public List<String> words() {
@@ -48,7 +49,7 @@ public record JobLine(String tool, List<String> flags) {
                 .map(flag -> flag.substring(Math.min(flag.length(), name.length() + 1)));
     }
 
-    /** As it may be stored. Where the database's password was, it is asked for. */
+    /** This line as it may be stored, with no passwords. If it had the database's password, it asks for that with -P instead. */
     public JobLine withoutSecrets(Run run) {
         List<String> kept = new ArrayList<>();
         boolean asks = value("--password").isPresent();

@@ -29,11 +29,11 @@ record BareNames(GenericSession session) {
                 connection.setCatalog(named.get());
             }
         } catch (SQLFeatureNotSupportedException | AbstractMethodError oldDriver) {
-            // confine refuses the SQL for which that matters
+            // The driver cannot change the schema. Then confine() refuses any SQL whose meaning depends on it.
         }
     }
 
-    /** SQL Server, for one, has no way to change the schema. */
+    /** Refuses SQL whose bare names would find tables outside the schema, on databases such as SQL Server that cannot change it. */
     void confine(SqlText sql) throws SQLException {
         String named = session.endpoint().setting(Endpoint.SCHEMA).orElse(null);
         if (named == null

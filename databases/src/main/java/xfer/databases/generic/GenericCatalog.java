@@ -120,7 +120,10 @@ record GenericCatalog(GenericSession session) implements TargetCatalog {
                 parameters);
     }
 
-    /** With no scale, as all of Oracle's are, a number has any digits, though its precision reads as its size in bytes. */
+    /**
+     * A procedure's parameter as a column. A number with no scale, as Oracle reports them all, may have any digits: its
+     * precision is only its size in bytes.
+     */
     private Column parameter(String name, ResultSet row) throws SQLException {
         int code = row.getInt("DATA_TYPE");
         String type = row.getString("TYPE_NAME");

@@ -33,7 +33,7 @@ record GenericLoader(GenericSession session) implements JdbcLoader {
         return session.connection().getMetaData().supportsSavepoints();
     }
 
-    /** Oracle and SQL Server cannot, and the commit frees them anyway. */
+    /** Does nothing, since Oracle and SQL Server cannot release a savepoint. The commit frees them. */
     @Override
     public void release(Connection connection, Savepoint savepoint) {}
 
@@ -71,7 +71,7 @@ record GenericLoader(GenericSession session) implements JdbcLoader {
                 : "";
     }
 
-    /** Restarting a counter is a change of the table, which would commit. */
+    /** Moves no counter, since that takes an ALTER TABLE, which would commit the load early. */
     @Override
     public List<String> advanceSequences(Table table, List<Column> loaded) throws SQLException {
         List<String> identities = new GenericCatalog(session).identities(table, loaded);

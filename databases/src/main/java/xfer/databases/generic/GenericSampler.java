@@ -23,7 +23,9 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
     @Override
     public Estimate estimate(Selection selection, String columns, String text) throws SQLException {
         SqlText written = SqlText.of(text);
-        String count = session.is("SQL Server|DB2") ? "COUNT_BIG(*)" : "COUNT(*)"; // their COUNT is a 32-bit integer
+        String count = session.is("SQL Server|DB2")
+                ? "COUNT_BIG(*)"
+                : "COUNT(*)"; // their COUNT is a 32-bit integer, which a large table overflows
         Optional<String> doubt = statementsDiffer
                 ? Optional.of("two statements would see different moments")
                 : SteadySql.doubt(written, false, List.of());

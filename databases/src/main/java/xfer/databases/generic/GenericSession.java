@@ -91,7 +91,7 @@ public final class GenericSession extends JdbcSession {
         return mark + name.replace(mark, mark + mark) + mark;
     }
 
-    /** With no hints, unlike {@link Table#sql}. */
+    /** The table's qualified name. Unlike {@link Table#sql}, it has no table hints. */
     public String qualified(@Nullable String schema, String name) {
         return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
     }
@@ -226,7 +226,7 @@ public final class GenericSession extends JdbcSession {
         }
     }
 
-    /** The driver's text may be cut or shifted, so values are read as what they are and printed here. */
+    /** Leaves the column as it is. The driver's text may be cut or shifted, so xfer reads the typed value and prints it itself. */
     @Override
     public Selected asText(Selected column) {
         return column;
@@ -283,7 +283,7 @@ public final class GenericSession extends JdbcSession {
         return vendor.sharesSnapshots();
     }
 
-    /** The moment is in each split's own SQL. */
+    /** Does nothing, since each split's SQL names the moment that it reads. */
     @Override
     public void join(String token, List<Selection> sources) {}
 
@@ -371,7 +371,7 @@ public final class GenericSession extends JdbcSession {
                 connection.rollback();
             }
         } catch (SQLException lost) {
-            // and with the connection, its transaction
+            // The connection is gone, and its transaction with it.
         }
         super.close();
     }

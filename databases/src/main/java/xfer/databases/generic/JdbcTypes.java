@@ -210,7 +210,7 @@ final class JdbcTypes {
             return kind == Kind.TIME ? LocalDate.EPOCH.atTime(moment.toLocalTime()) : moment;
         }
 
-        @SuppressWarnings("JavaUtilDate") // it is what such a driver gives
+        @SuppressWarnings("JavaUtilDate") // such a driver gives only these classes
         private static long epochMillis(Timestamp value) {
             return value.getTime();
         }

@@ -26,7 +26,10 @@ import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.Guards;
 import xfer.values.sql.Sql;
 
-/** What a database says in its own way. This class is standard SQL, and a vendor's subclass overrides what differs. */
+/**
+ * Where one database's SQL or driver differs from the others. This class is standard SQL, and a vendor's subclass overrides
+ * what differs.
+ */
 public class Vendor {
     /** Sqoop's --connection-manager picks a dialect whatever the URL. */
     public static final String MANAGER = "manager";
@@ -53,7 +56,10 @@ public class Vendor {
         return Map.of();
     }
 
-    /** The declaration is the vendor's own or else the column's size and scale, as far as the catalog has them. */
+    /**
+     * The guard for a column. Its declaration comes from {@link #declarations}, or else is the size and the scale in the
+     * catalog.
+     */
     public Guard guard(Column column, String declaration) {
         boolean oddScale = column.kind() == Kind.DECIMAL
                 && column.type().precision() == 0
@@ -95,7 +101,7 @@ public class Vendor {
     /** An SQL literal for a value of this kind, from the driver's text. */
     public String literal(Kind kind, String text) {
         return switch (kind) {
-            // Some servers take a backslash for an escape, so that a text which has one could end its literal.
+            // Some servers take a backslash for an escape, so a text that has one could break out of its literal.
             case STRING -> text.chars().allMatch(c -> c >= ' ' && c != '\\') ? Sql.literal(text) : Sql.parameter(text);
             case BINARY -> "X" + Sql.literal(text);
             case DATE, TIME, TIMESTAMP -> kind + " " + Sql.literal(text);
@@ -129,7 +135,7 @@ public class Vendor {
         return "SELECT * FROM " + Sql.enclosed(query) + " d WHERE 1 = 0";
     }
 
-    /** With no way to sample, all keys are read, and thinned out as they come. */
+    /** Standard SQL cannot sample, so this reads all keys, which the caller thins out as they come. */
     public Selection sample(GenericSession session, Selection selection, @Nullable Table table, double fraction) {
         return session.is("H2|HSQL|DB2")
                 ? selection.and("RAND() < " + fraction)
@@ -185,7 +191,7 @@ public class Vendor {
         return false;
     }
 
-    /** What a MERGE joins with to act once, or null if there is no such statement. */
+    /** The one-row table that a MERGE of a single record reads from, or null if the database has no MERGE. */
     public @Nullable String mergeSource() {
         return null;
     }

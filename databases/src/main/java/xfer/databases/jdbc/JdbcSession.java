@@ -53,7 +53,7 @@ public abstract class JdbcSession implements Session {
         }
     }
 
-    /** The failure of something that the real product has, and that a server which only speaks its protocol may lack. */
+    /** The error for a feature that a server lacks because it only speaks this database's protocol. */
     public static XferException unlike(String product, SQLException failure) {
         return !requireNonNullElse(failure.getSQLState(), "").matches("0A000|42(000|601|70[34]|883|P01)|HY000|XX000")
                 ? Failures.of(failure)

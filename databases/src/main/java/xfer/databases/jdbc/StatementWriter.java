@@ -46,7 +46,7 @@ public final class StatementWriter implements BulkWriter {
         this(session, load, binder, check, "INSERT");
     }
 
-    /** The verb stands in the place of INSERT. */
+    /** The verb takes the place of INSERT in the statement. */
     public StatementWriter(Session session, Load load, Function<Column, Binder> binder, Check check, String verb) {
         this.verb = verb;
         this.session = session;

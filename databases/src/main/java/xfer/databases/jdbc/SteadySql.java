@@ -23,7 +23,7 @@ public final class SteadySql {
         DATEDIFF DATEPART TIMESTAMPADD TIMESTAMPDIFF ADD_MONTHS LAST_DAY FROM_UNIXTIME UNIX_TIMESTAMP CONVERT_TZ STRFTIME JULIANDAY UNIXEPOCH \
         CHAR NCHAR VARCHAR VARCHAR2 NVARCHAR DECIMAL NUMERIC NUMBER FLOAT""";
 
-    /** What could pass for a column or an alias, but counts rows or draws a number. */
+    /** Words that look like a column or an alias, but that number the rows or draw from a sequence. */
     private static final String COUNTERS = "ROWNUM NEXTVAL CURRVAL DBMS_RANDOM LIMIT OFFSET FETCH TOP";
 
     private static final String CLOCKS = """

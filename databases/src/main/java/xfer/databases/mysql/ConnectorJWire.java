@@ -54,7 +54,8 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
         ConnectorJWire wire = new ConnectorJWire(connection.unwrap(JdbcConnection.class));
         if (access == Database.Access.LOAD) {
             wire.allowLocalFiles(
-                    false); // the login has told the server that it may ask; it gets an answer only during a load
+                    false); // The login has told the server that it may ask for a file. From here on it gets one only
+            // during a load.
         }
         return wire;
     }

@@ -32,7 +32,10 @@ final class ForeignKeys implements Loader.Deferral {
         this.outgoing = outgoing;
     }
 
-    /** Empty too where more than the table's own references would go unchecked: a trigger's, or those to a column that is updated. */
+    /**
+     * Empty also if switching the checks off would hide other references: those that a trigger writes, or those to a column
+     * that is updated.
+     */
     static Optional<Loader.Deferral> deferral(MySqlSession session, Load load) throws SQLException {
         Table table = load.target();
         List<Link> outgoing = links(session, table, "");
@@ -44,7 +47,7 @@ final class ForeignKeys implements Loader.Deferral {
         return deferrable ? Optional.of(new ForeignKeys(session, load, outgoing)) : Optional.empty();
     }
 
-    /** Once all its rows are gone, none of them can lack a parent. */
+    /** Deletes all rows with the checks off. That is safe, since no row is left that could lack its parent. */
     static void deleteAll(MySqlSession session, Table table) throws SQLException {
         boolean alone = links(session, table, "").stream()
                         .anyMatch(link -> link.parent().equals(table.sql()))

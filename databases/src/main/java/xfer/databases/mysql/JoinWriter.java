@@ -35,7 +35,7 @@ final class JoinWriter {
     private final List<Column> keys;
     private final String matching;
 
-    /** An index takes only the start of a long text, so it tells keys apart only if none has more bytes than this. */
+    /** An index holds only this many bytes of a text, so it tells keys apart only if none is longer. */
     private final int prefix;
 
     private JoinWriter(MySqlSession session, Load load) {
@@ -135,7 +135,7 @@ final class JoinWriter {
                 .map(key -> session.quote(key.name()) + (needsPrefix(key) ? "(" + prefix + ")" : ""))
                 .collect(joining(", "));
         try {
-            // Made anew each time: deleted rows would stay until the commit, and slow every scan.
+            // The table is made anew each time, since deleted rows would stay until the commit and slow every scan.
             Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
             // The outer join makes every column nullable, and leaves defaults and counters behind.
             Sql.execute(
@@ -190,7 +190,10 @@ final class JoinWriter {
                                 : ""))));
     }
 
-    /** An inner join can start from either side, so this takes one pass over a table that has no index on the keys. */
+    /**
+     * Removes the records that matched a row. The inner join lets the server scan the target once, even if it has no index on
+     * the keys.
+     */
     private long removeMatched() throws SQLException {
         return change("DELETE " + stage.sql() + " FROM " + stage.sql() + " JOIN "
                 + load.target().sql() + " t ON " + matching);

@@ -7,7 +7,10 @@ import java.util.Optional;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Plain sockets for MariaDB's driver, which otherwise keeps them to itself. It asks only for unconnected ones. */
+/**
+ * A socket factory that lets xfer reach the socket of MariaDB's driver, which offers no other way to it. The driver asks only
+ * for unconnected sockets.
+ */
 public final class KeptSockets extends SocketFactory {
     private static final ThreadLocal<@Nullable Socket> LAST = new ThreadLocal<>();
 

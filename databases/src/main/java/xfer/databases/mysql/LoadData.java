@@ -48,7 +48,10 @@ final class LoadData {
         this.encoder = EscapedText.tabbed(columns, instants, "");
     }
 
-    /** The affected rows, or -1, with nothing loaded, if statements must do the job and say what is wrong. */
+    /**
+     * Returns the number of affected rows. It returns -1, with nothing loaded, if the rows have to go by INSERT, whose errors
+     * name what is wrong.
+     */
     long run(Segment rows) throws SQLException {
         if (!available) {
             return -1;

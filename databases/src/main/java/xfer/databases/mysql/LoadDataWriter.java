@@ -9,7 +9,7 @@ import xfer.api.database.Segment;
 import xfer.values.Printer;
 import xfer.values.sql.Sql;
 
-/** Inserts by LOAD DATA, and by INSERT whenever that might have gone differently. */
+/** Inserts by LOAD DATA. After any warning it takes that back and uses INSERT, which refuses what LOAD DATA would change. */
 record LoadDataWriter(LoadData load, BulkWriter statements) implements BulkWriter {
     /** Below this, a statement is as quick, and gives errors directly. */
     static final int MIN_ROWS = 64;

@@ -70,7 +70,7 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
         return statement.executeLargeUpdate(sql);
     }
 
-    /** A query that reads its own answer. */
+    /** A query whose answer xfer reads from the packets, in the driver's place. */
     private record RawQuery(String sql, ResultReader result) implements ClientMessage, Completion {
         @Override
         public int encode(Writer writer, Context context) throws IOException {
@@ -107,7 +107,8 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
                     }
                 });
             } catch (IOException e) {
-                throw new UncheckedIOException(e); // a file's failure, which the driver would take for the socket's
+                throw new UncheckedIOException(
+                        e); // unchecked, or the driver would take a file's failure for the socket's
             }
             return this;
         }

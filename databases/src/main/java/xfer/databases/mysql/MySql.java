@@ -27,7 +27,7 @@ public final class MySql implements Database {
                     + " net_write_timeout = 3600, net_read_timeout = 3600, wait_timeout = 604800, sql_notes = 1, sql_auto_is_null = 0,"
                     + " sql_mode = REPLACE(@@sql_mode, 'PAD_CHAR_TO_FULL_LENGTH', '')";
 
-    /** The parts of a server's mode that only decide what is refused. Others may change a value on its way in. */
+    /** The SQL modes that only decide what the server refuses. Any other mode may change a value as it is stored. */
     private static final String CHECKS =
             "NO_ZERO_DATE|NO_ZERO_IN_DATE|ALLOW_INVALID_DATES|ERROR_FOR_DIVISION_BY_ZERO|NO_ENGINE_SUBSTITUTION";
 

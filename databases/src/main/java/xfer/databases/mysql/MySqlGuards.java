@@ -19,7 +19,7 @@ import xfer.databases.jdbc.JsonGuard;
 
 /** What the server would pad, round or take for something else, even in strict mode. */
 final class MySqlGuards {
-    /** Ends the declaration of a TIMESTAMP that has no NULLs. */
+    /** Marks the declaration of a TIMESTAMP column that is NOT NULL. */
     static final String NOT_NULL = " not null";
 
     private static final Pattern MEMBER = Pattern.compile("'((?:[^']++|'')*+)'");
@@ -72,7 +72,7 @@ final class MySqlGuards {
         };
     }
 
-    /** FLOAT(7,2) is parsed as a decimal, and is a float all the same. */
+    /** Guards a type such as FLOAT(7,2). Its values are parsed as decimals, but stored as the nearest float. */
     private static Guard nearest(Column column) {
         Type stored = Type.of(column.sqlType().equals("float") ? Kind.FLOAT : Kind.DOUBLE);
 

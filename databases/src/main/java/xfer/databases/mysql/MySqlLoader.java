@@ -62,7 +62,10 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         ForeignKeys.deleteAll(session, table);
     }
 
-    /** A driver does nothing where it sees no open transaction, which is just what has to be noticed. */
+    /**
+     * Rolls back in SQL. A driver does nothing if it sees no open transaction, and so would hide that the server has rolled
+     * everything back.
+     */
     @Override
     public void undo(Connection own, Savepoint savepoint) throws SQLException {
         Sql.execute(own, "ROLLBACK TO SAVEPOINT " + savepoint.getSavepointName());
@@ -82,7 +85,7 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         return counts.isPresent() ? counts.get() : JdbcLoader.super.update(load, rows, order, records);
     }
 
-    /** At a fixed offset no hour occurs twice. The zone's present one keeps NOW() right in defaults and triggers. */
+    /** Sets the session's zone to its present offset, at which no hour occurs twice. NOW() in defaults and triggers stays right. */
     private ZoneOffset fixOffset() throws SQLException {
         ZoneOffset offset = session.zone().getRules().getOffset(Instant.now());
         Sql.execute(session.connection(), "SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");

@@ -72,7 +72,10 @@ record MySqlSampler(MySqlSession session) implements Sampler {
         };
     }
 
-    /** The user's own functions are taken at their word, if all of that name give it. */
+    /**
+     * Why the SQL might give other rows on a second run, if it might. A user's function is trusted if every function of that
+     * name is declared deterministic.
+     */
     private Optional<String> doubt(SqlText sql) throws SQLException {
         return SteadySql.doubt(sql, true, List.of()).isEmpty()
                 ? Optional.empty()
@@ -113,7 +116,7 @@ record MySqlSampler(MySqlSession session) implements Sampler {
         return selection.and("RAND() < " + fraction);
     }
 
-    /** RAND() is always left until the last join. */
+    /** The filter hashes the key instead of calling RAND(), which the server evaluates only after the last join. */
     @Override
     public Optional<String> earlySample(String key, double fraction) {
         return Optional.of("CRC32(" + key + ") < " + (long) (fraction * (1L << Integer.SIZE)));

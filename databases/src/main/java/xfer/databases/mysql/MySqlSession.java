@@ -263,7 +263,7 @@ public final class MySqlSession extends JdbcSession {
         }
     }
 
-    /** Behind a proxy the driver's id is made up, and then any of the user's sessions counts. */
+    /** Behind a proxy the driver's connection id is not the server's. The query then looks at all of the user's sessions. */
     @Override
     public Optional<String> workingQuery() {
         return Optional.of(

@@ -20,7 +20,10 @@ import xfer.values.process.Threads;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
-/** Sees other sessions' transactions only with the PROCESS privilege, and never which tables they wrote. */
+/**
+ * Watermarks for MySQL and MariaDB. They show other sessions' transactions only with the PROCESS privilege, and never which
+ * tables those wrote.
+ */
 record MySqlWatermarks(MySqlSession session) implements Watermarks {
     private static final int ER_SPECIFIC_ACCESS_DENIED = 1227;
 
@@ -41,7 +44,10 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
         return new Selected(column.column(), column.reference(), session.comparable(column));
     }
 
-    /** A literal is read in the connection's zone, where an hour may occur twice. So the index only narrows, and seconds decide. */
+    /**
+     * A literal is read in the connection's zone, where an hour may occur twice. So the literal only narrows the search for the
+     * index, and a comparison of epoch seconds decides.
+     */
     @Override
     public String compare(Selected checked, String operator, LocalDateTime moment) {
         if (checked.column().kind() != Kind.INSTANT) {
@@ -118,8 +124,8 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
     }
 
     /**
-     * InnoDB shows an old list until nobody has read it for 100 ms, so a list counts only if it has this very query.
-     * Under a monitor that never pauses none does, and the last one has to do.
+     * InnoDB refreshes its list of transactions only after nobody has read it for 100 ms. So a list is known to be current only
+     * if it shows this very query. If a monitor reads it without pause, the last list is used.
      */
     private Map<String, String> currentWriters() throws SQLException {
         Sql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT");

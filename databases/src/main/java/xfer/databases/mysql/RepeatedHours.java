@@ -102,7 +102,9 @@ final class RepeatedHours {
             }
             consumer.accept(batch);
         });
-        // Rows that differ only in these instants can be given theirs only if all of them came.
+        // Rows that differ only in these instants cannot be told apart, so their instants can be restored only if all
+        // of them
+        // were read.
         if (twins.stream().anyMatch(twin -> !requireNonNull(found.get(twin)).isEmpty())) {
             throw undecided();
         }
@@ -191,7 +193,7 @@ final class RepeatedHours {
         return sum;
     }
 
-    /** The step back that makes the cell's wall-clock time occur twice, if one does. */
+    /** The zone transition that makes the cell's wall-clock time occur twice, if there is one. */
     private @Nullable ZoneOffsetTransition around(Vector cells, int row) {
         long second = cells.values[row] / Calendars.MICROS_PER_SECOND;
         int place = Arrays.binarySearch(moments, second);

@@ -44,7 +44,7 @@ public final class Oracle extends Vendor {
     private static final String ROWID = "ROWID";
     private static final String AS_OF = " AS OF SCN ";
 
-    /** Each takes a privilege of its own. */
+    /** The ways to ask for the current SCN. Each needs a different privilege. */
     private static final List<String> CURRENT_SCN =
             List.of("SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM DUAL", "SELECT CURRENT_SCN FROM V$DATABASE");
 
@@ -167,7 +167,7 @@ public final class Oracle extends Vendor {
                 selection.filters());
     }
 
-    /** The server's wall clock, which is SYSDATE's. */
+    /** The server's wall clock, in the zone of SYSDATE. */
     @Override
     public String now(GenericSession session, Kind kind) {
         return kind == Kind.INSTANT ? "SYSTIMESTAMP" : "CAST(SYSTIMESTAMP AS TIMESTAMP)";
@@ -184,7 +184,7 @@ public final class Oracle extends Vendor {
         return true;
     }
 
-    /** A flashback clause covers one table, so a query, or a filter that reads others, is left to the leader. */
+    /** A flashback clause covers one table. So a query, or a filter that reads other tables, is read by the leader alone. */
     @Override
     public @Nullable Snapshot share(GenericSession leader, List<Selection> sources) {
         if (sources.stream()

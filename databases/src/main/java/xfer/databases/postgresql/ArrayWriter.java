@@ -22,8 +22,9 @@ import xfer.values.sql.Sql;
 /** Inserts, updates or upserts a set of rows in one statement, which takes an array for each column. It needs no temporary table. */
 final class ArrayWriter implements BulkWriter {
     /**
-     * An update is many statements, each for a small share of the table. By the defaults each would be compiled, would scan all
-     * of the table, and would sort its rows on disk. The settings end with the transaction, since a pooler may lend the connection on.
+     * Planner settings for an update, which is many statements that each touch a small share of the table. With the defaults
+     * each would be compiled, would scan the whole table, and would sort on disk. The settings end with the transaction, since
+     * a pooler may pass the connection on.
      */
     private static final String PLANNING = """
             SELECT set_config(name, CASE name WHEN 'work_mem' THEN greatest(setting::int, 65536)::text ELSE wanted END, true)
@@ -124,7 +125,10 @@ final class ArrayWriter implements BulkWriter {
         }
     }
 
-    /** Saves the server two sorts. Only integers are sure to compare here as they do there. */
+    /**
+     * Whether no key repeats, which saves the server two sorts. It checks only integer keys, since other types may compare
+     * differently on the server.
+     */
     private boolean hasDistinctKeys(Segment rows) throws SQLException {
         int key = load.keys().isEmpty() ? -1 : load.names().indexOf(load.keys().get(0));
         if (key < 0

@@ -44,7 +44,10 @@ final class ColumnArrays {
         }
     }
 
-    /** What xfer holds as text stays text, as it may be an array itself. Money would be read by the server's locale. */
+    /**
+     * The array's element type. Text stays text, since a value may be an array itself. Money is sent as numeric, which the
+     * server does not read by its locale.
+     */
     static String element(Column column) {
         return column.kind() == Kind.STRING ? "text" : column.kind() == Kind.DECIMAL ? "numeric" : column.sqlType();
     }

@@ -99,7 +99,10 @@ record PostgresGuards(Connection connection) {
         };
     }
 
-    /** The whole value is sent as it is, so the server does any rounding that was allowed. */
+    /**
+     * The guard for a part of a larger value. It changes nothing, since the value is sent whole and the server does any
+     * rounding that the user allowed.
+     */
     private static void inner(Guards.Rule rule, String item, Vector cells, Conventions conventions) {
         int rounded = cells.rounded;
         try {
@@ -138,14 +141,14 @@ record PostgresGuards(Connection connection) {
         };
     }
 
-    /** Whether a number is surely below the first whole one that a float cannot hold. */
+    /** Whether a number is small enough that a float holds every whole number up to it. */
     private static boolean isSmall(String number) {
         int exponent = Math.max(number.indexOf('e'), number.indexOf('E'));
         int point = number.indexOf('.');
         return (exponent < 0 || number.startsWith("-", exponent + 1)) && (point < 0 ? number.length() : point) < 8;
     }
 
-    /** The other built-in types store what they are given, or refuse it. */
+    /** The guard for a built-in type. Those that are not listed store what they are given, or refuse it. */
     private static Guards.Rule builtIn(Part type, int modifier) {
         return switch (type.owner()) {
             case "interval" -> new Intervals(modifier);

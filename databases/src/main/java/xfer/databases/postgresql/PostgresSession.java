@@ -138,7 +138,10 @@ public final class PostgresSession extends JdbcSession {
         begin();
     }
 
-    /** A word that names a table further along the path may be no more than a column, so it is left to the server to miss the table. */
+    /**
+     * A word that matches a table later in the search path may be only a column's name. So the server is left to decide, by
+     * failing to find such a table.
+     */
     @Override
     public void confine(String text) throws SQLException {
         SqlText sql = SqlText.of(text);
@@ -336,7 +339,7 @@ public final class PostgresSession extends JdbcSession {
         return new PostgresLoader(this);
     }
 
-    /** Behind a pooler the driver's id is made up, and then any of xfer's sessions counts. */
+    /** Behind a pooler the driver's process id is not the server's. The query then looks at all of xfer's sessions. */
     @Override
     public Optional<String> workingQuery() {
         int id = ((PGConnection) connection).getBackendPID();

@@ -22,7 +22,7 @@ final class PostgresSnapshot implements Snapshot {
     private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;";
 
-    /** So few locks fit the server's table for them, however many readers take them. */
+    /** Up to this many locks always fit the server's lock table, however many readers take them. */
     private static final int FEW_LOCKS = 64;
 
     /** Half of the server's room for holders of locks, of which it has two for each object. */
@@ -101,7 +101,7 @@ final class PostgresSnapshot implements Snapshot {
         requireUnchanged(locked(session));
     }
 
-    /** Planning locks all that a query reads, through views too, and needs no more rights than reading does. */
+    /** Locks what a query reads by having it planned. That reaches through views, and needs no more rights than reading does. */
     private static String touch(List<Selection> sources) {
         return sources.stream().map(source -> " EXPLAIN " + source.select("1")).collect(joining(";"));
     }

@@ -54,7 +54,7 @@ final class PostgresTypes {
                         : type);
     }
 
-    /** Of a numeric. It has eleven bits, with a sign. */
+    /** The scale in a numeric's type modifier, which is eleven bits with a sign. */
     static int scale(int modifier) {
         return (Math.max(0, modifier - 4) & 0x7ff ^ 0x400) - 0x400;
     }
@@ -76,7 +76,7 @@ final class PostgresTypes {
                         + ", 'SQL_ASCII'), " + literal(encoding) + ", 'UTF8')");
     }
 
-    /** It means the same whatever standard_conforming_strings is. */
+    /** A string literal that means the same whatever standard_conforming_strings is. */
     static String literal(String text) {
         return text.contains("\\") ? "E" + Sql.literal(text.replace("\\", "\\\\")) : Sql.literal(text);
     }

@@ -75,7 +75,7 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
                 .map(BigDecimal::new);
     }
 
-    /** A partitioned table has no file of its own, and gains partitions, so the oldest of its leaves stands for it. */
+    /** A partitioned table has no file of its own, and gains partitions over time. So its oldest partition's file is used. */
     @Override
     public String storage(Table table) throws SQLException {
         return Sql.strings(connection, """

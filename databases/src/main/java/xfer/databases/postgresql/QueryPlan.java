@@ -96,7 +96,7 @@ final class QueryPlan {
         }
     }
 
-    /** The user's own functions are taken at their word. */
+    /** The estimate, and whether the rows repeat. A user's function is trusted to be as volatile as it is declared. */
     Sampler.Estimate estimate(Connection connection, SqlText written) throws SQLException {
         List<SqlText> texts = expressions.stream().map(SqlText::of).toList();
         List<Routine> routines = calledBy(texts, connection);
@@ -115,7 +115,7 @@ final class QueryPlan {
                 written.spellsNow() || readsClock(texts, routines, new HashSet<>(), connection));
     }
 
-    /** A stable function may read it, so its source is searched too. */
+    /** Whether the query may read the clock. A stable function may, so the source of each is searched too. */
     private static boolean readsClock(
             List<SqlText> texts, List<Routine> routines, Set<Routine> seen, Connection connection) throws SQLException {
         if (texts.stream().anyMatch(text -> text.has(CLOCK_WORDS) || text.spellsNow())
@@ -129,7 +129,7 @@ final class QueryPlan {
         return !sources.isEmpty() && readsClock(sources, calledBy(sources, connection), seen, connection);
     }
 
-    /** All that are not immutable, of any name that is called. */
+    /** The functions that are not immutable and have the name of one that the query calls. */
     private static List<Routine> calledBy(List<SqlText> texts, Connection connection) throws SQLException {
         String names = texts.stream()
                 .flatMap(text -> text.calls().stream())

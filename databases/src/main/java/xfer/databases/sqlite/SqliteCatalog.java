@@ -90,7 +90,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
                 && value.toBigInteger().bitLength() < Long.SIZE;
     }
 
-    /** As an import reads it back. */
+    /** The value as an import would read it back. */
     private static String asStored(BigDecimal value) {
         return isInteger(value)
                 ? value.toBigInteger().toString()

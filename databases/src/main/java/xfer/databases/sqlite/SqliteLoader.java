@@ -37,11 +37,13 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
             return Optional.empty();
         }
         return Optional.of(new Deferral() {
-            /** The setting ends with the transaction, whose commit checks the references again. */
+            /** Defers the foreign keys. The setting ends with the transaction, whose commit checks them. */
             @Override
             public Load begin() throws SQLException {
                 Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
-                // While a reference is open, each new row is compared with all that could refer to it.
+                // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it,
+                // so
+                // those need an index.
                 for (Map.Entry<String, String> key : keys.entrySet()) {
                     Sql.execute(
                             connection,

@@ -37,7 +37,7 @@ import xfer.values.sql.TableName;
 /** A connection to a SQLite file. */
 public final class SqliteSession extends JdbcSession {
     private final Opener<SqliteSession> opener;
-    /** Aborting must not wait for the connection's lock, which a running statement holds. */
+    /** The driver's handle, kept here so that an abort need not wait for the connection's lock, which a running statement holds. */
     private final DB database;
 
     SqliteSession(Connection connection, Opener<SqliteSession> opener) {
@@ -174,7 +174,7 @@ public final class SqliteSession extends JdbcSession {
         };
     }
 
-    /** About the SQL, or about any view that it may name. */
+    /** Why the SQL, or any view that it may name, might give other rows on a second run. */
     private Optional<String> doubt(SqlText sql, Set<String> seen) throws SQLException {
         Optional<String> doubt = SteadySql.doubt(sql, false, List.of());
         for (TableName name : sql.names()) {

@@ -61,7 +61,7 @@ final class SqliteTypes {
         return columns;
     }
 
-    /** Dates and times have no form of their own here, so text files get them as they were stored. */
+    /** Whether the column holds dates or times. SQLite has no type for them, so text files get them as they were stored. */
     static boolean isFreeText(Kind kind) {
         return kind == Kind.DATE || kind == Kind.TIME || kind == Kind.TIMESTAMP;
     }

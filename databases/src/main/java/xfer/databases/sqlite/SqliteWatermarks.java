@@ -13,7 +13,10 @@ import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
 import xfer.values.sql.Sql;
 
-/** Times are stored in many spellings, so they are compared in one. SQLite has a single writer, whose rows gaps and the overlap cover. */
+/**
+ * Watermarks for SQLite. Times are stored in many spellings, so they are normalized before they are compared. No open
+ * transaction is waited for: the gaps and the overlap catch the rows of its single writer.
+ */
 record SqliteWatermarks(Connection connection) implements Watermarks {
     private static String normal(String time) {
         return "strftime('%Y-%m-%d %H:%M:%f', " + time + ", 'auto')";

@@ -60,7 +60,7 @@ public final class SqlServer extends Vendor {
     private static final Set<Integer> ROW_ERRORS =
             Set.of(220, 232, 241, 242, 245, 248, 295, 550, 2628, 8114, 8115, 8169);
 
-    /** In microseconds, within each ten milliseconds. */
+    /** The microseconds at which a DATETIME can stand within each ten milliseconds. */
     private static final Set<Integer> DATETIME_STEPS = Set.of(0, 3000, 7000);
 
     /** The one spelling with separators that no login's language reads another way. */
@@ -95,7 +95,7 @@ public final class SqlServer extends Vendor {
         }
     }
 
-    /** The driver's own rollback does nothing once a trigger has ended the transaction. This fails. */
+    /** Rolls back in SQL, which fails if a trigger has ended the transaction. The driver's own rollback would do nothing then. */
     @Override
     public void undo(Connection connection, Savepoint savepoint) throws SQLException {
         if (connection.getMetaData().getDatabaseProductName().contains("SQL Server")) {
@@ -177,7 +177,7 @@ public final class SqlServer extends Vendor {
                 : super.text(session, kind, value);
     }
 
-    /** A derived table would need a name for every column. */
+    /** The query with no rows. It is not wrapped in a derived table, since that would need a name for every column. */
     @Override
     public String empty(String query) {
         return top(0, query);
@@ -193,7 +193,7 @@ public final class SqlServer extends Vendor {
         return top(rows, query);
     }
 
-    /** A derived table may have an ORDER BY only with this. */
+    /** Adds an OFFSET, without which a derived table may not have an ORDER BY. */
     @Override
     public String keepingOrder(String query) {
         return SqlText.of(query).outermost().has("TOP OFFSET") ? query : query + "\nOFFSET 0 ROWS";
@@ -257,7 +257,7 @@ public final class SqlServer extends Vendor {
         return true;
     }
 
-    /** The driver knows a ROWVERSION by its old name. */
+    /** The server fills in a ROWVERSION, which the driver reports by its old name, TIMESTAMP. */
     @Override
     public boolean fillsIn(Column column) {
         return column.kind() == Kind.BINARY && column.sqlType().equals("timestamp");

@@ -24,7 +24,7 @@ import xfer.engine.schemas.Relation;
  * are kept for good, and the others until they have been asked for once after the overlap.
  */
 record Gaps(List<Gap> all) {
-    /** Each of these costs every run a probe of the index. */
+    /** How many gaps are kept for good. Each costs every run one probe of the index. */
     private static final int NEWEST = 500;
 
     private static final int MAX_GAPS = 200_000;
@@ -69,7 +69,10 @@ record Gaps(List<Gap> all) {
                 .toList();
     }
 
-    /** Each is its top's distance from the one before and its width and then, where they differ from the one before, its time and its rows. */
+    /**
+     * Packs gaps as numbers: the distance from the gap before, the width, and then the time and the row count if they differ
+     * from those before.
+     */
     @Nullable
     String packed() {
         StringJoiner packed = new StringJoiner(" ");
@@ -135,7 +138,10 @@ record Gaps(List<Gap> all) {
         return new Survey(new Gaps(left).limited(check, rows, now, oneMoment ? MAX_GAPS : NEWEST), old.filled);
     }
 
-    /** Only the highest values are walked. Below them the rows are counted, which is enough to notice one that comes late. */
+    /**
+     * Finds the gaps among some numbers. Only the highest values are listed one by one. Below them the rows are counted, which
+     * is enough to notice one that comes late.
+     */
     private static List<Gap> among(Span fresh, CheckColumn check, Selection rows, long now)
             throws SQLException, IOException {
         Walk walk = new Walk(List.of(new Gap(fresh, FOR_GOOD, EMPTY)));
@@ -176,7 +182,7 @@ record Gaps(List<Gap> all) {
         return new Gaps(kept);
     }
 
-    /** Goes down the gaps and the values together. */
+    /** Walks down the known gaps and the table's values together, in descending order. */
     private static final class Walk {
         private final Iterator<Gap> gaps;
         private final List<Gap> empty = new ArrayList<>();

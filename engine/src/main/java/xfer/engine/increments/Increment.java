@@ -103,7 +103,10 @@ public record Increment(
         return new IncrementBounds(this, reach, overlap, reach.lastValue(check, start, options.mode(), age));
     }
 
-    /** A value that only one row can have needs no overlap: it is either taken or a gap. */
+    /**
+     * Whether the next run has to read the newest rows again. With an integer primary key it does not, since each value was
+     * either taken or is a known gap.
+     */
     boolean overlaps() {
         return !(check.integer()
                 && relation.primaryKey().equals(List.of(check.column().name())));

@@ -90,7 +90,9 @@ public record IncrementBounds(
                 : overlaps ? new SeenRows(identity.indexes(), "", identity.indexes()) : null;
         String columns = projection.selectList()
                 + (seen == null ? "" : ", CASE WHEN " + readNextTime(kept, undated) + " THEN 1 ELSE 0 END");
-        // Readers with snapshots of their own must not see a gap filled that the survey saw empty.
+        // Readers that have their own snapshots may find a row in a gap that the survey saw empty. They skip the gaps,
+        // so that
+        // the next run takes that row once.
         List<Span> gaps = survey.left().newest();
         Relation rows = oneMoment || gaps.isEmpty()
                 ? pinned
@@ -127,7 +129,10 @@ public record IncrementBounds(
         return (increment.overlaps() ? dated : "1 = 0") + (undated.hashed() ? " OR " + undated.condition() : "");
     }
 
-    /** A column that was added with a default has a value in the old rows, which their files lack and no increment would read. */
+    /**
+     * Fails if a column was added with a default. The old rows then have a value that their files lack, and no increment would
+     * read them again.
+     */
     private void requireNoOlderValues(Relation pinned, Projection projection) throws SQLException, IOException {
         CheckColumn check = increment.check();
         BigDecimal last = increment.start().last();
@@ -184,7 +189,10 @@ public record IncrementBounds(
                 .survey(check, pinned, fresh, increment.options().overlapSeconds(), oneMoment);
     }
 
-    /** The conditions for the rows of the last run's overlap. Those that have no hashes are read again only for a merge, which doubles nothing. */
+    /**
+     * The conditions for the rows of the last run's overlap. Rows that have no hashes are read again only if the target merges
+     * by key, since they would otherwise be doubled.
+     */
     private List<String> readAgain(Start from, Mark.Window window, Relation pinned, RowHashes hashes)
             throws SQLException, IOException {
         CheckColumn check = increment.check();
@@ -221,8 +229,9 @@ public record IncrementBounds(
     }
 
     /**
-     * With no mark, the target may hold some of the rows from the given value on: those in the future, and under lastmodified
-     * those at the value itself, since people pass the time of the newest row that they have. This makes up a mark that knows them.
+     * Makes up a mark for a run that has only --last-value. The target may already hold some rows from that value on: those
+     * dated in the future and, under lastmodified, those at the value itself. The mark lists them, so that they are not
+     * doubled.
      */
     private Start withRowsTaken(Relation pinned, RowHashes hashes, WritePlan plan, Mark next)
             throws IOException, SQLException {

@@ -23,7 +23,7 @@ public record IncrementReading(
         @Nullable String late,
         @Nullable SeenRows seen,
         Mark next) {
-    /** One of the fresh rows' splits. The first also reads the late ones. */
+    /** The split for one selection of fresh rows. The first split also reads the rows that committed late. */
     public Split split(QuerySplit rows, int index, WritePlan plan) {
         return new IncrementSplit(
                 rows,

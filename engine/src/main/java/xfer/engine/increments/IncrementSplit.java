@@ -18,7 +18,10 @@ import xfer.engine.splits.Dealer;
 import xfer.engine.splits.QuerySplit;
 import xfer.values.BatchCast;
 
-/** Fresh rows, and then any that committed late. It casts them itself, since marks know rows by hashes of the written types. */
+/**
+ * Reads fresh rows, and then any that committed late. It casts them itself, since a mark knows rows by the hashes of their
+ * written values.
+ */
 public record IncrementSplit(
         QuerySplit fresh, @Nullable String late, @Nullable SeenRows seen, List<Column> written, String zone)
         implements Split {

@@ -27,7 +27,7 @@ final class MarkLookup {
     private MarkLookup() {}
 
     /**
-     * The furthest that the folder or the saved job knows of.
+     * The furthest mark that the folder or the saved job has.
      *
      * @param valueGiven whether the user has said where to start, so that nothing needs to be refused
      */

@@ -13,7 +13,10 @@ import xfer.engine.schemas.Relation;
 
 /** Notices when a table's numbers are handed out a second time, after which new rows would lie below the mark. */
 record Numbering(CheckColumn check, Relation relation) {
-    /** Rows at the top may also just have been deleted, which a counter that has kept its place shows. */
+    /**
+     * Fails if the highest value has fallen below the mark. Deleting the newest rows does that too, so it passes if the table's
+     * counter has not gone back.
+     */
     void requireNotBelow(Mark mark, BigDecimal last) throws SQLException, IOException {
         Optional<BigDecimal> top =
                 check.highest(Selection.of(relation.selection().from()));
@@ -32,7 +35,10 @@ record Numbering(CheckColumn check, Relation relation) {
         }
     }
 
-    /** A row at the mark that was not there before, or another than before in a table that was made anew, shows a table that was filled again. */
+    /**
+     * Fails if the table was emptied and filled again. The sign is a row at the mark that was not there before or, in a table
+     * that was made anew, a different one.
+     */
     void requireSame(Mark.Witness before, BigDecimal last, RowHashes hashes) throws SQLException, IOException {
         RowHashes alike = hashes.over(before.columns());
         Mark.Witness now = alike.possible() ? witness(last, alike) : before;

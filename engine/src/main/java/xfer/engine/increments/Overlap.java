@@ -15,8 +15,8 @@ import xfer.api.database.Selection;
 import xfer.api.file.Mark;
 
 /**
- * The newest rows, which the next run reads again in case some among them commit late. It knows each by a hash. Of any beyond the most
- * that a mark holds, it can only tell whether they are still the same.
+ * The newest rows, which the next run reads again in case others among them commit late. A mark knows each by its hash. If
+ * there are too many for that, it keeps a count and a sum of the older ones, which show only whether they have changed.
  *
  * @param floor not included; null if there is none
  * @param summedTo the highest value of the rows that have no hash, if there are such
@@ -25,10 +25,10 @@ import xfer.api.file.Mark;
 public record Overlap(@Nullable BigDecimal floor, @Nullable BigDecimal summedTo, boolean changing) {
     static final int MAX_ROWS = 1_000_000;
 
-    /** So many values are looked at first, which is enough for most tables. */
+    /** How many values are read at first, which is enough for most tables. */
     static final int GLANCE = 10_000;
 
-    /** One in which every row has a hash. */
+    /** An overlap above this floor, in which every row has a hash. */
     static Overlap above(@Nullable BigDecimal floor) {
         return new Overlap(floor, null, false);
     }
@@ -38,7 +38,7 @@ public record Overlap(@Nullable BigDecimal floor, @Nullable BigDecimal summedTo,
     }
 
     /**
-     * Of numbers only the highest is read again, since more rows may share it.
+     * Chooses this run's overlap. For integers it is only the highest value, which more rows may come to share.
      *
      * @param seconds how far times are read again; null if as far as before
      */
@@ -82,7 +82,7 @@ public record Overlap(@Nullable BigDecimal floor, @Nullable BigDecimal summedTo,
                                 || summedTo.compareTo(check.truncated(now.subtract(micros(seconds)))) >= 0));
     }
 
-    /** As an earlier run left it. */
+    /** The overlap that an earlier run recorded. */
     static Overlap of(Mark.Window window) {
         return new Overlap(
                 CheckColumn.number(window.floor()),
@@ -111,7 +111,7 @@ public record Overlap(@Nullable BigDecimal floor, @Nullable BigDecimal summedTo,
         return sum.getCount() + " " + sum.getSum();
     }
 
-    /** Whether nothing came among the rows that had this sum. */
+    /** Whether the rows without hashes still have this count and sum, so that none came late. */
     boolean holds(String stored, CheckColumn check, Selection rows, RowHashes hashes) throws SQLException, IOException {
         String sum = requireNonNull(sum(check, rows, hashes));
         return changing ? sum.equals(stored) : Long.parseLong(sum) <= Long.parseLong(stored);

@@ -58,7 +58,7 @@ public record Reach(
             ahead = span(check, future);
             if (ahead != null
                     && check.count(future)
-                            > Overlap.MAX_ROWS) { // so many are not strays: their clock is another zone's
+                            > Overlap.MAX_ROWS) { // so many rows are no mistake: they are stamped in another zone
                 if (ahead.to().compareTo(limit) > 0) {
                     throw XferException.failed("More than " + Overlap.MAX_ROWS + " rows of " + relation.name()
                             + " have a time in the future in " + check.column().name()
@@ -110,7 +110,7 @@ public record Reach(
         return !CheckColumn.same(upper, start.last()) || !Objects.equals(ahead, start.ahead());
     }
 
-    /** More rows can get the newest one's time until its second is over, if the column has only whole ones. */
+    /** Waits for the newest row's second to end. In a column of whole seconds, more rows can get the same time until then. */
     void awaitWholeSecond() {
         if (now != null && upper != null && wholeSecond(upper) && upper.compareTo(now) <= 0) {
             Threads.sleep(
@@ -123,7 +123,7 @@ public record Reach(
     }
 
     /**
-     * Where a run that lacks the mark is to start. Where that is in doubt, it is rather too low than too high.
+     * The --last-value for a run that lacks the mark. In doubt it is too low rather than too high, since that loses no row.
      *
      * @param heldSeconds the age of the oldest transaction that may still stamp a row
      */

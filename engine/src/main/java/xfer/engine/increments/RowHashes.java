@@ -23,7 +23,7 @@ record RowHashes(Session session, Projection projection, ZoneId zone, List<Strin
         return new RowHashes(session, projection, zone, others);
     }
 
-    /** Whether the rows still have all of the columns. */
+    /** Whether the hashes can be computed, which they cannot once a column has been dropped. */
     boolean possible() {
         return names().containsAll(columns);
     }

@@ -43,7 +43,10 @@ public record Start(@Nullable Mark mark, @Nullable BigDecimal last, boolean give
                 || (mark.lastValue() != null && CheckColumn.same(value, check.parse(mark.lastValue())));
     }
 
-    /** Sqoop's last value is the highest that was taken under append, but the lowest that was not under lastmodified. */
+    /**
+     * How far --last-value is above the highest value that was taken. Under append Sqoop means that value itself, but under
+     * lastmodified the lowest that was not taken.
+     */
     static BigDecimal shift(Mark.Mode mode) {
         return mode == Mark.Mode.APPEND ? BigDecimal.ZERO : BigDecimal.ONE;
     }

@@ -22,12 +22,15 @@ record Undated(CheckColumn check, long rows, @Nullable Long before) {
         return check.reference() + " IS NULL";
     }
 
-    /** Whether the next run can know each of them. */
+    /** Whether they are few enough for the mark to hold a hash of each. */
     boolean hashed() {
         return rows > 0 && rows <= Overlap.MAX_ROWS;
     }
 
-    /** Whether this run is to ask for them. Of too many, only their count shows that some are new, and then a merge takes all. */
+    /**
+     * Whether this run reads them. If they are too many to hash, they are read only when their count has changed and the target
+     * merges by key.
+     */
     boolean asked(boolean merges, String source, Run run) {
         String column = check.column().name();
         if (rows == 0) {

@@ -121,7 +121,7 @@ public final class JobStore implements AutoCloseable {
         return Sql.strings(session.connection(), "SELECT " + column + " FROM " + TABLE + " WHERE job_name = ?", name);
     }
 
-    /** A job of an older version becomes one of this with its first new marks. */
+    /** Stores a job's marks, which also moves a job of an older format version to the current one. */
     boolean save(String name, String holder, SavedJob.Progress progress) throws SQLException {
         return change(
                 name, holder, "format_version = " + VERSION + ", progress = ?, beat = beat + 1", Json.line(progress));

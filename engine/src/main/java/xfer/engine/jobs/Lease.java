@@ -16,7 +16,7 @@ import xfer.values.process.Threads;
 
 /** One run's hold on a saved job. It ends when it is closed, or when its holder stops showing that it lives. */
 public final class Lease implements AutoCloseable {
-    /** Not the empty string, which Oracle takes for NULL. */
+    /** The holder of a job that nobody runs. It is not the empty string, which Oracle takes for NULL. */
     static final String FREE = "-";
 
     private final JobStore store;

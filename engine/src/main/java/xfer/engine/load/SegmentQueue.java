@@ -11,7 +11,10 @@ import xfer.api.Run;
 import xfer.api.data.Origin;
 import xfer.values.text.Failures;
 
-/** Batches that wait for a connection, bounded in bytes. Its waits are no sign of life: the side that works shows that. */
+/**
+ * Batches that wait for a connection, bounded in bytes. Waiting here does not count as progress, so the watchdog still notices
+ * a stalled writer.
+ */
 final class SegmentQueue {
     /** The most bytes of rows in one statement, and so the most that need to wait. */
     static final int SEGMENT = 12 << 20;

@@ -19,12 +19,12 @@ record SelfReferences(Engine engine, Loader loader, Loader.Deferral deferral, Re
                 && engine.retried(XferException.Retry.CHECKING_REFERENCES).isEmpty();
     }
 
-    /** Returns what the records are to be written by. */
+    /** Starts the load, and returns the writer for its records. */
     Load begin(Load load) throws SQLException {
         return deferring() ? deferral.begin() : load;
     }
 
-    /** In the first attempt a record that is refused may only be early. */
+    /** Starts the load again if a refused record may only have come before the one that it refers to. */
     Rejects refused() {
         return engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()
                 ? rejects

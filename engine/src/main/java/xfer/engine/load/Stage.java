@@ -59,7 +59,7 @@ public record Stage(Table table, Load target) {
         session.commit();
     }
 
-    /** What tasks do. */
+    /** The load with which tasks fill the staging table. */
     public Load load() {
         return target.staged(
                 table,

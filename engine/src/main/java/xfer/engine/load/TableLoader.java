@@ -47,7 +47,10 @@ final class TableLoader implements SinkWriter {
         working.add(Threads.start("xfer-writer", () -> drain(leader)));
     }
 
-    /** Adds a writer. Nobody waits for one that connects only after the leader has found no more rows. */
+    /**
+     * Adds a writer on a pooled connection. The load never waits for it to connect, and it does nothing if the rows have run
+     * out by then.
+     */
     void help(SessionPool pool, Function<Session, Run.Registration> watch) {
         Threads.daemon("xfer-writer", () -> {
                     CompletableFuture<Counts> counts = new CompletableFuture<>();
@@ -57,7 +60,7 @@ final class TableLoader implements SinkWriter {
                             counts.complete(drain(loan.session()));
                         }
                     } catch (XferException e) {
-                        if (enlist(counts)) {
+                        if (!counts.isDone() && enlist(counts)) {
                             run.notes()
                                     .add("Fewer writers ran than -m allows, as the server took no more connections.");
                         }
@@ -69,17 +72,18 @@ final class TableLoader implements SinkWriter {
     }
 
     private synchronized boolean enlist(CompletableFuture<Counts> writer) {
-        return !ended && (working.contains(writer) || working.add(writer));
+        return !ended && working.add(writer);
     }
 
     /** Safe on any thread. */
     @Override
     public void accept(Batch batch) {
+        rounded.addAndGet(batch.takeRounded());
         Origin records = batch.origin != null
                 ? batch.origin
                 : new RowOrigin(batch, plan.columns(), plan.layout().zoneId());
         screen.accept(records);
-        rounded.addAndGet(records.batch().takeRounded());
+        rounded.addAndGet(records.batch().takeRounded()); // a guard may round too
         queue.add(records);
     }
 

@@ -82,7 +82,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         return !rejects.equals(Rejects.NONE);
     }
 
-    /** Whether the rows are all that the transaction holds, so that another connection could commit them. */
+    /** Whether the transaction holds nothing but the load, so that another connection could do it instead. */
     public boolean loadsAlone() {
         return table.filter(own -> own.created()
                         || own.staged()
@@ -187,7 +187,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                 name(), request.atomic() || table.filter(TargetTable::staged).isPresent(), counts, setAside);
     }
 
-    /** Only a stall aborts it. A signal lets it finish, so that its outcome is known. */
+    /** Commits. A signal does not interrupt that, so that the outcome is known; only a stall does. */
     private void commit(TableWrites plan) throws SQLException {
         Engine committing = engine.watched(new Run(line -> {}), List.of());
         try (Watchdog watchdog = committing.watchdog();

@@ -27,7 +27,7 @@ import xfer.values.sql.Sql;
 import xfer.values.sql.TableName;
 import xfer.values.text.Names;
 
-/** The table of a load, and the statements round its load, all in the leader's transaction. */
+/** The table that a load fills, with the statements that run before and after the load. All are in the leader's transaction. */
 final class TargetTable {
     private final Session session;
     private final Loader loader;
@@ -79,7 +79,7 @@ final class TargetTable {
         }
     }
 
-    /** It gets the source's primary key. The columns that an update finds its rows by get a key too. */
+    /** Makes the table, with the source's primary key. The columns by which an update finds its rows get a key too. */
     private Table create() throws SQLException, IOException {
         TableSchema schema = source.schema()
                 .orElseThrow(() -> XferException.failed("--create-table needs column types, but " + source.name()
@@ -127,7 +127,7 @@ final class TargetTable {
         return table;
     }
 
-    /** Where the records are written first. */
+    /** The table that the records are written to: the user's staging table, or else the target. */
     Table loaded() {
         return staging != null ? staging : table;
     }
@@ -166,7 +166,10 @@ final class TargetTable {
         }
     }
 
-    /** Values are checked against the target's types, so the staging table must hold whatever those do. */
+    /**
+     * Fails unless the staging table holds every value that the target does, since values are checked only against the target's
+     * types.
+     */
     private void requireAlike(Table stage, Load load) throws SQLException {
         Map<String, TargetColumn> staged =
                 session.catalog().columns(stage).stream().collect(toMap(TargetColumn::name, column -> column));

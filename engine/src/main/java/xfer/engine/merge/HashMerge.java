@@ -26,7 +26,10 @@ import xfer.values.RowCodec;
 public final class HashMerge {
     public static final long MEMORY = 48 << 20;
 
-    /** Below this level a part is so small that only huge keys can overflow it, which no split would help. */
+    /**
+     * The deepest level of spilling. A part there is so small that only huge keys can overflow it, and splitting it again would
+     * not help.
+     */
     private static final int MAX_LEVEL = 6;
 
     /**

@@ -27,7 +27,7 @@ public final class Scatter implements BatchConsumer {
     private final Bytes[] open;
     private final Blocks blocks;
 
-    /** Rows that shared a part at one level are told apart at the next. */
+    /** Each level hashes differently, so that the rows of one part spread out at the next. */
     public Scatter(List<Column> columns, int[] key, int level, int parts, Blocks blocks) {
         this.codec = new RowCodec(columns);
         this.hash = new RowHash(columns);

@@ -20,7 +20,7 @@ import xfer.values.RowCodec;
 
 /** Rows that do not fit in memory, in a number of parts. They share one scratch file, so that only one is ever open. */
 public final class Spill implements Scatter.Blocks, Closeable {
-    /** A spill of spills holds a thousand times what memory does. */
+    /** How many parts a spill has. Two levels of spilling hold about a thousand times what fits in memory. */
     public static final int PARTS = 32;
 
     private record Block(long position, int length) {}
@@ -54,7 +54,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
         size += length;
     }
 
-    /** Reading a part ends the writing. */
+    /** The rows of one part. Nothing can be written once a part has been read. */
     public RowSource part(int part) {
         return consumers -> {
             out.close();

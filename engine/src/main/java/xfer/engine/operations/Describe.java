@@ -58,7 +58,9 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
                                 && column.kind() == Kind.STRING
                                 && !column.sqlType().matches("text|varchar|bpchar")));
             }
-            // With no schema typed, the code works in whichever the connection has.
+            // The source is not qualified unless the user named a schema, so that the generated code works in whichever
+            // the
+            // connection has.
             String source =
                     table == null || read.schema() != null || !table.name().equalsIgnoreCase(relation.name())
                             ? relation.selection().from()

@@ -47,9 +47,7 @@ public record Import(
 
     @Override
     public Report run(Engine engine, PrintWriter out) {
-        engine.plugins()
-                .format(layout.format())
-                .suffix(layout); // which fails at once if the flags do not fit the format
+        engine.plugins().format(layout.format()).suffix(layout); // fails at once if the flags do not fit the format
         return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
     }
 

@@ -127,7 +127,10 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
         return value + " ".repeat(Math.max(0, width - value.length())) + " | ";
     }
 
-    /** A writer hands its bytes over between values, so what it has written is always whole characters, and in JSON whole lines. */
+    /**
+     * Writes through a format's writer. That flushes only between values, so its output always ends at a whole character, and
+     * in JSON at a whole line.
+     */
     private void write(List<Column> columns, List<Column> written, Layout layout, Consumer<String> printer)
             throws SQLException, IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -23,7 +23,10 @@ public record Backends(Backend local, @Nullable Cluster cluster, ClusterOptions.
         return choice == ClusterOptions.Choice.YARN;
     }
 
-    /** Left to choose, it never gives up a snapshot that only local readers could share, and leaves a single file to one machine. */
+    /**
+     * Picks the backend. Unless the user chose, a plan stays local if only local readers can share its snapshot, or if it reads
+     * a single file.
+     */
     Backend pick(Plan plan, boolean shareable) {
         if (choice == ClusterOptions.Choice.LOCAL || (cluster == null && !forced())) {
             return local;

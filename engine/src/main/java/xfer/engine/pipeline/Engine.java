@@ -27,7 +27,7 @@ public record Engine(
         Run run,
         Watchdog watchdog,
         List<XferException> failures) {
-    /** So few connections are no burden to a server, which is therefore not asked whether it has room. */
+    /** Up to this many connections are opened without asking the server whether it has room. */
     public static final int FEW_CONNECTIONS = 8;
 
     public static Engine of(
@@ -35,7 +35,7 @@ public record Engine(
         return new Engine(plugins, storage, backends, endpoints, limits, run, new Watchdog(plugins, run, 0), List.of());
     }
 
-    /** For work that stops with this run, and that a watchdog looks after until that is closed. */
+    /** An engine for one piece of work. It stops when this run does, and a watchdog looks after it until its run is closed. */
     public Engine watched(Run own, List<XferException> earlier) {
         return new Engine(
                 plugins,
@@ -65,7 +65,7 @@ public record Engine(
         return Connections.open(plugins, endpoint(access), access);
     }
 
-    /** For connections that are needed only for a while. None is opened before it is borrowed. */
+    /** A pool for connections that are needed only for a while. None is opened before it is borrowed. */
     public SessionPool pool(Database.Access access, int size) {
         return plugins.pools().apply(() -> connect(access), size);
     }

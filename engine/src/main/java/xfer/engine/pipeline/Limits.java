@@ -15,7 +15,7 @@ public record Limits(double perSecond, Unit unit, int stallSeconds) {
         BYTES
     }
 
-    /** For one of so many processes. */
+    /** The limits for one of so many processes that share the rate. */
     public Limits share(int processes) {
         return new Limits(perSecond / processes, unit, stallSeconds);
     }

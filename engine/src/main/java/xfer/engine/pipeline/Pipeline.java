@@ -57,7 +57,7 @@ public final class Pipeline<R> {
         return join(about(source.name(), () -> source.scan(sink.demand(source))), sink);
     }
 
-    /** For rows whose columns are settled. */
+    /** Joins a scan whose columns are settled already to a sink. */
     public Pipeline<R> join(Scan scan, Sink<R> sink) {
         String name = scan.schema().name();
         routes.add(about(name, () -> {
@@ -67,7 +67,7 @@ public final class Pipeline<R> {
         return this;
     }
 
-    /** Among many tables, a step's failure says which it is about. */
+    /** Runs a step. If the pipeline has many tables, a failure names the one that it is about. */
     public <T> T about(String table, Callable<T> step) {
         try {
             return step.call();
@@ -119,7 +119,7 @@ public final class Pipeline<R> {
                             .filter(count -> count.getValue() > 0)
                             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new)));
         } catch (SQLException | IOException | RuntimeException e) {
-            throw engine.run().fail(Failures.of(e)); // which stops a sink's own threads before it is closed
+            throw engine.run().fail(Failures.of(e)); // failing the run stops a sink's own threads before it is closed
         }
     }
 

@@ -25,7 +25,7 @@ public final class Retries {
     /** When a transfer commits. */
     public enum Commits {
         AT_THE_END,
-        /** It then cannot be repeated after a lost connection. */
+        /** It commits in steps, and so cannot be repeated after a lost connection. */
         AS_IT_GOES
     }
 
@@ -59,7 +59,7 @@ public final class Retries {
         }
     }
 
-    /** How many attempts may end in this way. One that asks for another method gets a single try with it. */
+    /** How many times a transfer may fail in this way. A failure that asks for another method gets a single further try. */
     private static int attempts(XferException failure, Commits commits) {
         return switch (failure.retry()) {
             case NEVER ->

@@ -14,7 +14,7 @@ import xfer.values.CellText;
 public final class RowOrigin extends Origin {
     private final List<Column> columns;
     private final ZoneId zone;
-    /** The rows as they came, since those that are screened out leave the batch. */
+    /** All the rows as they came, kept for messages, since guards take rows out of the batch. */
     private final Batch rows;
 
     /** Takes a copy of a batch that its source will reuse. */

@@ -50,7 +50,10 @@ public final class Watchdog implements AutoCloseable {
         };
     }
 
-    /** Idleness must be seen twice, as the server may be between two statements. */
+    /**
+     * Stops the run once the servers have been idle twice in a row. Once is not enough, since a server may be between two
+     * statements.
+     */
     private void patrol() {
         for (int idle = 0; !closed; ) {
             long before = run.checks();
@@ -67,7 +70,7 @@ public final class Watchdog implements AutoCloseable {
         }
     }
 
-    /** A database that cannot be asked, such as one in a file, may be working. */
+    /** Whether no server works for the run. A database that cannot be asked, such as one in a file, counts as working. */
     private boolean serversAreIdle() {
         Map<Endpoint, List<String>> questions = new HashMap<>();
         sessions.forEach((session, endpoint) -> session.workingQuery()

@@ -103,7 +103,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         return new Relation(relation.name(), snapshot.pin(relation.selection()), relation.table(), relation.template());
     }
 
-    /** Divides some of the rows of what the user wrote. */
+    /** Cuts a selection from the relation into splits. */
     Splitter.Splits split(Relation written, Relation rows, String selectList) throws SQLException {
         Splitter.Splits splits = new Splitter(
                         session(), rows, written.written(splitting.column()), splitting, sharesSnapshot(), engine.run())

@@ -39,7 +39,7 @@ final class TableScan implements Scan {
     private final Projection projection;
     private final ZoneId zone;
 
-    /** What the splits were cut from, once they are. */
+    /** The splits, and the selection that they were cut from, once they are planned. */
     private record Planned(Selection whole, Optional<IncrementReading> increment) {}
 
     private @Nullable Planned planned;

@@ -51,7 +51,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
         return demand instanceof Demand.Stored stored ? stored(stored) : matched((Demand.Columns) demand);
     }
 
-    /** For columns that are settled. */
+    /** A scan in columns that the caller has chosen. */
     public Scan scan(Projection projection, ZoneId zone) {
         return new TableScan(this, projection, zone);
     }
@@ -70,7 +70,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
                 projection.zoned() && !layout.sqoopTypes() ? database.session().zone() : ZoneId.systemDefault());
     }
 
-    /** Rows that are there already without a table's invisible columns keep their shape. */
+    /** The invisible columns to leave out. If the sink's rows lack them, new rows do too. */
     private List<String> unwanted(Contents target) throws IOException {
         List<String> lacking = new ArrayList<>();
         for (String name : relation.invisible(database.request())) {

@@ -61,7 +61,10 @@ record AllTables(Session session, @Nullable String schema, Run run) {
         return inputs;
     }
 
-    /** What is excluded is often confidential, so a name that nearly fits, or that holds one among other words, stops the run. */
+    /**
+     * Fails if an excluded name is nearly that of a table, or holds one among other words. Excluded tables are often
+     * confidential, so a typing slip must not let one through.
+     */
     private static void requireNoSlip(String typed, List<String> imported) {
         List<String> words = List.of(typed.toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_$]+"));
         String suggestion = imported.stream()
@@ -75,7 +78,10 @@ record AllTables(Session session, @Nullable String schema, Run run) {
         }
     }
 
-    /** Excluding all of a table's partitions can only mean that their rows should not come twice. */
+    /**
+     * Fails if only some of a table's partitions are excluded, since its rows come through the parent. Excluding all of them is
+     * harmless.
+     */
     private static void requireWhole(
             String parent, List<Session.Descendant> family, Set<String> excluded, Set<String> parents) {
         List<String> leaves = family.stream()

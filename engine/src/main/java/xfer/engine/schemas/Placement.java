@@ -21,7 +21,7 @@ public record Placement(
         WriteMode mode,
         List<String> mergeKey,
         @Nullable WarehouseOptions warehouse) {
-    /** What would make a table's name more than one visible folder. */
+    /** The characters that would make a table's name a path, or a hidden folder. */
     private static final Pattern UNSAFE = Pattern.compile("[/%\\p{Cntrl}]|^\\.");
 
     public static Placement in(WarehouseOptions warehouse) {

@@ -31,7 +31,7 @@ import xfer.values.text.Names;
 
 /** The columns of an input: how each is selected, and the type in which it is written. */
 public record Projection(List<Selected> selected, List<Column> written) {
-    /** In the types that the layout stores. */
+    /** A projection into the types that the layout stores. */
     public static Projection of(
             Relation relation, ReadRequest request, FileFormat format, Layout layout, Session session)
             throws SQLException {
@@ -49,7 +49,7 @@ public record Projection(List<Selected> selected, List<Column> written) {
                 session);
     }
 
-    /** In the types that the database declares. */
+    /** A projection into the types that the database declares. */
     public static Projection declared(Relation relation, ReadRequest request, Session session) throws SQLException {
         return of(relation, request, Selected::asDeclared, type -> type, session);
     }

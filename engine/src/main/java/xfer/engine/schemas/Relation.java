@@ -54,7 +54,7 @@ public record Relation(
         return own == null ? this : new Relation(name, new Selection(own.rows(), selection.filters()), own, null);
     }
 
-    /** All that the user wrote of it, for {@link Sampler#estimate}. */
+    /** All the SQL that the user wrote for it, which {@link Sampler#estimate} checks. */
     public String written(@Nullable String splitBy) {
         return new Selection(
                         template != null
@@ -83,7 +83,7 @@ public record Relation(
         return table == null ? List.of() : table.primaryKey();
     }
 
-    /** As a manifest names it. */
+    /** The relation as a manifest names it. */
     public String origin(Endpoint endpoint) {
         return endpoint.address() + " " + (table == null ? "query" : table.rows());
     }

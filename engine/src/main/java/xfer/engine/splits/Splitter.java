@@ -26,7 +26,7 @@ import xfer.values.text.Names;
 public final class Splitter {
 
     /**
-     * The outcome.
+     * The selections that a source was cut into.
      *
      * @param whole every row that will be read
      * @param parts fewer than {@code files} if the last files are empty, or if the rows are dealt
@@ -65,7 +65,7 @@ public final class Splitter {
         if (options.boundaryQuery() != null && !keys.isEmpty()) {
             whole = whole.and(between(keys.get(0).reference(), boundary(options.boundaryQuery())));
         }
-        // An expression that is split by has to be as steady as the rows.
+        // The split expression is checked with the rest, since it must give the same value on every connection.
         Sampler.Estimate estimate = session.sampler()
                 .estimate(
                         whole,
@@ -148,7 +148,7 @@ public final class Splitter {
         if (table == null || (table.primaryKey().isEmpty() && options.oneIfKeyless())) {
             return List.of();
         }
-        // An updated row moves, so its place identifies it only within one snapshot.
+        // An update moves a row, so its physical address can be split by only within one snapshot.
         boolean aboutValues = options.boundaryQuery() != null
                 || (options.limit() > 0 && !table.primaryKey().isEmpty());
         if (table.locator() != null && sharedSnapshot && !aboutValues) {
@@ -248,12 +248,15 @@ public final class Splitter {
                 .orElse(List.of());
     }
 
-    /** A server may print a float with six digits and compare it as a double, which would cut off the very ends. */
+    /**
+     * Widens a float's bounds. A server may print a float with six digits but compare it as a double, which would leave out the
+     * lowest and the highest rows.
+     */
     private static String widened(float bound, boolean low) {
         return Double.toString(bound + (low ? -1e-5 : 1e-5) * Math.abs(bound));
     }
 
-    /** A row with no key is not outside the bounds, so it is kept. */
+    /** The condition for the rows within the bounds. It keeps the rows whose key is NULL, since they are not outside them. */
     private static String between(String key, List<String> ends) {
         return "(" + (ends.isEmpty() ? "" : key + " >= " + ends.get(0) + " AND " + key + " <= " + ends.get(1) + " OR ")
                 + key + " IS NULL)";

@@ -23,7 +23,7 @@ import xfer.values.RowHash;
 public final class Digester implements SinkWriter {
     static final int BUCKETS = 4096;
 
-    /** More than this of one bucket's keys would only fill memory. */
+    /** The most keys that are listed for one bucket, which bounds memory. */
     private static final int MAX_KEYS = 500_000;
 
     /**

@@ -30,7 +30,7 @@ import xfer.values.text.Names;
 
 /** A table and a folder, each read in the folder's columns and types. */
 public record Sides(Scan table, Scan folder, Layout layout) {
-    /** The layout that was asked for counts only for files that do not describe themselves. */
+    /** Describes both sides. The layout from the flags is used only for files that do not describe themselves. */
     public static Sides of(TableSource source, FileSource files, ReadRequest request, Layout asked, Context context)
             throws IOException, SQLException {
         Session session = source.database().session();

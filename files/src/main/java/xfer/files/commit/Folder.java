@@ -29,7 +29,9 @@ public record Folder(
         if (!storage.exists(path)) {
             return empty(path);
         }
-        // In this order, a commit that overlaps the listing is either still under way or in the manifest.
+        // The files are listed first. A commit that overlaps the listing is then either still under way, or in the
+        // manifest
+        // that is read next.
         List<Storage.Entry> files =
                 storage.list(path).stream().filter(file -> !file.hidden()).toList();
         if (Target.committing(storage, path)) {
@@ -46,7 +48,7 @@ public record Folder(
         return new Folder(path, List.of(), null);
     }
 
-    /** By the file's entry in a manifest, or else by its name and its first bytes. */
+    /** A file's format: from its entry in the manifest, or else from its name and its first bytes. */
     public static FileFormat format(Plugins plugins, Storage storage, Storage.Entry file, @Nullable Manifest manifest)
             throws IOException {
         Optional<Manifest.Part> part = manifest == null ? Optional.empty() : manifest.part(file.name());
@@ -85,7 +87,10 @@ public record Folder(
         return files.stream().anyMatch(file -> file.folder() || (file.size() > 0 && !empty.contains(file.name())));
     }
 
-    /** Fails if a file that the manifest lists is gone or has another size. The result forgets what the user has vouched for. */
+    /**
+     * Fails if a file that the manifest lists is gone or has another size, unless the user has waived that. The result no
+     * longer lists such files.
+     */
     public Folder checked(FolderChecks checks) {
         if (manifest == null) {
             return this;
@@ -111,7 +116,7 @@ public record Folder(
         return new Folder(path, files, manifest.listing(kept));
     }
 
-    /** As it is once these files are gone, and with no memory of any that went before. */
+    /** The folder as it will be without these files. It also forgets the files that had gone missing. */
     public Folder without(Set<String> names) {
         Folder rest = new Folder(
                 path,
@@ -120,7 +125,7 @@ public record Folder(
         return manifest == null ? rest : new Folder(path, rest.files, manifest.listing(rest.parts()));
     }
 
-    /** The manifest after an append. Rows that came with no mark may lie above the old one, which then no longer holds. */
+    /** The manifest after an append. An append without a mark drops the old mark, since its rows may lie above that. */
     public Manifest appended(Manifest written) {
         return manifest == null
                 ? written

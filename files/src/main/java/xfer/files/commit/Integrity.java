@@ -15,7 +15,7 @@ import xfer.files.storage.Crc32c;
 public final class Integrity {
     private Integrity() {}
 
-    /** Whether the file is to be as its entry says. Fails if its size shows that it is not. */
+    /** Whether the file has to match its manifest entry. Fails if it has to, and has another size. */
     public static boolean expects(Manifest.Part part, Storage.Entry file, FolderChecks checks) {
         if (!part.measured()
                 || checks.waives(FolderChecks.Waiver.EDITED)
@@ -54,7 +54,10 @@ public final class Integrity {
         }
     }
 
-    /** If every file is as it was listed once it has been read, the rows are those of one version of their folder. */
+    /**
+     * Fails if a file has changed since it was listed. Otherwise the rows that were read are those of one version of the
+     * folder.
+     */
     public static void requireUnchanged(Storage storage, Storage.Entry listed) throws IOException {
         if (!storage.find(listed.path()).equals(Optional.of(listed))) {
             throw new XferException(

@@ -48,7 +48,7 @@ public final class Target implements Closeable {
     private final Map<WorkFolder, Storage.Lock> locks = new LinkedHashMap<>();
     private WorkFolder work;
 
-    /** Whether the staging folder can take the target's place, with nothing lost of who may use it. */
+    /** Whether the staging folder can take the target's place and keep its owner and permissions. */
     private boolean swappable;
 
     private Target(Storage storage, String path, WriteMode mode, Run run) {
@@ -109,7 +109,7 @@ public final class Target implements Closeable {
                     storage.makeFolderLike(folder, path);
                 }
             } catch (FileAlreadyExistsException | NoSuchFileException anotherRunComesOrGoes) {
-                // the lock decides
+                // taking the lock reports any real problem
             }
         }
         locks.put(inside, inside.lock());
@@ -121,7 +121,7 @@ public final class Target implements Closeable {
         folder.clear(run);
     }
 
-    /** Nothing can be renamed out of a mount point or an encryption zone. */
+    /** Tries a rename, which fails out of a mount point or an encryption zone. */
     private boolean moved(String from, String to) {
         try {
             storage.rename(from, to);
@@ -193,7 +193,7 @@ public final class Target implements Closeable {
         }
     }
 
-    /** Adds to the folder, whatever it was opened for. */
+    /** Adds the staged files to the folder, whichever mode it was opened in. */
     public void append(Manifest manifest) throws IOException {
         stage(manifest);
         if (storage.exists(path)) {
@@ -238,12 +238,15 @@ public final class Target implements Closeable {
         storage.sync(Storage.parent(path));
     }
 
-    /** A reader of a swapped folder finds all of the old files, no folder, or all of the new ones. It takes that nothing is to stay. */
+    /**
+     * Replaces the folder by swapping it with the staging folder, so that a reader finds all old files, no folder, or all new
+     * ones. That is possible only if none of the old content is to stay.
+     */
     private boolean swapped(Predicate<String> leaves) throws IOException {
         if (!swappable || !names(path).stream().allMatch(leaves) || !moved(path, work.retired())) {
             return false;
         }
-        if (!names(work.retired()).stream().allMatch(leaves)) { // a file came in between
+        if (!names(work.retired()).stream().allMatch(leaves)) { // another program has added a file since the check
             storage.rename(work.retired(), path);
             return false;
         }
@@ -272,7 +275,7 @@ public final class Target implements Closeable {
         if (!work.equals(inside)) {
             storage.rename(staging(), inside.staging());
         }
-        // The mark of success is the first to leave and the last to come.
+        // _SUCCESS is the first file to leave and the last to come, so that it never marks a mixture.
         coming.sort(Comparator.comparing(SUCCESS::equals));
         inside.exchange(
                 present.stream()

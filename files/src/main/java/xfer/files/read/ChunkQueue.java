@@ -33,7 +33,7 @@ import xfer.values.Parser;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
-/** The parsed pieces of some files, in file order. One thread cuts, several parse, and what is in flight is bounded in bytes. */
+/** The parsed chunks of some files, in file order. One thread cuts, several parse, and what is in flight is bounded in bytes. */
 final class ChunkQueue implements AutoCloseable {
     private static final int BUDGET = 8 << 20;
 

@@ -34,6 +34,14 @@ public record FileSplit(List<SourceFile> files, List<Column> wanted, ReadOptions
         PASS_ON
     }
 
+    public FileSplit(List<SourceFile> files, List<Column> wanted, ReadOptions options) {
+        this(files, wanted, options, BadRecords.FAIL);
+    }
+
+    FileSplit passingBadRecordsOn() {
+        return new FileSplit(files, wanted, options, BadRecords.PASS_ON);
+    }
+
     FileSplit only(List<SourceFile> some) {
         return new FileSplit(some, wanted, options, badRecords);
     }

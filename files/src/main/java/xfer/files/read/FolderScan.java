@@ -16,7 +16,7 @@ import xfer.api.pipeline.WritePlan;
 public record FolderScan(TableSchema schema, FileSplit whole, Context context) implements FileScan {
     @Override
     public List<Split> splits(WritePlan plan) {
-        return plan.transactional() ? List.of(whole) : whole.divide(Integer.MAX_VALUE);
+        return plan.transactional() ? List.of(whole.passingBadRecordsOn()) : whole.divide(Integer.MAX_VALUE);
     }
 
     @Override
@@ -32,8 +32,7 @@ public record FolderScan(TableSchema schema, FileSplit whole, Context context) i
                         .map(column -> column < 0 ? column : some.indexOf(column))
                         .toList()))
                 .toList();
-        return new FolderScan(
-                schema.with(columns), new FileSplit(files, columns, whole.options(), whole.badRecords()), context);
+        return new FolderScan(schema.with(columns), new FileSplit(files, columns, whole.options()), context);
     }
 
     @Override

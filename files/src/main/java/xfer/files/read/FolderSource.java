@@ -48,7 +48,7 @@ public final class FolderSource implements FileSource {
     private @Nullable Manifest manifest;
     private @Nullable Folder folder;
 
-    /** The flag is the one that named the path, which may also be a single file. */
+    /** A folder or a single file. Messages name the path by the flag that gave it. */
     public FolderSource(Context context, String flag, String named, ReadOptions options) throws IOException {
         this.context = context;
         this.usersOptions = options;
@@ -205,17 +205,13 @@ public final class FolderSource implements FileSource {
         FieldMapping mapping = FieldMapping.of(probe(targets, usersOptions, wanted.zone()), targets, context);
         return new FolderScan(
                 schema(mapping.columns()),
-                new FileSplit(
-                        mapping.files(),
-                        mapping.columns(),
-                        usersOptions.with(wanted.leniency()),
-                        FileSplit.BadRecords.PASS_ON),
+                new FileSplit(mapping.files(), mapping.columns(), usersOptions.with(wanted.leniency())),
                 context);
     }
 
     @Override
     public FolderScan scan(List<Column> columns, ReadOptions options, ZoneId zone) throws IOException {
-        // A file may hold what its column no longer could.
+        // Declared lengths are dropped, since a file may hold values from before its column was narrowed.
         List<Column> unbounded = columns.stream()
                 .map(column -> column.kind() == Kind.STRING ? column.as(Type.STRING) : column)
                 .toList();
@@ -232,10 +228,7 @@ public final class FolderSource implements FileSource {
         Set<Leniency> leniency = options.allows(Leniency.SKIP_BLANK_RECORDS)
                 ? Set.of(Leniency.KEEP_MISFITS, Leniency.SKIP_BLANK_RECORDS)
                 : Set.of(Leniency.KEEP_MISFITS);
-        return new FolderScan(
-                schema(unbounded),
-                new FileSplit(files, unbounded, options.with(leniency), FileSplit.BadRecords.FAIL),
-                context);
+        return new FolderScan(schema(unbounded), new FileSplit(files, unbounded, options.with(leniency)), context);
     }
 
     /** Looks into every file. Those with no records are left out. */

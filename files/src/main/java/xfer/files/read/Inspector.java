@@ -117,7 +117,7 @@ public record Inspector(Context context, PrintWriter out) {
                 checks);
     }
 
-    /** A file that passes its checksum has the rows that its manifest lists. */
+    /** Counts a file's rows. One that passes its checksum is not parsed, since its manifest has the count. */
     private long rows(FileSplit scan) throws IOException {
         AtomicLong rows = new AtomicLong();
         for (SourceFile file : scan.files()) {
@@ -126,7 +126,8 @@ public record Inspector(Context context, PrintWriter out) {
         }
         List<SourceFile> unlisted =
                 scan.files().stream().filter(file -> file.recordedRows() == 0).toList();
-        new FileSplit(unlisted, scan.wanted(), scan.options(), FileSplit.BadRecords.PASS_ON)
+        scan.only(unlisted)
+                .passingBadRecordsOn()
                 .read(context.plugins(), context.storage(), context.run(), List.of(batch -> {
                     Origin origin = requireNonNull(batch.origin);
                     Origin.Bad fatal = origin.fatal();

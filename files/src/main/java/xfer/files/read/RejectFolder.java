@@ -41,7 +41,7 @@ final class RejectFolder implements Rejects {
     private final ReadOptions options;
     private final List<Manifest.Part> parts = new ArrayList<>();
 
-    /** Only the last source file's are open, however many have refused records. */
+    /** The open files. Only those for the latest source file are open, however many source files have refused records. */
     private @Nullable Open open;
 
     private long count;
@@ -94,7 +94,7 @@ final class RejectFolder implements Rejects {
         return files;
     }
 
-    /** Each run appends its own, all at once. */
+    /** Adds this run's rejects to the folder, all at once. */
     @Override
     public synchronized Optional<String> commit() throws IOException {
         closeFiles();

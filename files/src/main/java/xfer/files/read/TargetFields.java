@@ -71,7 +71,10 @@ record TargetFields(List<TargetColumn> all, Demand.Choice choice) {
                 choice);
     }
 
-    /** The values that are for these columns. DuckDB spells NULL in a path as a word, which only a text could also be. */
+    /**
+     * The partition values that belong to these columns. DuckDB writes NULL in a path as the word NULL, which is taken for NULL
+     * in every column but text.
+     */
     List<Constant> forColumns(List<Constant> constants, String path) {
         List<Constant> meant = new ArrayList<>();
         for (Constant constant : constants) {

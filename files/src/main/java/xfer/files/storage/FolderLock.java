@@ -94,7 +94,7 @@ public final class FolderLock implements Storage.Lock {
             Files.setAttribute(
                     file, "unix:mode", (int) Files.getAttribute(requireNonNull(file.getParent()), "unix:mode") & 0666);
         } catch (FileSystemException anotherUsers) {
-            // who has done the same
+            // another run has just done the same
         }
         FolderLock lock = HELD.size() < MAX_OPEN ? this : linkedTo(HELD.get(HELD.size() - 1));
         HELD.add(lock);

@@ -166,7 +166,7 @@ public final class LocalStorage implements Storage {
         return Files.newInputStream(regular(path));
     }
 
-    /** Opening a pipe would wait for its writer, and nothing could end that wait. */
+    /** Fails unless the path is a regular file. Opening a pipe would wait for its writer, and nothing could end that wait. */
     private static Path regular(String path) throws IOException {
         if (Files.readAttributes(Path.of(path), BasicFileAttributes.class).isOther()) {
             throw XferException.failed(

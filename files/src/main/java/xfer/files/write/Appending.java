@@ -82,7 +82,7 @@ record Appending(Context context, Folder folder, Scan scan) {
                 .findFirst();
     }
 
-    /** By the database's name for its type, where that shows the difference. */
+    /** A column for a message, with the database's name for its type if only that shows the difference. */
     private static String shown(Column column, boolean mapped) {
         return mapped || column.sqlType().isEmpty()
                 ? column.type().toString()

@@ -86,7 +86,10 @@ public final class FolderSink implements Sink<Published> {
         }
     }
 
-    /** A merge removes the files that it has read, so it reads none that somebody else may have put there. */
+    /**
+     * The files that a merge reads and then removes. It refuses any that another program may have put there, so that those are
+     * never lost.
+     */
     private Set<String> dataFiles() {
         Set<String> names =
                 new HashSet<>(existing.parts().stream().map(Manifest.Part::name).toList());
@@ -158,7 +161,10 @@ public final class FolderSink implements Sink<Published> {
         return asked.withSqoopTypes(typed && (asked.sqoopTypes() || inherited));
     }
 
-    /** Tables are defined over a folder, so one that has Sqoop's types keeps them. Damage is no reason not to replace it. */
+    /**
+     * Whether the folder has Sqoop's types, which it then keeps, since tables may be defined over it. A damaged file does not
+     * stop a replacement.
+     */
     private boolean hasSqoopTypes() throws IOException {
         try {
             return Folder.read(storage, path).hasSqoopTypes(context.plugins(), storage);
@@ -202,7 +208,10 @@ public final class FolderSink implements Sink<Published> {
         return changes(locked);
     }
 
-    /** Sqoop's text and SequenceFiles show their columns only in their records. Some are broken, so one that fits will do. */
+    /**
+     * Checks the columns against the folder's records, since Sqoop's text and SequenceFiles have no schema. Sqoop wrote some
+     * records broken, so one that fits is enough.
+     */
     private void checkRecords(List<Column> columns, Layout layout) throws IOException {
         List<Chunk> head = scan(path, columns, layout).whole().head(context, 1);
         if (!head.isEmpty()

@@ -15,11 +15,11 @@ import xfer.api.data.Column;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Storage;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
-import xfer.formats.RowCoding;
-import xfer.formats.SparkCalendar;
-import xfer.formats.TypedChunks;
+import xfer.formats.blocks.Blocks;
+import xfer.formats.blocks.TypedChunks;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
+import xfer.formats.cells.SparkCalendar;
 
 /** Reads a container file's header, then its blocks, whose records any thread may decode. */
 final class AvroBlocks implements Closeable {
@@ -43,7 +43,7 @@ final class AvroBlocks implements Closeable {
                 }
             }
             this.calendar = new SparkCalendar(metadata);
-            this.marker = Cursor.read(in, Formats.MARKER_BYTES);
+            this.marker = Cursor.read(in, Blocks.MARKER_BYTES);
             this.codec = BlockCodec.named(metadata.getOrDefault(AvroFormat.CODEC, "null"));
             this.schema = new AvroSchema(metadata.getOrDefault(AvroFormat.SCHEMA, ""), path);
         } catch (IOException | RuntimeException e) {
@@ -65,7 +65,7 @@ final class AvroBlocks implements Closeable {
         return new ChunkReader() {
             @Override
             public @Nullable Pending next() throws IOException {
-                if (Formats.atEnd(in)) {
+                if (Blocks.atEnd(in)) {
                     return null;
                 }
                 long rows = Varints.read(in);
@@ -87,7 +87,7 @@ final class AvroBlocks implements Closeable {
 
     private Batch decode(RowCoding.Decoder[] decoders, byte[] block, long rows) throws IOException {
         Cursor cursor = new Cursor(block);
-        Batch batch = Formats.batch(decoders.length, rows, block);
+        Batch batch = Blocks.batch(decoders.length, rows, block);
         while (batch.rows < rows) {
             RowCoding.read(decoders, cursor, batch);
         }

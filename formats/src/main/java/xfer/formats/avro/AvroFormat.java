@@ -15,8 +15,8 @@ import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
-import xfer.formats.Formats;
-import xfer.formats.TypedChunks;
+import xfer.formats.blocks.TypedChunks;
+import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 
@@ -44,7 +44,7 @@ public final class AvroFormat implements FileFormat {
 
     @Override
     public Type stored(Type type) {
-        return Formats.logical(type);
+        return LogicalTypes.of(type);
     }
 
     @Override

@@ -24,8 +24,8 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
-import xfer.formats.Cursor;
-import xfer.formats.RowCoding;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
 import xfer.values.text.Json;
 import xfer.values.text.Names;
 

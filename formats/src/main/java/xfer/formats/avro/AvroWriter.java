@@ -13,9 +13,9 @@ import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.Layout;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
-import xfer.formats.RowCoding;
+import xfer.formats.blocks.Blocks;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
 import xfer.formats.codec.Codec;
 
 /** Writes rows in blocks, each followed by the file's marker. */
@@ -25,7 +25,7 @@ final class AvroWriter implements BatchWriter {
     private final OutputStream out;
     private final BlockCodec codec;
     private final RowCoding coding;
-    private final byte[] marker = Formats.marker();
+    private final byte[] marker = Blocks.marker();
     private final Bytes block = new Bytes(4096);
     private int rows;
 

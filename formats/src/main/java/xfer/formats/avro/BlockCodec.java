@@ -12,9 +12,9 @@ import java.util.zip.InflaterInputStream;
 import org.xerial.snappy.Snappy;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
+import xfer.formats.cells.Cursor;
 import xfer.formats.codec.Codec;
+import xfer.values.text.Failures;
 
 /** A codec as Avro frames it. */
 record BlockCodec(Codec codec) {
@@ -78,7 +78,7 @@ record BlockCodec(Codec codec) {
         if (length > 0 && Snappy.isValidCompressedBuffer(block, 0, length)) {
             int size = Snappy.uncompressedLength(block, 0, length);
             if (size < 0 || size > limit) {
-                throw Formats.tooLarge("a block", limit);
+                throw Failures.tooLarge("a block", limit);
             }
             byte[] plain = new byte[size];
             Snappy.uncompress(block, 0, length, plain, 0);

@@ -3,7 +3,7 @@ package xfer.formats.avro;
 import java.io.IOException;
 import java.io.InputStream;
 import xfer.api.data.Bytes;
-import xfer.formats.Cursor;
+import xfer.formats.cells.Cursor;
 
 /** Avro's integers: the sign in the lowest bit, then seven bits to a byte. */
 final class Varints {

@@ -28,7 +28,7 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.file.Layout;
-import xfer.formats.Formats;
+import xfer.values.text.Failures;
 
 /** The compression codecs, by short name or by Hadoop's class name, in the framings of Hadoop's own. */
 public enum Codec {
@@ -160,7 +160,7 @@ public enum Codec {
         try (block) {
             byte[] bytes = block.readNBytes(limit);
             if (block.read() >= 0) {
-                throw Formats.tooLarge("a block", limit);
+                throw Failures.tooLarge("a block", limit);
             }
             return bytes;
         }

@@ -23,7 +23,7 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.file.Storage;
-import xfer.formats.Formats;
+import xfer.values.text.Failures;
 
 /** Decodes one column chunk a page at a time. Parquet's own file reader would hold a whole row group in memory. */
 final class ColumnChunkReader {
@@ -50,7 +50,7 @@ final class ColumnChunkReader {
         private void take(long bytes) throws IOException {
             used += bytes;
             if (used > limit) {
-                throw Formats.tooLarge("its pages", limit);
+                throw Failures.tooLarge("its pages", limit);
             }
         }
     }

@@ -225,7 +225,10 @@ final class ColumnEncoder {
         return true;
     }
 
-    /** An entry is paid for once, so what counts is how fast the dictionary still grows in the page's last quarter. */
+    /**
+     * Whether the dictionary is worth keeping. Each entry is stored only once, so this judges by how many were new in the
+     * page's last quarter.
+     */
     private boolean pays(Dictionary known) {
         long plainLength = 0;
         long lateEntries = 0;

@@ -83,7 +83,10 @@ record HiveTimes(ChunkReader stored, List<Column> columns, Map<String, String> n
         return chunk;
     }
 
-    /** What Hive shows has no zone, and in its other formats too it goes to a zoned column as UTC. */
+    /**
+     * Takes Hive's timestamps, which have no zone, as UTC when they go to a zoned column. Its other formats are read the same
+     * way.
+     */
     private static void takeAsUtc(Batch batch, int column, ZoneClock writers) {
         Vector vector = batch.vectors[column];
         for (int row = 0; row < batch.rows; row++) {
@@ -93,7 +96,10 @@ record HiveTimes(ChunkReader stored, List<Column> columns, Map<String, String> n
         }
     }
 
-    /** Corrects the values before a day. They are in the target's type by now, and the correction takes wall-clock microseconds. */
+    /**
+     * Corrects the values before a given day. They have the target's type by now, so they are converted to wall-clock
+     * microseconds and back.
+     */
     private static void restore(Chunk chunk, int index, Column column, long before, LongUnaryOperator correction) {
         Batch batch = chunk.batch();
         Vector vector = batch.vectors[index];
@@ -114,7 +120,7 @@ record HiveTimes(ChunkReader stored, List<Column> columns, Map<String, String> n
         }
     }
 
-    /** The same time on the day that has, in the Gregorian calendar, the name that this one has in the Julian. */
+    /** Takes a time's date in the Julian calendar, and returns the time with that same date in the Gregorian. */
     private static long rebased(long micros) {
         long day = Math.floorDiv(micros, Calendars.MICROS_PER_DAY);
         Calendar julian = new GregorianCalendar(TimeZone.getTimeZone("UTC"));

@@ -76,7 +76,7 @@ final class PageRange {
         return to - from - bound.length;
     }
 
-    /** Ends the page. */
+    /** Returns the page's range, and starts the next page. */
     Statistics<?> take(int nulls) {
         Statistics<?> taken = statistics;
         if (!empty) {

@@ -17,8 +17,8 @@ import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
-import xfer.formats.Formats;
 import xfer.formats.avro.AvroSchema;
+import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 
@@ -51,7 +51,7 @@ public final class ParquetFormat implements FileFormat {
 
     @Override
     public Type stored(Type type) {
-        return Formats.logical(type);
+        return LogicalTypes.of(type);
     }
 
     /** Sqoop reads Parquet through Kite, which knows a folder only by these. */

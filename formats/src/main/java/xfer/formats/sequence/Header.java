@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
+import xfer.formats.blocks.Blocks;
+import xfer.formats.cells.Cursor;
 import xfer.formats.codec.Codec;
 import xfer.values.text.Json;
 
@@ -59,7 +59,7 @@ record Header(
                 flags[1] != 0,
                 columns == null ? null : List.of(Json.read(Column[].class, columns)),
                 metadata.get(ZONE),
-                Cursor.read(in, Formats.MARKER_BYTES));
+                Cursor.read(in, Blocks.MARKER_BYTES));
     }
 
     private static String text(InputStream in) throws IOException {

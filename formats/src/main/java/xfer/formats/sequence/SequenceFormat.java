@@ -20,7 +20,7 @@ import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
-import xfer.formats.TypedChunks;
+import xfer.formats.blocks.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 

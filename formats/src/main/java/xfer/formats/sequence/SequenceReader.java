@@ -15,13 +15,13 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.SourceFile;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
-import xfer.formats.RowCoding;
-import xfer.formats.TypedChunks;
+import xfer.formats.blocks.Blocks;
+import xfer.formats.blocks.TypedChunks;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
 import xfer.values.Millis;
 
-/** Cuts a SequenceFile into runs of values. Each must be used up exactly by its columns, which shows most wrong descriptions. */
+/** Cuts a SequenceFile into runs of records. The columns must use up each record exactly, which catches most wrong schemas. */
 final class SequenceReader implements ChunkReader {
     private static final int CHUNK = 128 << 10;
 
@@ -48,7 +48,7 @@ final class SequenceReader implements ChunkReader {
         if (header == null) {
             header = Header.read(in);
         }
-        return Formats.atEnd(in) ? null : header.blocks() ? block(header) : records(header);
+        return Blocks.atEnd(in) ? null : header.blocks() ? block(header) : records(header);
     }
 
     private Pending block(Header known) throws IOException {
@@ -68,7 +68,7 @@ final class SequenceReader implements ChunkReader {
         Bytes lengths = new Bytes(1024);
         Bytes values = new Bytes(CHUNK);
         long count = 0;
-        while (values.length < CHUNK && lengths.length < CHUNK && !Formats.atEnd(in)) {
+        while (values.length < CHUNK && lengths.length < CHUNK && !Blocks.atEnd(in)) {
             long length = integer();
             if (length == Header.ESCAPE) {
                 skipMarker(known);
@@ -97,7 +97,7 @@ final class SequenceReader implements ChunkReader {
 
     private Batch decode(long rows, byte[] lengths, byte[] values) {
         try {
-            Batch batch = Formats.batch(file.fieldCount(), rows, values);
+            Batch batch = Blocks.batch(file.fieldCount(), rows, values);
             Cursor sizes = new Cursor(lengths);
             Cursor cursor = new Cursor(values);
             while (batch.rows < rows) {

@@ -11,9 +11,9 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.Layout;
-import xfer.formats.Cursor;
-import xfer.formats.Formats;
-import xfer.formats.RowCoding;
+import xfer.formats.blocks.Blocks;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
 import xfer.formats.codec.Codec;
 import xfer.values.Millis;
 import xfer.values.text.Names;
@@ -40,7 +40,7 @@ final class SequenceWriter implements BatchWriter {
                 codec != Codec.NONE,
                 columns,
                 ZoneId.systemDefault().getId(),
-                Formats.marker());
+                Blocks.marker());
         this.coding = new RowCoding("SequenceFile", columns, column -> Writables.encoder(column, millis), 0, 1);
         header.addTo(values);
         write(values);

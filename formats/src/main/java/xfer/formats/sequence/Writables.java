@@ -15,8 +15,8 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
-import xfer.formats.Cursor;
-import xfer.formats.RowCoding;
+import xfer.formats.cells.Cursor;
+import xfer.formats.cells.RowCoding;
 import xfer.values.Calendars;
 import xfer.values.Millis;
 

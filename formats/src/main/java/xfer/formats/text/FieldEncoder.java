@@ -18,7 +18,7 @@ final class FieldEncoder {
     private final Delimiters delimiters;
     private final boolean[] separating;
     private final boolean[] escapable;
-    /** Whether a quote anywhere in a value gets the value quoted, as RFC 4180 asks. A dialect says so by naming its quote as its escape. */
+    /** Whether a value that holds a quote is quoted, as RFC 4180 asks. That is so in dialects whose escape is their quote. */
     private final boolean quotesQuotes;
 
     private long quoted;
@@ -115,7 +115,10 @@ final class FieldEncoder {
                 "cannot be told from NULL with these flags. Choose another marker with --null-string and --null-non-string");
     }
 
-    /** With quoting flags Sqoop leaves a CR alone, which is safe unless it could be taken for half of a CRLF. */
+    /**
+     * Whether the value has a CR that could be read as half of a CRLF. Any other CR is left alone under quoting flags, as in
+     * Sqoop.
+     */
     private boolean returnHazard(byte[] in, int from, int to) {
         return quoting == TextDialect.Quoting.AS_NEEDED
                 ? holdsReturn(in, from, to)

@@ -39,7 +39,7 @@ final class Headers {
                 .distinct()
                 .count();
         if (matched > 0 && (matched == names.size() || (extraAllowed && matched == columns.size()))) {
-            // One name among empty fields is more likely a row.
+            // A single matching name among empty fields is more likely a row than a header.
             return matched > 1 || fields.size() == 1 || columns.size() == 1 ? Match.FULL : Match.NONE;
         }
         return matched >= 2 && 2 * matched >= names.size() ? Match.PARTIAL : Match.NONE;

@@ -121,7 +121,7 @@ public final class JsonLinesFormat implements FileFormat {
                     parser.nextToken();
                 }
             } catch (JsonProcessingException reportedWhenItIsRead) {
-                // or it is the head's last line, which is cut
+                // The line is not JSON, or is the last one of the head, and was cut off.
             }
         }
         return keys;

@@ -31,10 +31,10 @@ import xfer.api.file.ChunkReader;
 import xfer.api.file.Leniency;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
-import xfer.formats.Formats;
 import xfer.values.Misfits;
 import xfer.values.Parser;
 import xfer.values.Utf8;
+import xfer.values.text.Failures;
 import xfer.values.text.Names;
 
 /** Cuts JSON Lines at line ends, and parses each line into the load's columns. A key that is missing is NULL. */
@@ -59,7 +59,7 @@ final class JsonReader implements ChunkReader {
     private final List<Column> columns;
     private final ThreadLocal<Parser[]> parsers;
 
-    /** JSON's own numbers have a decimal point, whatever its strings have. */
+    /** The parsers for JSON numbers, which have a decimal point even where the file's strings use a comma. */
     private final ThreadLocal<Parser[]> numberParsers;
 
     private final int maxLine;
@@ -98,7 +98,7 @@ final class JsonReader implements ChunkReader {
         for (boolean ended = false; cut == 0 && !ended; ) {
             int before = block.length;
             if (before > maxLine) {
-                throw Formats.tooLarge("a line", maxLine);
+                throw Failures.tooLarge("a line", maxLine);
             }
             block.length += in.readNBytes(block.reserve(CHUNK), before, CHUNK);
             ended = block.length < before + CHUNK;

@@ -18,7 +18,7 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
-import xfer.formats.RowCoding;
+import xfer.formats.cells.RowCoding;
 import xfer.values.Calendars;
 import xfer.values.CellText;
 import xfer.values.text.Json;

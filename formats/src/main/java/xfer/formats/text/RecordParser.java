@@ -34,7 +34,7 @@ final class RecordParser {
             .map(word -> word.getBytes(US_ASCII))
             .toList();
 
-    /** A file is being read under a guess that this record shows could change a value. */
+    /** Thrown when a record shows that the dialect which was guessed for its file could change a value. */
     private static final class Ambiguous extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -251,7 +251,7 @@ final class RecordParser {
         return null;
     }
 
-    /** Sqoop would load the quotes as part of the values. */
+    /** Fails on a quoted field in a file that is read with no quoting, where Sqoop would load the quotes as part of the value. */
     private void refuseQuotes(byte[] in) {
         int known = Math.min(tokenizer.count, tokenizer.starts.length);
         for (int first = 0; first < known; first++) {

@@ -80,7 +80,10 @@ public final class TextFormat implements FileFormat {
         return options.encoding() == null ? in : new Transcoder(in, Charset.forName(options.encoding()));
     }
 
-    /** Written piecemeal, UTF-16 would repeat its byte-order mark. With none it is read as big-endian. */
+    /**
+     * The encoding for a file of rejects. That is written record by record, where UTF-16 would repeat its byte-order mark, so
+     * it is big-endian with none.
+     */
     static Charset rejectCharset(ReadOptions options) {
         Charset charset = options.encoding() == null ? UTF_8 : Charset.forName(options.encoding());
         return charset.equals(StandardCharsets.UTF_16) ? StandardCharsets.UTF_16BE : charset;
@@ -107,7 +110,8 @@ public final class TextFormat implements FileFormat {
                     rejectCharset(options),
                     Layout.of(name(), null, file.layout().zone(), false));
         }
-        // The rejects' own manifest has no columns, as the files may have several sources. So each names its own.
+        // Each file of rejects gets a header. Their manifest has no columns, since the files may come from several
+        // sources.
         TextDialect named = dialect.withHeader();
         ByteArrayOutputStream header = new ByteArrayOutputStream();
         try {

@@ -211,7 +211,10 @@ final class TextProbe {
                 start);
     }
 
-    /** Matching by position is advised only where it would move no field that has its column's name. */
+    /**
+     * The error for a header whose names are not the table's. It suggests matching by position only if that would move no field
+     * that has its column's name.
+     */
     private XferException otherNames(List<String> names) {
         List<Optional<Column>> matches = names.stream()
                 .map(name -> Names.findHeader(name, probe.columns(), Column::name))

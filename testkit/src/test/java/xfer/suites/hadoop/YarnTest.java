@@ -136,6 +136,32 @@ class YarnTest extends OnClusterTest {
     }
 
     @Test
+    void aCopyIsStagedByTasksInOneSnapshot() throws Exception {
+        numbers(1000);
+        assertThat(xfer.with("XFER_TO_PASSWORD", Server.PASSWORD)
+                        .run(
+                                "copy",
+                                db.login(),
+                                "--table",
+                                "t",
+                                "--to",
+                                db.url(),
+                                "--to-username",
+                                Server.USER,
+                                "--to-table",
+                                "u",
+                                "--backend",
+                                "yarn",
+                                CONTAINERS)
+                        .succeeded()
+                        .err())
+                .contains("backend yarn", "Copied 1000 records.");
+        assertThat(db.rows("SELECT * FROM u ORDER BY id")).isEqualTo(db.rows("SELECT * FROM t ORDER BY id"));
+        assertThat(db.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'xfer%'"))
+                .isEmpty();
+    }
+
+    @Test
     void userWhoMayOnlyInsertGetsOneTask() throws Exception {
         db.execute("CREATE TABLE t (id int, s text)");
         put("out/a", records(1, 100, "a"));

@@ -1,23 +1,35 @@
 package xfer.suites.project;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import xfer.testkit.Xfer;
 
 /** Holds the arrows between the modules. */
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .importPaths(Stream.of(
-                            "core",
+                            "api",
+                            "values",
                             "databases",
                             "formats",
+                            "files",
+                            "warehouses/keyvalue",
                             "engine",
                             "backend-local",
                             "backend-mapreduce",
@@ -30,64 +42,69 @@ class ArchitectureTest {
                     .map(module -> Xfer.root().resolve(module + "/target/classes"))
                     .toList());
 
-    @Test
-    void modulesKnowOnlyTheCore() {
-        layeredArchitecture()
-                .consideringOnlyDependenciesInLayers()
-                .layer("core")
-                .definedBy("xfer.core..")
-                .layer("databases")
-                .definedBy("xfer.databases..")
-                .layer("formats")
-                .definedBy("xfer.formats..")
-                .layer("engine")
-                .definedBy("xfer.engine..")
-                .layer("local")
-                .definedBy("xfer.backend.local..")
-                .layer("mapreduce")
-                .definedBy("xfer.backend.mapreduce..")
-                .layer("job")
-                .definedBy("xfer.job..")
-                .layer("cli")
-                .definedBy("xfer.cli..")
-                .layer("warehouses")
-                .definedBy("xfer.warehouses..")
-                .whereLayer("warehouses")
-                .mayNotBeAccessedByAnyLayer()
-                .whereLayer("warehouses")
-                .mayOnlyAccessLayers("core", "formats", "mapreduce")
-                .layer("codegen")
-                .definedBy("xfer.codegen..")
-                .whereLayer("codegen")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("core")
-                .mayNotAccessAnyLayer()
-                .whereLayer("databases")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("formats")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("engine")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("local")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("mapreduce")
-                .mayOnlyAccessLayers("core")
-                .whereLayer("mapreduce")
-                .mayOnlyBeAccessedByLayers("job", "warehouses")
-                .whereLayer("job")
-                .mayNotBeAccessedByAnyLayer()
-                .whereLayer("cli")
-                .mayNotBeAccessedByAnyLayer()
+    /** Each module's package, then those that it may know besides api and values. */
+    @ParameterizedTest
+    @CsvSource({
+        "values,",
+        "databases,",
+        "formats,",
+        "files,",
+        "engine,",
+        "codegen,",
+        "backend.local, engine",
+        "backend.mapreduce, engine files",
+        "warehouses, formats files engine backend.mapreduce",
+        "job, databases formats files engine backend",
+        "cli, databases formats files engine backend.local codegen"
+    })
+    void aModuleKnowsOnlyThoseBelowIt(String module, String below) {
+        String[] allowed = Stream.of((module + " api values " + Objects.toString(below, ""))
+                        .strip()
+                        .split(" "))
+                .map(name -> "xfer." + name + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("xfer." + module + "..")
+                .should()
+                .dependOnClassesThat(resideInAPackage("xfer..").and(resideOutsideOfPackages(allowed)))
                 .check(PRODUCT);
+    }
+
+    @Test
+    void theContractsKnowOnlyTheJdk() {
+        noClasses()
+                .that()
+                .resideInAPackage("xfer.api..")
+                .should()
+                .dependOnClassesThat(resideOutsideOfPackages("xfer.api..", "java..", "org.jspecify.."))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theContractsNameNoFlagAndNoVendor() throws IOException {
+        try (Stream<Path> files = Files.walk(Xfer.root().resolve("api/src/main"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                assertThat(Files.readString(file))
+                        .as(file.toString())
+                        .doesNotContainPattern(
+                                "--[a-z]|(?i)postgres|mysql|mariadb|sqlite|oracle|sql ?server|hadoop|\\bhive|hbase|accumulo");
+            }
+        }
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("xfer.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test
     void librariesStayInTheirModules() {
         Map.of(
                         "xfer.databases..",
-                        List.of("org.postgresql..", "com.mysql..", "org.mariadb..", "org.sqlite.."),
+                        List.of("org.postgresql..", "com.mysql..", "org.mariadb..", "org.sqlite..", "io.agroal.."),
                         "xfer.formats..",
-                        List.of("org.apache.parquet.."),
+                        List.of("org.apache.parquet..", "org.apache.avro.."),
                         "xfer.cli..",
                         List.of("io.quarkus..", "picocli.."),
                         "xfer.backend.mapreduce..",

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
-import xfer.cli.Tools;
+import xfer.cli.command.Tools;
 import xfer.testkit.Output;
 import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;

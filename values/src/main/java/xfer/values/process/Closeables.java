@@ -19,7 +19,7 @@ public final class Closeables<T extends Closeable> implements Closeable {
         return all;
     }
 
-    /** Last first, so that the lock that made a shared parent folder is the one to find it empty. */
+    /** Closes them in reverse order, so that the lock which made a shared parent folder is closed last, and finds it empty. */
     @Override
     public void close() throws IOException {
         Exception failure = null;

@@ -67,7 +67,7 @@ public final class Holder {
                 && !Files.exists(Path.of("/proc", process.group(1), "exe"));
     }
 
-    /** Names the space in which process ids mean what they mean here. */
+    /** Identifies this machine's process namespace, since a process id means nothing in another. */
     private static String processes() throws IOException {
         Path boot = Path.of("/proc/sys/kernel/random/boot_id");
         return Files.isReadable(boot)

@@ -91,7 +91,7 @@ public final class Sql {
         try {
             statement.setEscapeProcessing(false);
         } catch (SQLFeatureNotSupportedException e) {
-            // then the driver has no escapes to process
+            // A driver that cannot switch escape processing off has none.
         }
         return statement;
     }

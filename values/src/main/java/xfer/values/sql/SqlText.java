@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import xfer.values.text.Names;
 
 /**
- * SQL as words, so that nothing in a string, a comment or a quoted name is taken for syntax. Whatever databases read in different ways is
- * one odd token, and about SQL that has one, nothing is known.
+ * SQL as tokens, so that nothing in a string, a comment or a quoted name is taken for syntax. Text that databases read in
+ * different ways becomes one token of its own kind, and xfer then assumes nothing about that SQL.
  */
 public record SqlText(List<Token> tokens) {
     private static final Pattern TOKEN = Pattern.compile("""
@@ -78,7 +78,7 @@ public record SqlText(List<Token> tokens) {
         return new SqlText(tokens);
     }
 
-    /** Before the first token and after the last there are empty ones. */
+    /** The token at an index, or an empty one if the index is outside the text. */
     public Token at(int index) {
         return index < 0 || index >= tokens.size() ? Token.NONE : tokens.get(index);
     }
@@ -87,7 +87,7 @@ public record SqlText(List<Token> tokens) {
         return tokens.stream().noneMatch(token -> token.kind() == Kind.ODD);
     }
 
-    /** Without what is in parentheses. */
+    /** The tokens that are outside all parentheses. */
     public SqlText outermost() {
         return new SqlText(tokens.stream().filter(token -> token.depth() == 0).toList());
     }

@@ -10,7 +10,7 @@ public record TableName(@Nullable String schema, String name) {
     private static final String PART = "(\"(?:[^\"]|\"\")+\"|`(?:[^`]|``)+`|\\[[^]]+]|";
     private static final Pattern QUALIFIED = Pattern.compile("(?s)" + PART + "[^.\"`\\[]+)\\." + PART + ".+)");
 
-    /** A schema that is given leaves a dot in the name. */
+    /** Parses a name. If a schema is given as well, a dot is part of the table's name. */
     public static TableName of(@Nullable String schema, String typed) {
         Matcher qualified = QUALIFIED.matcher(typed);
         return schema == null && qualified.matches()

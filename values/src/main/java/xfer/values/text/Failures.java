@@ -71,4 +71,10 @@ public final class Failures {
                 .strip();
         return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
     }
+
+    /** For a part of a file that is refused before it is read into memory. */
+    public static IOException tooLarge(String what, int limit) {
+        return new IOException(what + " would take more than " + (limit >> 20)
+                + " MB of memory. If the file is sound, raise --max-record-size");
+    }
 }

@@ -11,7 +11,10 @@ import xfer.api.database.Endpoint;
 
 /** Takes logins and passwords out of URLs. */
 public final class JdbcUrls {
-    /** Digits count as a port if the "@" is in a setting's value. */
+    /**
+     * Matches "user:password@" in a URL. Digits after the colon are a port, not a password, if the "@" belongs to a later
+     * setting.
+     */
     private static final Pattern USER_INFO = Pattern.compile(
             "(?s)^([^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,][^@]*=)(.*?)@(?=[^@/?;]+(?:[/?;](?:[^@]*$|[^@]*=)|$))");
 

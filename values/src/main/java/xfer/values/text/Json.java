@@ -28,7 +28,7 @@ public final class Json {
         return write(MAPPER.with(JSON.Feature.PRETTY_PRINT_OUTPUT), value);
     }
 
-    /** With each of its texts changed. */
+    /** Indented JSON, with the function applied to each string in it. */
     public static String pretty(Map<String, ?> value, UnaryOperator<String> texts) {
         try {
             return pretty(requireNonNull(changed(readMap(line(value)), texts)));

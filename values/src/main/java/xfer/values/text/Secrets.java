@@ -14,7 +14,10 @@ public final class Secrets {
     private static final String WORD =
             "(?:password|passwd|passphrase|pwd|secret|token|api_?key|private_?key|credential)\\w*";
 
-    /** A URL's login, with what precedes it as a group. Digits count as a port if the "@" is in a setting's value. */
+    /**
+     * Matches a URL's login, with what precedes it as a group. Digits after the colon are a port, not a password, if the "@"
+     * belongs to a later setting.
+     */
     private static final String LOGIN = "(//[^:/?;\\s\\[(]*:)(?!\\d+[/?;,][^@\\s]*=)\\S*(?=@)";
 
     /** Each way to put a secret in a URL or in SQL, with what precedes it as a group. What ends a value depends on what began its setting. */
@@ -53,7 +56,10 @@ public final class Secrets {
                 || !redact(value).equals(value);
     }
 
-    /** A mark's scope as it is stored. The user's SQL may hold a password, and is only ever compared. */
+    /**
+     * A mark's scope with the user's SQL replaced by its digest. The SQL may hold a password, and a mark needs it only for
+     * comparing.
+     */
     public static Mark.Scope digested(Mark.Scope scope) {
         Matcher query = QUERY.matcher(scope.source());
         return new Mark.Scope(
@@ -63,12 +69,12 @@ public final class Secrets {
                 scope.column());
     }
 
-    /** Format version 1 stored the user's SQL as it was. */
+    /** A mark of format version 1, which stored the user's SQL as it was, with that SQL digested. */
     public static Mark migrated(Mark mark) {
         return mark.in(digested(mark.scope()));
     }
 
-    /** A digest, or the empty text, stays as it is. */
+    /** The digest of a text. One that is a digest already, or empty, stays as it is. */
     private static String digest(String text) {
         if (text.isEmpty() || text.matches(DIGEST + "\\p{XDigit}{64}")) {
             return text;

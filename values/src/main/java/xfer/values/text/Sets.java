@@ -9,7 +9,7 @@ import java.util.Set;
 public final class Sets {
     private Sets() {}
 
-    /** Those that are true. */
+    /** The options whose value in the map is true. */
     public static <T> Set<T> of(Map<T, Boolean> options) {
         return options.keySet().stream().filter(options::get).collect(toSet());
     }

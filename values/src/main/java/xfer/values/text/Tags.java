@@ -2,6 +2,7 @@ package xfer.values.text;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.jr.ob.JacksonJrExtension;
 import com.fasterxml.jackson.jr.ob.api.ExtensionContext;
 import com.fasterxml.jackson.jr.ob.api.ReaderWriterModifier;
@@ -10,11 +11,14 @@ import com.fasterxml.jackson.jr.ob.api.ValueReader;
 import com.fasterxml.jackson.jr.ob.api.ValueWriter;
 import com.fasterxml.jackson.jr.ob.impl.JSONReader;
 import com.fasterxml.jackson.jr.ob.impl.JSONWriter;
+import com.fasterxml.jackson.jr.type.ResolvedType;
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 
-/** Writes a {@link Tagged} record as an object whose one key is the name of its class, and reads it back by that name. */
+/** What the library lacks: sets, and {@link Tagged} records, which are written as an object whose one key is the name of their class. */
 final class Tags extends JacksonJrExtension {
     @Override
     protected void register(ExtensionContext context) {
@@ -22,6 +26,13 @@ final class Tags extends JacksonJrExtension {
             @Override
             public @Nullable ValueReader findValueReader(JSONReader reader, Class<?> type) {
                 return type.isInterface() && Tagged.class.isAssignableFrom(type) ? new TagReader(type) : null;
+            }
+
+            /** The library's own reader gives a list for a set. */
+            @Override
+            public @Nullable ValueReader findCollectionReader(
+                    JSONReader reader, Class<?> type, ResolvedType element, ValueReader elements) {
+                return type == Set.class ? new SetReader(elements) : null;
             }
         });
         context.appendModifier(new ReaderWriterModifier() {
@@ -60,6 +71,24 @@ final class Tags extends JacksonJrExtension {
             } catch (ClassNotFoundException e) {
                 throw new IOException(e);
             }
+        }
+    }
+
+    private static final class SetReader extends ValueReader {
+        private final ValueReader elements;
+
+        SetReader(ValueReader elements) {
+            super(Set.class);
+            this.elements = elements;
+        }
+
+        @Override
+        public Object read(JSONReader reader, JsonParser in) throws IOException {
+            Set<Object> set = new HashSet<>();
+            while (in.nextToken() != JsonToken.END_ARRAY) {
+                set.add(elements.read(reader, in));
+            }
+            return set;
         }
     }
 }

@@ -84,7 +84,7 @@ public final class HBase implements Warehouse {
         return "hbase";
     }
 
-    /** HBase's own defaults go on trying for twenty minutes. */
+    /** The configuration, with fewer retries. HBase's own defaults go on trying for twenty minutes. */
     private Configuration configuration() {
         Configuration own = HBaseConfiguration.create();
         Map.of(
@@ -202,7 +202,7 @@ public final class HBase implements Warehouse {
         }
 
         @Override
-        @SuppressWarnings("ArrayAsKeyOfSetOrMap") // HBase's signature, and it only walks the map
+        @SuppressWarnings("ArrayAsKeyOfSetOrMap") // this is HBase's signature, and HBase only walks the map
         protected void publish() throws IOException {
             List<org.apache.hadoop.fs.Path> written = new ArrayList<>();
             for (Storage.Entry task : files == null

@@ -69,7 +69,7 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
                 new MetastoreLogin(configuration));
     }
 
-    /** The keytab is for HiveServer2 alone. Files and jobs stay the login user's. */
+    /** Logs in to HiveServer2 with the keytab. Files and jobs are still accessed as the login user. */
     private static UserGroupInformation logIn(WarehouseOptions options) throws IOException {
         Optional<String> keytab = options.get("--hs2-keytab");
         if (keytab.isEmpty()) {

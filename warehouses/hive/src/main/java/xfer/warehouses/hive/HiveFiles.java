@@ -35,7 +35,8 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
             if (file.folder()) {
                 files.addAll(under(file.path()));
             } else if (file.size() > 0) {
-                // Hive may remove files at will, but it edits none.
+                // Hive may remove a table's files, but never edits one, so a file that is still there must match its
+                // entry.
                 Optional<Manifest.Part> own = Optional.ofNullable(listed.manifest())
                         .flatMap(manifest -> manifest.part(file.name()))
                         .filter(entry -> Integrity.expects(entry, file, context.checks()));
@@ -75,7 +76,7 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
                 .map(field -> names.indexOf(field.name().toLowerCase(Locale.ROOT)))
                 .toList();
         boolean orc = part.storing() == HiveTable.Storing.ORC;
-        // Before version 4 it took ORC's by name too, which is surely what is meant if all of them match.
+        // Before version 4, Hive found ORC's columns by name too. So names are used if all of them match.
         boolean positional = orc
                 ? byName.contains(-1)
                 : Boolean.parseBoolean(part.properties().get("parquet.column.index.access"));

@@ -70,7 +70,7 @@ record HiveOptions(WarehouseOptions options, String source, Layout asked) {
         return options.has("--hive-overwrite") || recreates();
     }
 
-    /** Of several tables, each gets a folder in the one that was named. */
+    /** The folder of an external table. If there are several tables, each gets a folder inside the one that was named. */
     Optional<String> externalFolder() {
         return options.get("--external-table-dir")
                 .map(folder -> options.has(HiveSink.ALL_TABLES) ? folder + "/" + table() : folder);
@@ -95,7 +95,7 @@ record HiveOptions(WarehouseOptions options, String source, Layout asked) {
         return partition;
     }
 
-    /** In the table's order. The keys after them are dynamic. */
+    /** The partition values that the flags fix, in the order of the table's keys. The keys after them are dynamic. */
     List<String> staticValues(HiveTable table) {
         Map<String, String> partition = partition();
         List<String> keys = table.partitionKeys().stream().map(Column::name).toList();

@@ -196,7 +196,7 @@ record HiveServer(Connection connection) implements Catalog {
                 + properties);
     }
 
-    /** The files stay, as they may already be the new table's. */
+    /** Drops the table but keeps its files, which may already be those of the new table. */
     @Override
     public void drop(HiveTable table) {
         rows("ALTER TABLE " + name(table)

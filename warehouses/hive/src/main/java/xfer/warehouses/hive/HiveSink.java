@@ -46,12 +46,15 @@ import xfer.values.process.Closeables;
  * learns of a new table or partition only afterwards.
  */
 final class HiveSink implements Sink<Published> {
-    /** In an order, for create-hive-table. */
+    /** The option with which create-hive-table makes the table and loads no rows. */
     static final String SCHEMA_ONLY = "schema-only";
 
     static final String ALL_TABLES = "all-tables";
 
-    /** Committed with files that Hive does not know of yet, and removed once it does. Only such files are a killed run's. */
+    /**
+     * A marker that is committed with new files, and removed once Hive knows of them. Only files that still have it are taken
+     * for those of a killed run.
+     */
     private static final String UNANNOUNCED = "_xfer-unannounced";
 
     private final Catalog catalog;
@@ -209,7 +212,7 @@ final class HiveSink implements Sink<Published> {
                                 .findFirst()
                                 .orElse(-1))
                 .toList();
-        // HCatalog fills with NULL what the source lacks. A plain load never did.
+        // HCatalog fills a column that the source lacks with NULL. Under --hive-import that is an error.
         if (picks.stream().filter(pick -> pick >= 0).count() < offered.size()
                 || picks.subList(options.hcatalog() ? table.columns().size() : 0, picks.size())
                         .contains(-1)) {
@@ -232,7 +235,7 @@ final class HiveSink implements Sink<Published> {
                 asked == null ? null : asked.droppedDelimiters());
     }
 
-    /** With no table over them, files are somebody's data, such as that of an external table which was dropped. */
+    /** Fails if the folder has files but no table. They are somebody's data, such as that of a dropped external table. */
     private void requireNoStrayFiles(Folder folder) throws IOException {
         if (holdsTable(table.location()) || options.externalFolder().isPresent()) {
             return;
@@ -318,7 +321,9 @@ final class HiveSink implements Sink<Published> {
             List<String> values, Target target, List<HiveWriter.Written> files, Manifest written) throws IOException {
         boolean announced = !creates
                 && (values.isEmpty() || catalog.partition(table, values).isPresent());
-        // An increment goes on from a killed run's files. Any other load brings their rows again.
+        // An increment keeps a killed run's files, and goes on from their mark. Any other load removes them, since it
+        // brings
+        // their rows again.
         Set<String> orphans = announced || written.mark() != null ? Set.of() : unannounced(target.path());
         Folder present = options.overwrites() ? Folder.empty(target.path()) : Folder.read(storage, target.path());
         Folder kept = written.mark() != null ? present.checked(context.checks()) : present.without(orphans);
@@ -362,7 +367,10 @@ final class HiveSink implements Sink<Published> {
         return parts;
     }
 
-    /** Old partitions' files go with their table, or a later load of such a partition would bring their rows back. */
+    /**
+     * Makes the table anew. The old partitions' files are removed too, or a later load of such a partition would bring their
+     * rows back.
+     */
     private void create(List<String> loaded) throws IOException {
         catalog.database(table.database());
         List<String> stale = new ArrayList<>();

@@ -18,7 +18,7 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.file.Layout;
 import xfer.api.file.TextDialect;
-import xfer.formats.Formats;
+import xfer.formats.cells.LogicalTypes;
 
 /**
  * A table, or one of its partitions, as the catalog has it. A column's SQL type is Hive's.
@@ -176,7 +176,7 @@ record HiveTable(
     }
 
     static String typeOf(Type source) {
-        Type type = Formats.logical(source);
+        Type type = LogicalTypes.of(source);
         return switch (type.kind()) {
             case LONG -> "bigint";
             case TIME -> "string";

@@ -28,7 +28,7 @@ import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.api.file.TextDialect;
-import xfer.formats.TypedChunks;
+import xfer.formats.blocks.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 import xfer.values.CellText;

@@ -151,7 +151,7 @@ public final class HiveWriter implements SinkWriter {
         }
     }
 
-    /** Hive would show such a value as NULL, or as another. */
+    /** Refuses a value that Hive would show as NULL, or as a different value. */
     private void check(int index, Batch batch) {
         Column column = all.get(index);
         long unit = column.kind() == Kind.TIMESTAMP ? Calendars.MICROS_PER_DAY : 1;

@@ -101,7 +101,10 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
         return call(client -> client.get_database(name).getLocationUri()).orElseThrow();
     }
 
-    /** The capability only gets a transactional table described, so that it can be refused by name. */
+    /**
+     * Describes a table. It claims to support transactional tables, but only so that it is told of one and can refuse it by
+     * name.
+     */
     private static Table get(ThriftHiveMetastore.Client client, String database, String name) throws TException {
         GetTableRequest request = new GetTableRequest(database, name);
         request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
@@ -190,7 +193,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
         }
     }
 
-    /** The files stay, as they may already be the new table's. */
+    /** Drops the table but keeps its files, which may already be those of the new table. */
     @Override
     public void drop(HiveTable table) throws IOException {
         call(client -> {

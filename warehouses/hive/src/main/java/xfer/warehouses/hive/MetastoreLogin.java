@@ -35,7 +35,7 @@ record MetastoreLogin(Configuration configuration) {
         return Optional.ofNullable(configuration.getTrimmed("hive." + name, configuration.getTrimmed(name)));
     }
 
-    /** Where no site file describes the metastore, it is taken to be as secure as its cluster. */
+    /** Whether the metastore needs a Kerberos login. If no site file says, it does exactly when its cluster does. */
     boolean needed() {
         return setting("metastore.sasl.enabled")
                 .map(Boolean::parseBoolean)

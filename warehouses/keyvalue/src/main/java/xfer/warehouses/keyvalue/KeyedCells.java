@@ -93,7 +93,9 @@ public final class KeyedCells {
                 .map(name -> Names.column(flag, name, source.columns(), Column::name))
                 .toList();
         List<Integer> indexes = key.stream().map(source.columns()::indexOf).toList();
-        // Joined texts can be equal where their parts are not, and a text may be empty.
+        // The source's key makes row keys unique unless several columns with text are joined, since joined texts can be
+        // equal
+        // where their parts are not.
         boolean unique = !source.primaryKey().isEmpty()
                 && Set.copyOf(key.stream().map(Column::name).toList()).equals(Set.copyOf(source.primaryKey()))
                 && (key.size() == 1

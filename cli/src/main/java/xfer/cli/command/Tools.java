@@ -1,4 +1,4 @@
-package xfer.cli;
+package xfer.cli.command;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,23 +9,6 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import xfer.api.XferException;
 import xfer.cli.args.LegacyFlags;
-import xfer.cli.command.CodegenCommand;
-import xfer.cli.command.CopyCommand;
-import xfer.cli.command.CreateHiveTableCommand;
-import xfer.cli.command.EvalCommand;
-import xfer.cli.command.ExportCommand;
-import xfer.cli.command.HelpCommand;
-import xfer.cli.command.ImportAllTablesCommand;
-import xfer.cli.command.ImportCommand;
-import xfer.cli.command.InspectCommand;
-import xfer.cli.command.JobCommand;
-import xfer.cli.command.ListDatabasesCommand;
-import xfer.cli.command.ListTablesCommand;
-import xfer.cli.command.MergeCommand;
-import xfer.cli.command.MetastoreCommand;
-import xfer.cli.command.VerifyCommand;
-import xfer.cli.command.VersionCommand;
-import xfer.cli.command.WarehouseFlags;
 import xfer.values.text.Names;
 
 /** The registration of every tool. Only the one that runs is parsed by picocli, which keeps start-up short. */
@@ -51,12 +34,12 @@ public final class Tools {
         ALL.put("version", VersionCommand::new);
     }
 
-    /** Sqoop's other tool. */
+    /** The tools of Sqoop that xfer does not have. */
     private static final List<String> MISSING = List.of("import-mainframe");
 
     private Tools() {}
 
-    static List<String> names() {
+    public static List<String> names() {
         return Stream.concat(ALL.keySet().stream(), MISSING.stream()).toList();
     }
 
@@ -66,7 +49,8 @@ public final class Tools {
             throw XferException.usage(
                     MISSING.contains(name)
                             ? "xfer does not have Sqoop's " + name + " tool."
-                            : // Any other word could be a URL or a password.
+                            : // A word that does not look like a tool's name is not shown, since it could be a URL or a
+                            // password.
                             "There is no tool " + (name.matches("[a-z-]{1,30}") ? name : "of that name") + "."
                                     + Names.suggestion(name, ALL.keySet()) + " See xfer help.");
         }

@@ -1,4 +1,4 @@
-package xfer.cli;
+package xfer.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -25,8 +25,6 @@ import xfer.backend.local.LocalBackend;
 import xfer.cli.args.Arguments;
 import xfer.cli.args.LegacyFlags;
 import xfer.cli.args.OptionsFile;
-import xfer.cli.args.SiteDefaults;
-import xfer.cli.command.Reports;
 import xfer.cli.handoff.HadoopSetup;
 import xfer.cli.handoff.HandOff;
 import xfer.databases.Databases;
@@ -176,7 +174,7 @@ public final class Invocation {
         }
         if (words.contains("--json")) {
             json = new TreeMap<>();
-        } // a mistake in the other flags is reported too
+        } // set early, so that a mistake in the other flags is reported as JSON too
         CommandLine line = Tools.commandLine(Arguments.tool(words.get(0)));
         SiteDefaults.applyTo(line);
         try {
@@ -203,7 +201,7 @@ public final class Invocation {
         boolean later = failure.category() == XferException.Category.TRY_LATER;
         if (later) {
             conclude();
-        } // other tables may have been committed
+        } // the summary is printed, since other tables may have been committed
         if (verbose) {
             say(failure.trace());
         }
@@ -231,7 +229,7 @@ public final class Invocation {
         }
     }
 
-    /** Schedulers read the application's id while the job runs. */
+    /** Prints a line at once, since schedulers read the application's id while the job runs. */
     private void announce(String line) {
         say(line);
         err.flush();
@@ -242,7 +240,7 @@ public final class Invocation {
     }
 
     /** On Ctrl-C or SIGTERM, lets the run clean up. If it was too late to stop a commit, the exit status says that it is done. */
-    void interrupt() {
+    public void interrupt() {
         if (!status.isDone()
                 && run.interrupt()
                 && status.completeOnTimeout(1, Run.CLEAN_UP_SECONDS, TimeUnit.SECONDS)

@@ -1,4 +1,4 @@
-package xfer.formats;
+package xfer.formats.cells;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;

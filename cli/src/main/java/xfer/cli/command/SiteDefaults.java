@@ -1,4 +1,4 @@
-package xfer.cli.args;
+package xfer.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,11 +11,11 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import xfer.api.XferException;
-import xfer.cli.Tools;
+import xfer.cli.args.UserFiles;
 import xfer.values.text.Names;
 
 /** Default flags from one properties file: "num-mappers=8" for every tool, "import.num-mappers=8" for one. */
-public final class SiteDefaults {
+final class SiteDefaults {
     private static final String DEFAULT_FILE = "/etc/xfer/xfer.properties";
 
     private SiteDefaults() {}
@@ -28,7 +28,7 @@ public final class SiteDefaults {
         String file = requireNonNullElse(named, DEFAULT_FILE);
         Map<String, String> defaults = UserFiles.properties("the configuration file", file);
         if (defaults.keySet().stream().anyMatch(key -> !keys(line).contains(key))) {
-            // Only now is it worth building every other tool's flags.
+            // Some key is not this tool's. Building every other tool's flags is slow, so it is done only in this case.
             Set<String> known = Tools.all().getSubcommands().values().stream()
                     .flatMap(tool -> keys(tool).stream())
                     .collect(Collectors.toSet());

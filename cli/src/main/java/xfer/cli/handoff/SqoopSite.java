@@ -1,4 +1,4 @@
-package xfer.cli.args;
+package xfer.cli.handoff;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +14,6 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import xfer.api.XferException;
-import xfer.cli.handoff.HadoopSetup;
 
 /** The properties of an existing sqoop-site.xml, which count as -D ones. */
 public final class SqoopSite {

@@ -1,4 +1,4 @@
-package xfer.cli;
+package xfer.cli.command;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;

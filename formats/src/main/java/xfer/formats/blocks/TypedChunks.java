@@ -1,4 +1,4 @@
-package xfer.formats;
+package xfer.formats.blocks;
 
 import java.io.IOException;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ import xfer.values.Misfits;
 import xfer.values.SqoopTypes;
 import xfer.values.text.Failures;
 
-/** Turns the batches of a file that has its own types into pieces in the types of the load's columns. */
+/** Turns the batches of a file that has its own types into chunks in the types of the sink's columns. */
 public final class TypedChunks {
     private final SourceFile file;
     private final List<Column> columns;
@@ -45,15 +45,15 @@ public final class TypedChunks {
         return millis != null ? millis : Cast.of(from, to, options.conventions(file.layout()));
     }
 
-    /** The batch is the piece's from now on. */
+    /** A chunk for rows that are decoded already. It keeps the batch, which the caller must not reuse. */
     public ChunkReader.Pending pending(Batch read) {
         return new ChunkReader.Pending(2 * read.memory(), () -> convert(read));
     }
 
-    /** For a block of so many rows and about so many bytes, which is decoded along with its conversion. */
+    /** A chunk for a block of so many rows and about so many bytes, which is decoded on a parser's thread. */
     public ChunkReader.Pending pending(long rows, long bytes, Callable<Batch> decode) throws IOException {
         if (rows > maxBlock / 4 / Math.max(1, file.fieldCount())) {
-            throw Formats.tooLarge("a block of " + rows + " records", maxBlock);
+            throw Failures.tooLarge("a block of " + rows + " records", maxBlock);
         }
         return new ChunkReader.Pending(
                 bytes + 18 * Math.max(0, Math.min(rows, Integer.MAX_VALUE)) * file.fieldCount(), () -> {

@@ -1,4 +1,4 @@
-package xfer.formats;
+package xfer.formats.cells;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.util.Objects;
 import xfer.api.data.Bytes;
 import xfer.api.data.Vector;
+import xfer.values.text.Failures;
 
 /** A place in a block of binary records. Reading past its end throws an {@link IndexOutOfBoundsException}. */
 public final class Cursor {
@@ -48,7 +49,7 @@ public final class Cursor {
     /** A block of a file, which is refused before it is read if it is too large. */
     public static byte[] block(InputStream in, long count, int limit) throws IOException {
         if (count > limit) {
-            throw Formats.tooLarge("a block", limit);
+            throw Failures.tooLarge("a block", limit);
         }
         return read(in, count);
     }

@@ -1,4 +1,4 @@
-package xfer.formats;
+package xfer.formats.cells;
 
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -30,7 +30,7 @@ public record SparkCalendar(Map<String, String> metadata) {
         return metadata.containsKey(PREFIX + "legacyINT96") || before("3.1");
     }
 
-    /** The oldest releases recorded their schema, but not their version. */
+    /** Whether a Spark before this version wrote the file. The oldest releases recorded their schema, but not their version. */
     private boolean before(String release) {
         String version = metadata.get(PREFIX + "version");
         return version == null

@@ -1,4 +1,4 @@
-package xfer.cli;
+package xfer.cli.command;
 
 import java.io.IOException;
 import java.sql.SQLException;

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.formats.blocks;
+
+import org.jspecify.annotations.NullMarked;

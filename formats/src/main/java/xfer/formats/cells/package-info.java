@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.formats.cells;
+
+import org.jspecify.annotations.NullMarked;

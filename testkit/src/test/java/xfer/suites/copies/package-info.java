@@ -1,0 +1,2 @@
+/** Copies from one database to another. */
+package xfer.suites.copies;
