@@ -1,14 +1,18 @@
 package xfer.formats.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.file.DataFileStream;
 import org.jspecify.annotations.Nullable;
 import xfer.core.data.Batch;
 import xfer.core.data.Column;
@@ -23,37 +27,26 @@ import xfer.formats.TypedPieces;
 
 /** Reads a container file's header, then its blocks, whose records any thread may decode. */
 final class AvroBlocks implements Closeable {
-    private final BufferedInputStream in;
+    private final GuardedInput in;
+    private final PackedBlocks blocks;
     private final AvroSchema schema;
     private final BlockCodec codec;
-    private final byte[] marker;
     private final SparkCalendar calendar;
 
-    AvroBlocks(Storage storage, String path) throws IOException {
-        this.in = new BufferedInputStream(storage.open(path));
+    AvroBlocks(Storage storage, String path, int maxBlock) throws IOException {
+        this.in = new GuardedInput(storage.open(path), maxBlock);
         try {
-            Cursor.read(in, AvroFormat.MAGIC.length);
+            in.checkHeader();
+            this.blocks = PackedBlocks.open(in);
             Map<String, String> metadata = new HashMap<>();
-            for (long count = Varints.read(in); count != 0; count = Varints.read(in)) {
-                if (count < 0) {
-                    Varints.read(in); // the entries' size in bytes
-                }
-                for (long i = 0; i < Math.abs(count); i++) {
-                    metadata.put(text(), text());
-                }
-            }
+            blocks.getMetaKeys().forEach(key -> metadata.put(key, new String(blocks.getMeta(key), UTF_8)));
             this.calendar = new SparkCalendar(metadata);
-            this.marker = Cursor.read(in, Formats.MARKER_BYTES);
-            this.codec = BlockCodec.named(metadata.getOrDefault(AvroFormat.CODEC, "null"));
-            this.schema = new AvroSchema(metadata.getOrDefault(AvroFormat.SCHEMA, ""), path);
+            this.codec = BlockCodec.named(metadata.getOrDefault(DataFileConstants.CODEC, "null"));
+            this.schema = new AvroSchema(blocks.getSchema(), path);
         } catch (IOException | RuntimeException e) {
             in.close();
             throw e;
         }
-    }
-
-    private String text() throws IOException {
-        return new String(Cursor.read(in, Varints.read(in)), UTF_8);
     }
 
     FileFormat.Schema schema() {
@@ -65,14 +58,11 @@ final class AvroBlocks implements Closeable {
         return new PieceReader() {
             @Override
             public @Nullable Pending next() throws IOException {
-                if (Formats.atEnd(in)) {
+                if (!in.takeBlock()) {
                     return null;
                 }
-                long rows = Varints.read(in);
-                byte[] packed = Cursor.block(in, Varints.read(in), pieces.maxBlock());
-                if (!Arrays.equals(Cursor.read(in, marker.length), marker)) {
-                    throw new IOException("it is damaged: a block does not end with the file's marker");
-                }
+                byte[] packed = blocks.copyOfNext();
+                long rows = blocks.getBlockCount();
                 // Unpacked here, since only then is it known how much of the readers' memory it takes.
                 byte[] block = codec.decompress(packed, pieces.maxBlock());
                 return pieces.pending(rows, block.length, () -> decode(decoders, block, rows));
@@ -106,5 +96,49 @@ final class AvroBlocks implements Closeable {
     @Override
     public void close() throws IOException {
         in.close();
+    }
+
+    /** The library's reader, told that there is no codec, so that it leaves blocks packed. */
+    private static final class PackedBlocks extends DataFileStream<Object> {
+        private PackedBlocks(GuardedInput in) throws IOException {
+            super(in, NoDatums.INSTANCE);
+        }
+
+        static PackedBlocks open(GuardedInput in) throws IOException {
+            try {
+                return new PackedBlocks(in);
+            } catch (IOException | RuntimeException e) {
+                boolean schema = e instanceof RuntimeException
+                        || String.valueOf(e.getMessage()).endsWith(DataFileConstants.SCHEMA);
+                throw new IOException(schema ? "its schema is damaged" : e.getMessage(), e);
+            }
+        }
+
+        @Override
+        public @Nullable String getMetaString(String key) {
+            return key.equals(DataFileConstants.CODEC) ? null : super.getMetaString(key);
+        }
+
+        /** The library takes a block of no records for the end of the file, so the input decides where that is. */
+        @Override
+        @SuppressWarnings("ReturnValueIgnored") // called to read the block
+        public boolean hasNext() {
+            super.hasNext();
+            return true;
+        }
+
+        byte[] copyOfNext() throws IOException {
+            try {
+                ByteBuffer reused = nextBlock();
+                int from = reused.arrayOffset() + reused.position();
+                return Arrays.copyOfRange(reused.array(), from, from + reused.remaining());
+            } catch (AvroRuntimeException e) {
+                String reason =
+                        String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+                throw new IOException(
+                        reason.replace("Invalid sync!", "it is damaged: a block does not end with the file's marker"),
+                        e);
+            }
+        }
     }
 }

@@ -21,11 +21,9 @@ import xfer.formats.TypedPieces;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 
-/** Avro's container files. Batches are encoded directly: the library's writer takes an object for every value. */
+/** Avro's container files, through its library. Cells are coded here: the library takes an object for every value. */
 public final class AvroFormat implements FileFormat {
     static final byte[] MAGIC = {'O', 'b', 'j', 1};
-    static final String SCHEMA = "avro.schema";
-    static final String CODEC = "avro.codec";
 
     @Override
     public String name() {
@@ -39,7 +37,7 @@ public final class AvroFormat implements FileFormat {
 
     @Override
     public String suffix(Layout layout) {
-        new BlockCodec(Codec.of(layout)).name();
+        new BlockCodec(Codec.of(layout)); // refuses lz4
         return ".avro";
     }
 
@@ -67,7 +65,8 @@ public final class AvroFormat implements FileFormat {
     @Override
     public PieceReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
-        return new AvroBlocks(storage, file.path()).pieces(new TypedPieces(file, columns, options));
+        TypedPieces pieces = new TypedPieces(file, columns, options);
+        return new AvroBlocks(storage, file.path(), pieces.maxBlock()).pieces(pieces);
     }
 
     @Override
@@ -77,7 +76,7 @@ public final class AvroFormat implements FileFormat {
 
     @Override
     public Schema schema(Storage storage, Storage.Entry file) throws IOException {
-        try (AvroBlocks blocks = new AvroBlocks(storage, file.path())) {
+        try (AvroBlocks blocks = new AvroBlocks(storage, file.path(), GuardedInput.HEADER_ONLY)) {
             return blocks.schema();
         }
     }

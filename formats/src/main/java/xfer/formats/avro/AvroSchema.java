@@ -1,24 +1,20 @@
 package xfer.formats.avro;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
-import xfer.core.Json;
+import org.apache.avro.LogicalType;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
 import xfer.core.Names;
 import xfer.core.XferException;
 import xfer.core.data.Column;
@@ -29,7 +25,7 @@ import xfer.core.file.Layout;
 import xfer.formats.Cursor;
 import xfer.formats.RowCoding;
 
-/** A flat Avro record: its JSON from columns, and the columns and their decoders from any program's JSON. */
+/** A flat Avro record: its schema from columns, and the columns and their decoders from any program's schema. */
 public final class AvroSchema {
     /** How Sqoop's schemas describe themselves. */
     private static final String SQOOP = "Sqoop import of ";
@@ -40,31 +36,21 @@ public final class AvroSchema {
     private final List<Field> fields = new ArrayList<>();
     private final boolean sqoopTypes;
 
-    /** Enums and fixed types are described once, and named after that. A name may leave out the namespace that it is used in. */
-    private final Map<String, Map<?, ?>> named = new HashMap<>();
-
-    private final String namespace;
-
-    AvroSchema(String json, String path) throws IOException {
-        Map<String, Object> record = json.strip().startsWith("{") ? Json.readMap(json) : Map.of();
-        if (!(record.get("fields") instanceof List<?> all) || all.isEmpty()) {
+    AvroSchema(Schema record, String path) {
+        if (record.getType() != Schema.Type.RECORD || record.getFields().isEmpty()) {
             throw XferException.failed(
                     path + " holds Avro values that are not records. Write it with a record schema.");
         }
-        this.namespace = fullName(record, "").replaceFirst("\\.?[^.]*$", "");
-        for (Object each : all) {
-            if (!(each instanceof Map<?, ?> field)) {
-                throw new IOException("its schema is damaged");
-            }
-            String name = String.valueOf(field.containsKey("columnName") ? field.get("columnName") : field.get("name"));
+        for (Schema.Field field : record.getFields()) {
+            String name = requireNonNullElse(field.getProp("columnName"), field.name());
             fields.add(
-                    field(name, field.get("type"))
+                    field(name, field.schema())
                             .orElseThrow(
                                     () -> XferException.failed(
                                             "Column " + name + " of " + path
                                                     + " is a list, a map, a record, a union of types or in nanoseconds. Flatten it, or write it as text.")));
         }
-        this.sqoopTypes = String.valueOf(record.get("doc")).startsWith(SQOOP);
+        this.sqoopTypes = String.valueOf(record.getDoc()).startsWith(SQOOP);
     }
 
     FileFormat.Schema schema() {
@@ -75,84 +61,61 @@ public final class AvroSchema {
         return fields.stream().map(Field::decoder).toArray(RowCoding.Decoder[]::new);
     }
 
-    /** Each field has a name that Avro allows, and its column's own beside it. */
     public static String json(List<Column> columns, Layout layout) {
+        return of(columns, layout).toString();
+    }
+
+    /** Each field has a name that Avro allows, and its column's own beside it. */
+    static Schema of(List<Column> columns, Layout layout) {
         Set<String> taken = new HashSet<>();
-        List<Map<String, @Nullable Object>> fields = new ArrayList<>();
+        List<Schema.Field> fields = new ArrayList<>();
         for (Column column : columns) {
-            fields.add(new TreeMap<>(Map.of(
-                    "name",
-                    Names.unique(name(column.name()), taken),
-                    "type",
-                    List.of("null", type(column.type())),
-                    "columnName",
-                    column.name())));
+            Schema type = Schema.createUnion(Schema.create(Schema.Type.NULL), type(column.type()));
+            Schema.Field field = new Schema.Field(
+                    Names.unique(name(column.name()), taken), type, null, Schema.Field.NULL_DEFAULT_VALUE);
+            field.addProp("columnName", column.name());
+            fields.add(field);
         }
         String name = requireNonNullElse(layout.recordName(), "record");
-        return "{\"type\":\"record\",\"name\":" + Json.line(name(name).replaceFirst("^(bytes|string|record)$", "_$1"))
-                + (layout.sqoopTypes() ? ",\"doc\":" + Json.line(SQOOP + name) : "")
-                + fields.stream()
-                        .map(field -> Json.line(field).replaceFirst("}$", ",\"default\":null}"))
-                        .collect(joining(",", ",\"fields\":[", "]}"));
+        String doc = layout.sqoopTypes() ? SQOOP + name : null;
+        return Schema.createRecord(name(name).replaceFirst("^(bytes|string|record)$", "_$1"), doc, null, false, fields);
     }
 
     private static String name(String text) {
         return Names.javaIdentifier(text).replaceAll("\\W", "_");
     }
 
-    private static Object type(Type type) {
+    private static Schema type(Type type) {
         return switch (type.kind()) {
-            case FLAG -> "int";
-            case BINARY -> "bytes";
-            case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING -> type.toString();
-            case DECIMAL ->
-                new TreeMap<>(Map.of(
-                        "type",
-                        "bytes",
-                        "logicalType",
-                        "decimal",
-                        "precision",
-                        type.precision(),
-                        "scale",
-                        type.scale()));
-            case DATE -> logical("int", "date");
-            case TIME -> logical("long", "time-micros");
-            case TIMESTAMP -> logical("long", "local-timestamp-micros");
-            case INSTANT -> logical("long", "timestamp-micros");
+            case FLAG -> Schema.create(Schema.Type.INT);
+            case BINARY -> Schema.create(Schema.Type.BYTES);
+            case BOOLEAN, INT, LONG, FLOAT, DOUBLE, STRING ->
+                Schema.create(Schema.Type.valueOf(type.kind().name()));
+            case DECIMAL -> logical(Schema.Type.BYTES, LogicalTypes.decimal(type.precision(), type.scale()));
+            case DATE -> logical(Schema.Type.INT, LogicalTypes.date());
+            case TIME -> logical(Schema.Type.LONG, LogicalTypes.timeMicros());
+            case TIMESTAMP -> logical(Schema.Type.LONG, LogicalTypes.localTimestampMicros());
+            case INSTANT -> logical(Schema.Type.LONG, LogicalTypes.timestampMicros());
         };
     }
 
-    private static Map<String, String> logical(String type, String name) {
-        return new TreeMap<>(Map.of("type", type, "logicalType", name));
+    private static Schema logical(Schema.Type stored, LogicalType meaning) {
+        return meaning.addToSchema(Schema.create(stored));
     }
 
-    private static String fullName(Map<?, ?> type, String enclosing) {
-        String name = String.valueOf(type.get("name"));
-        String space = type.get("namespace") instanceof String own ? own : enclosing;
-        return name.contains(".") || space.isEmpty() ? name : space + "." + name;
-    }
-
-    private Optional<Field> field(String name, @Nullable Object type) {
-        if (type instanceof Map<?, ?> described) {
-            if (described.containsKey("name")) {
-                named.put(fullName(described, namespace), described);
-            }
-            return plain(name, described);
+    private static Optional<Field> field(String name, Schema type) {
+        if (!type.isUnion()) {
+            return plain(name, type);
         }
-        if (!(type instanceof List<?> union)) {
-            return plain(
-                    name,
-                    named.getOrDefault(
-                            namespace + "." + type,
-                            named.getOrDefault(String.valueOf(type), Map.of("type", String.valueOf(type)))));
-        }
-        List<?> others = union.stream().filter(branch -> !"null".equals(branch)).toList();
-        long absent = union.indexOf("null");
+        List<Schema> others =
+                type.getTypes().stream().filter(branch -> !branch.isNullable()).toList();
+        int branches = type.getTypes().size();
+        long absent = requireNonNullElse(type.getIndexNamed("null"), -1);
         return others.size() != 1
                 ? Optional.empty()
-                : field(name, others.get(0))
+                : plain(name, others.get(0))
                         .map(value -> new Field(value.column(), (in, out, row) -> {
-                            if (Objects.checkIndex(Varints.read(in), union.size()) == absent) {
+                            if (Objects.checkIndex(Varints.read(in), branches) == absent) {
                                 out.setNull(row);
                             } else {
                                 value.decoder().read(in, out, row);
@@ -160,41 +123,39 @@ public final class AvroSchema {
                         }));
     }
 
-    private static Optional<Field> plain(String name, Map<?, ?> type) {
-        String logical = String.valueOf(type.get("logicalType"));
+    private static Optional<Field> plain(String name, Schema type) {
+        String logical = String.valueOf(type.getProp("logicalType"));
         BiFunction<Kind, RowCoding.Decoder, Field> of =
                 (kind, decoder) -> new Field(new Column(name, Type.of(kind), ""), decoder);
         long unit = logical.endsWith("-millis") ? 1000 : 1;
         return Optional.ofNullable(
-                switch (String.valueOf(type.get("type"))) {
-                    case "null" -> of.apply(Kind.STRING, (in, out, row) -> out.setNull(row));
-                    case "boolean" ->
+                switch (type.getType()) {
+                    case NULL -> of.apply(Kind.STRING, (in, out, row) -> out.setNull(row));
+                    case BOOLEAN ->
                         of.apply(Kind.BOOLEAN, (in, out, row) -> out.set(row, Objects.checkIndex(in.next(), 2)));
-                    case "int", "long" ->
+                    case INT, LONG ->
                         logical.endsWith("-nanos")
                                 ? null
                                 : of.apply(
-                                        integerKind(logical, "int".equals(type.get("type"))),
+                                        integerKind(logical, type.getType() == Schema.Type.INT),
                                         (in, out, row) -> out.set(row, Math.multiplyExact(Varints.read(in), unit)));
-                    case "float" ->
+                    case FLOAT ->
                         of.apply(
                                 Kind.FLOAT,
                                 (in, out, row) ->
                                         out.set(row, Integer.reverseBytes((int) in.bigEndian(Integer.BYTES))));
-                    case "double" ->
+                    case DOUBLE ->
                         of.apply(
                                 Kind.DOUBLE,
                                 (in, out, row) -> out.set(row, Long.reverseBytes(in.bigEndian(Long.BYTES))));
-                    case "string" -> of.apply(Kind.STRING, (in, out, row) -> in.bytes(Varints.read(in), out, row));
-                    case "enum" ->
-                        type.get("symbols") instanceof List<?> symbols
-                                ? of.apply(
-                                        Kind.STRING,
-                                        (in, out, row) ->
-                                                out.setText(row, String.valueOf(symbols.get((int) Varints.read(in)))))
-                                : null;
-                    case "bytes", "fixed" -> bytes(name, type, logical);
-                    default -> null;
+                    case STRING -> of.apply(Kind.STRING, (in, out, row) -> in.bytes(Varints.read(in), out, row));
+                    case ENUM ->
+                        of.apply(
+                                Kind.STRING,
+                                (in, out, row) ->
+                                        out.setText(row, type.getEnumSymbols().get((int) Varints.read(in))));
+                    case BYTES, FIXED -> bytes(name, type, logical);
+                    case RECORD, ARRAY, MAP, UNION -> null;
                 });
     }
 
@@ -208,14 +169,14 @@ public final class AvroSchema {
         };
     }
 
-    private static Field bytes(String name, Map<?, ?> type, String logical) {
-        ToLongFunction<Cursor> size = type.get("size") instanceof Integer fixed ? in -> fixed : Varints::read;
-        if (!logical.equals("decimal") || !(type.get("precision") instanceof Integer precision)) {
+    private static Field bytes(String name, Schema type, String logical) {
+        ToLongFunction<Cursor> size = type.getType() == Schema.Type.FIXED ? in -> type.getFixedSize() : Varints::read;
+        if (!logical.equals("decimal") || !(type.getObjectProp("precision") instanceof Integer precision)) {
             return new Field(
                     new Column(name, Type.of(Kind.BINARY), ""),
                     (in, out, row) -> in.bytes(size.applyAsLong(in), out, row));
         }
-        int scale = type.get("scale") instanceof Integer given ? given : 0;
+        int scale = type.getObjectProp("scale") instanceof Integer given ? given : 0;
         Type decimal = Type.decimal(precision, scale);
         return new Field(new Column(name, decimal, ""), (in, out, row) -> {
             long length = size.applyAsLong(in);

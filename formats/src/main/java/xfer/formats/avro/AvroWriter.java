@@ -1,11 +1,12 @@
 package xfer.formats.avro;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.io.DirectBinaryEncoder;
 import xfer.core.data.Batch;
 import xfer.core.data.Bytes;
 import xfer.core.data.Column;
@@ -18,32 +19,22 @@ import xfer.formats.Formats;
 import xfer.formats.RowCoding;
 import xfer.formats.codec.Codec;
 
-/** Writes rows in blocks, each followed by the file's marker. */
+/** Encodes rows for Avro's container writer. */
 final class AvroWriter implements BatchWriter {
     private static final int BLOCK = 256 << 10;
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-    private final OutputStream out;
-    private final BlockCodec codec;
+    private final DataFileWriter<Object> file = new DataFileWriter<>(NoDatums.INSTANCE);
     private final RowCoding coding;
-    private final byte[] marker = Formats.marker();
     private final Bytes block = new Bytes(4096);
     private int rows;
 
     AvroWriter(OutputStream out, List<Column> columns, Layout layout) throws IOException {
-        this.out = out;
-        this.codec = new BlockCodec(Codec.of(layout));
         this.coding = new RowCoding("Avro", columns, AvroWriter::encoder, 2, 0);
-        Bytes header = new Bytes(1024);
-        header.add(AvroFormat.MAGIC);
-        Varints.add(2, header);
-        for (String text :
-                List.of(AvroFormat.CODEC, codec.name(), AvroFormat.SCHEMA, AvroSchema.json(columns, layout))) {
-            byte[] bytes = text.getBytes(UTF_8);
-            Varints.addBytes(bytes, 0, bytes.length, header);
-        }
-        Varints.add(0, header);
-        header.add(marker);
-        out.write(header.array, 0, header.length);
+        file.setFlushOnEveryBlock(false);
+        file.setCodec(new BlockCodec(Codec.of(layout)).factory())
+                .setEncoder(Skipping::new)
+                .create(AvroSchema.of(columns, layout), out, Formats.marker());
     }
 
     private static RowCoding.Encoder encoder(Column column) {
@@ -90,18 +81,29 @@ final class AvroWriter implements BatchWriter {
         }
     }
 
+    /**
+     * The library counts one record for each call, and takes three locks to append it, which slows a native import by an eighth. So all
+     * calls for a block but the last are empty, and that one brings the bytes.
+     */
     @Override
     public void finish() throws IOException {
-        if (rows > 0) {
-            Bytes packed = codec.compress(block);
-            Bytes counts = new Bytes(32);
-            Varints.add(rows, counts);
-            Varints.add(packed.length, counts);
-            packed.add(marker);
-            out.write(counts.array, 0, counts.length);
-            out.write(packed.array, 0, packed.length);
+        for (; rows > 0; rows--) {
+            file.appendEncoded(rows > 1 ? NOTHING : ByteBuffer.wrap(block.array, 0, block.length));
         }
+        file.flush();
         block.clear();
-        rows = 0;
+    }
+
+    private static final class Skipping extends DirectBinaryEncoder {
+        Skipping(OutputStream out) {
+            super(out);
+        }
+
+        @Override
+        public void writeFixed(ByteBuffer bytes) throws IOException {
+            if (bytes.hasRemaining()) {
+                super.writeFixed(bytes);
+            }
+        }
     }
 }

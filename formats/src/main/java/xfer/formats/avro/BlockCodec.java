@@ -1,22 +1,18 @@
 package xfer.formats.avro;
 
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Locale;
 import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
+import org.apache.avro.file.CodecFactory;
 import org.xerial.snappy.Snappy;
 import xfer.core.XferException;
-import xfer.core.data.Bytes;
-import xfer.formats.Cursor;
 import xfer.formats.Formats;
 import xfer.formats.codec.Codec;
 
-/** A codec as Avro frames it. */
+/** A codec as Avro frames it. Blocks are unpacked here, since the library has only one size limit for the whole process. */
 record BlockCodec(Codec codec) {
     BlockCodec {
         if (codec == Codec.LZ4) {
@@ -32,34 +28,14 @@ record BlockCodec(Codec codec) {
         return new BlockCodec(Codec.named(name));
     }
 
-    String name() {
+    CodecFactory factory() {
         return switch (codec) {
-            case NONE -> "null";
-            case GZIP, DEFLATE -> "deflate";
-            case ZSTD -> "zstandard";
-            default -> codec.name().toLowerCase(Locale.ROOT);
+            case GZIP, DEFLATE -> CodecFactory.deflateCodec(Codec.ZLIB_LEVEL);
+            case SNAPPY -> CodecFactory.snappyCodec();
+            case BZIP2 -> CodecFactory.bzip2Codec();
+            case ZSTD -> CodecFactory.zstandardCodec(CodecFactory.DEFAULT_ZSTANDARD_LEVEL);
+            case NONE, LZ4 -> CodecFactory.nullCodec();
         };
-    }
-
-    Bytes compress(Bytes block) throws IOException {
-        if (codec == Codec.NONE) {
-            return block;
-        }
-        Bytes packed = new Bytes(0);
-        if (codec == Codec.SNAPPY) {
-            packed.length = Snappy.compress(
-                    block.array, 0, block.length, packed.reserve(Snappy.maxCompressedLength(block.length)), 0);
-            Cursor.addBigEndian(checksum(block.array, block.length), Integer.BYTES, packed);
-        } else if (name().equals("deflate")) {
-            ByteArrayOutputStream deflated = new ByteArrayOutputStream();
-            try (OutputStream out = Codec.deflating(deflated, true)) {
-                out.write(block.array, 0, block.length);
-            }
-            packed.add(deflated.toByteArray());
-        } else {
-            packed.add(codec.compress(block));
-        }
-        return packed;
     }
 
     byte[] decompress(byte[] block, int limit) throws IOException {
@@ -82,16 +58,12 @@ record BlockCodec(Codec codec) {
             }
             byte[] plain = new byte[size];
             Snappy.uncompress(block, 0, length, plain, 0);
-            if (checksum(plain, plain.length) == ByteBuffer.wrap(block).getInt(length)) {
+            CRC32 crc = new CRC32();
+            crc.update(plain);
+            if ((int) crc.getValue() == ByteBuffer.wrap(block).getInt(length)) {
                 return plain;
             }
         }
         throw new IOException("a block fails its checksum");
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32 crc = new CRC32();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
     }
 }

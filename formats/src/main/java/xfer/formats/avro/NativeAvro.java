@@ -1,0 +1,44 @@
+package xfer.formats.avro;
+
+import com.oracle.svm.core.annotate.Alias;
+import com.oracle.svm.core.annotate.Substitute;
+import com.oracle.svm.core.annotate.TargetClass;
+import org.apache.avro.file.Codec;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.file.SnappyCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Changes to Avro's library in the native image. Its list of codecs would need xz, and unpack Snappy's library in every run. */
+@TargetClass(CodecFactory.class)
+final class NativeAvro {
+    @Substitute
+    static @Nullable CodecFactory xzCodec(int level) {
+        return null;
+    }
+
+    @Substitute
+    static CodecFactory snappyCodec() {
+        return new LazySnappy();
+    }
+
+    static final class LazySnappy extends CodecFactory {
+        @Override
+        protected Codec createInstance() {
+            return (Codec) (Object) new Snappy();
+        }
+    }
+
+    @TargetClass(SnappyCodec.class)
+    static final class Snappy {
+        @Alias
+        Snappy() {}
+    }
+
+    /** {@link AvroWriter} ends each block itself, and this check takes a lock for every record. */
+    @TargetClass(DataFileWriter.class)
+    static final class Writer {
+        @Substitute
+        void writeIfBlockFull() {}
+    }
+}
