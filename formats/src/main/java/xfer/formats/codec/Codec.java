@@ -124,7 +124,7 @@ public enum Codec {
                         def.setLevel(ZLIB_LEVEL);
                     }
                 };
-            case DEFLATE -> deflating(kept, false);
+            case DEFLATE -> deflating(kept);
             case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(kept, BUFFER));
             case SNAPPY -> new SnappyHadoopStreams().createOutputStream(new BufferedOutputStream(kept));
             case LZ4 -> new Lz4HadoopStreams().createOutputStream(new BufferedOutputStream(kept));
@@ -132,9 +132,8 @@ public enum Codec {
         };
     }
 
-    /** Bare, it has neither zlib's header nor its checksum. */
-    public static OutputStream deflating(OutputStream out, boolean bare) {
-        return new DeflaterOutputStream(out, new Deflater(ZLIB_LEVEL, bare), BUFFER) {
+    private static OutputStream deflating(OutputStream out) {
+        return new DeflaterOutputStream(out, new Deflater(ZLIB_LEVEL), BUFFER) {
             @Override
             public void close() throws IOException {
                 super.close();

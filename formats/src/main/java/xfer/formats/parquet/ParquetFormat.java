@@ -57,16 +57,17 @@ public final class ParquetFormat implements FileFormat {
     /** Sqoop reads Parquet through Kite, which knows a folder only by these. */
     @Override
     public Map<String, String> companions(List<Column> columns, Layout layout) {
+        if (!layout.sqoopTypes()) {
+            return Map.of();
+        }
         String schema = AvroSchema.json(columns, layout);
-        return !layout.sqoopTypes()
-                ? Map.of()
-                : Map.of(
-                        ".metadata/descriptor.properties",
-                        "version=1\nformat=parquet\n",
-                        ".metadata/schema.avsc",
-                        schema,
-                        ".metadata/schemas/1.avsc",
-                        schema);
+        return Map.of(
+                ".metadata/descriptor.properties",
+                "version=1\nformat=parquet\n",
+                ".metadata/schema.avsc",
+                schema,
+                ".metadata/schemas/1.avsc",
+                schema);
     }
 
     @Override
