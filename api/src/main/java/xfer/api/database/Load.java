@@ -1,24 +1,19 @@
 package xfer.api.database;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import xfer.api.Tagged;
 import xfer.api.data.Column;
 
 /**
  * What to do with each record.
  *
- * @param table null for a call
- * @param call the statement that calls a procedure, with a placeholder for each column
  * @param keys the names of the columns that find the rows to update
  * @param declarations for each column that is loaded from the source, what {@link TargetCatalog#guard} takes
  * @param neverNull the keys in which a NULL makes a bad record
  */
 public record Load(
         Action action,
-        @Nullable Table table,
-        @Nullable String call,
+        Recipient recipient,
         List<Column> columns,
         List<String> keys,
         List<String> declarations,
@@ -31,22 +26,31 @@ public record Load(
         CALL
     }
 
+    /** What takes the records. */
+    public sealed interface Recipient extends Tagged {}
+
+    public record Into(Table table) implements Recipient {}
+
+    /** The statement that calls a procedure, with a placeholder for each column. */
+    public record Call(String sql) implements Recipient {}
+
     public static Load insert(Table table, List<Column> columns) {
-        return new Load(Action.INSERT, table, null, columns, List.of(), List.of(), List.of());
+        return new Load(Action.INSERT, new Into(table), columns, List.of(), List.of(), List.of());
     }
 
     /** A load that inserts the same records, under the same guards, into a staging table. */
     public Load staged(Table stage, List<Column> staged) {
-        return new Load(Action.INSERT, stage, null, staged, List.of(), declarations, neverNull);
+        return new Load(Action.INSERT, new Into(stage), staged, List.of(), declarations, neverNull);
     }
 
+    /** The table of any load but a call. */
     public Table target() {
-        return requireNonNull(table);
+        return ((Into) recipient).table();
     }
 
-    /** The table's name, or the call, as messages show it. */
+    /** What takes the records, as messages show it. */
     public String name() {
-        return table != null ? table.name() : "the database";
+        return recipient instanceof Into into ? into.table().name() : "the database";
     }
 
     public List<String> names() {

@@ -144,7 +144,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
             engine.run()
                     .notes()
                     .add("One task loaded all the files, since "
-                            + (table.load().table() == null
+                            + (table.load().recipient() instanceof Load.Call
                                     ? "calls cannot be staged."
                                     : "this user may not create a staging table."));
         }
@@ -179,7 +179,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
 
     /** Makes a staging table. Returns null if the load cannot use one. */
     private @Nullable Stage stage(Load load) throws IOException, SQLException {
-        if (load.table() == null) {
+        if (load.recipient() instanceof Load.Call) {
             return null;
         }
         Stage stage = Stage.of(sink.leader(), load, cluster.id());

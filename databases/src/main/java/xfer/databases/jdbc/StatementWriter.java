@@ -1,6 +1,5 @@
 package xfer.databases.jdbc;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.PreparedStatement;
@@ -143,7 +142,7 @@ public final class StatementWriter implements BulkWriter {
     }
 
     private Counts call(Segment rows) throws SQLException {
-        PreparedStatement statement = prepare(requireNonNull(load.call()));
+        PreparedStatement statement = prepare(((Load.Call) load.recipient()).sql());
         rows.forEach((vectors, row) -> {
             bindRow(statement, 0, vectors, row);
             statement.execute();

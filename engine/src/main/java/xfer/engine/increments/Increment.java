@@ -1,6 +1,5 @@
 package xfer.engine.increments;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -9,6 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.database.Session;
+import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Contents;
@@ -45,9 +45,10 @@ public record Increment(
         Mark.Scope scope = new Mark.Scope(
                 options.mode(),
                 engine.endpoints().source().address() + " "
-                        + (relation.table() != null
-                                ? relation.table().sql()
-                                : "query " + requireNonNull(relation.template()).strip()),
+                        + relation.table()
+                                .map(Table::sql)
+                                .orElseGet(() -> "query "
+                                        + relation.template().orElseThrow().strip()),
                 requireNonNullElse(where, "").strip(),
                 check.column().name());
         return new Increment(

@@ -7,7 +7,6 @@ import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import xfer.api.XferException;
 import xfer.api.database.Selection;
-import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.engine.schemas.Relation;
 
@@ -20,15 +19,15 @@ record Numbering(CheckColumn check, Relation relation) {
     void requireNotBelow(Mark mark, BigDecimal last) throws SQLException, IOException {
         Optional<BigDecimal> top =
                 check.highest(Selection.of(relation.selection().from()));
-        Table table = relation.table();
+
         if (top.isEmpty() || top.get().compareTo(last) >= 0) {
             return;
         }
-        if (table == null
+        if (!(relation.definition() instanceof Relation.Named named)
                 || (mark.witness() != null && !mark.witness().storage().equals(storage()))
                 || check.session()
                         .watermarks()
-                        .counter(table, check.column().name())
+                        .counter(named.table(), check.column().name())
                         .filter(counter -> counter.compareTo(last) >= 0)
                         .isEmpty()) {
             throw restarted(last, "is above the table, whose highest is " + check.show(top.get()));
@@ -57,7 +56,9 @@ record Numbering(CheckColumn check, Relation relation) {
     }
 
     private String storage() throws SQLException {
-        return relation.table() == null ? "" : check.session().watermarks().storage(relation.table());
+        return relation.definition() instanceof Relation.Named named
+                ? check.session().watermarks().storage(named.table())
+                : "";
     }
 
     private XferException restarted(BigDecimal last, String finding) {

@@ -1,5 +1,7 @@
 package xfer.engine.load;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
@@ -103,8 +105,7 @@ record Destination(
                 .toList();
         return new Load(
                 action,
-                table.map(TargetTable::loaded).orElse(null),
-                call,
+                table.isPresent() ? new Load.Into(table.get().loaded()) : new Load.Call(requireNonNull(call)),
                 columns,
                 keys,
                 loaded.stream().map(TargetColumn::declaration).toList(),

@@ -57,7 +57,7 @@ public record Copy(ReadRequest read, Splitting splitting, Set<ReadOption> option
             throw XferException.usage(
                     "This database cannot be written while it is read. Copy within it by xfer eval and INSERT ... SELECT.");
         }
-        if (relation.table() != null
+        if (relation.table().isPresent()
                 && relation.name().equals(sink.name())
                 && Objects.equals(read.schema(), load.schema())) {
             throw XferException.usage(

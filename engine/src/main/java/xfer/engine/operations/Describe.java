@@ -33,7 +33,7 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
                 SessionPool.Loan loan = pool.borrow()) {
             Session session = loan.session();
             Relation relation = Relation.of(read, session, engine.run()).get(0);
-            Table table = relation.table();
+            Table table = relation.table().orElse(null);
             List<Column> columns = Projection.of(
                             relation, read, engine.plugins().format(layout.format()), layout, session)
                     .written();

@@ -125,7 +125,7 @@ public record Import(
                                 placement.path(relation.name()),
                                 placement.mode(),
                                 layout.named(
-                                        relation.table() == null
+                                        relation.table().isEmpty()
                                                 ? "QueryResult"
                                                 : relation.name().replace('.', '_')),
                                 incremental != null,

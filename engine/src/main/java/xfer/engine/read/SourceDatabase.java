@@ -100,7 +100,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     /** The relation as of the snapshot. */
     Relation pinned(Relation relation) {
-        return new Relation(relation.name(), snapshot.pin(relation.selection()), relation.table(), relation.template());
+        return new Relation(relation.name(), snapshot.pin(relation.selection()), relation.definition());
     }
 
     /** Cuts a selection from the relation into splits. */

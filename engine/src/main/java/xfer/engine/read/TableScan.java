@@ -15,7 +15,6 @@ import xfer.api.data.RowSource;
 import xfer.api.data.TableSchema;
 import xfer.api.database.Selection;
 import xfer.api.database.Snapshot;
-import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Footprint;
@@ -69,9 +68,8 @@ final class TableScan implements Scan {
 
     @Override
     public boolean nullable(String column) throws SQLException {
-        Table table = source.relation().table();
-        return table == null
-                || database.session().catalog().columns(table).stream()
+        return !(source.relation().definition() instanceof Relation.Named named)
+                || database.session().catalog().columns(named.table()).stream()
                         .noneMatch(own -> own.name().equals(column) && own.is(TargetColumn.Trait.NOT_NULL));
     }
 

@@ -61,11 +61,7 @@ public record Projection(List<Selected> selected, List<Column> written) {
             UnaryOperator<Type> storing,
             Session session)
             throws SQLException {
-        List<String> wanted = request.columns().isEmpty()
-                        && relation.table() != null
-                        && !relation.table().invisible().isEmpty()
-                ? relation.table().columns()
-                : request.columns();
+        List<String> wanted = relation.invisible(request).isEmpty() ? request.columns() : relation.columnNames(session);
         List<String> known = wanted.isEmpty() ? List.of() : relation.columnNames(session);
         List<Selected> columns = relation.describe(
                 wanted.stream()

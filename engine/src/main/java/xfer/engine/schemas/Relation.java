@@ -17,16 +17,17 @@ import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 import xfer.values.text.Names;
 
-/**
- * A table or a query to import.
- *
- * @param template the user's query, with $CONDITIONS still in it
- */
-public record Relation(
-        String name,
-        Selection selection,
-        @Nullable Table table,
-        @Nullable String template) {
+/** A table or a query to read, with the rows that are selected from it. */
+public record Relation(String name, Selection selection, Definition definition) {
+    /** What the user named or wrote. */
+    public sealed interface Definition {}
+
+    /** A table or a view. */
+    public record Named(Table table) implements Definition {}
+
+    /** The user's query, with $CONDITIONS still in it. */
+    public record Query(String template) implements Definition {}
+
     public static final String CONDITIONS = "$CONDITIONS";
 
     private static final Pattern QUALIFIED = Pattern.compile("[^\\s().]+\\.([^\\s().]+)");
@@ -35,7 +36,7 @@ public record Relation(
         if (request.scope() instanceof ReadRequest.Query query) {
             session.confine(query.sql());
             return List.of(filtered(
-                    new Relation("query", Selection.of(derived(query.sql(), "1 = 1", session)), null, query.sql()),
+                    new Relation("query", Selection.of(derived(query.sql(), "1 = 1", session)), new Query(query.sql())),
                     request));
         }
         if (request.scope() instanceof ReadRequest.OneTable one) {
@@ -45,23 +46,35 @@ public record Relation(
     }
 
     public static Relation of(String name, Table table) {
-        return new Relation(name, Selection.of(table.rows()), table, null);
+        return new Relation(name, Selection.of(table.rows()), new Named(table));
+    }
+
+    /** Empty for a query. */
+    public Optional<Table> table() {
+        return definition instanceof Named named ? Optional.of(named.table()) : Optional.empty();
+    }
+
+    /** Empty for a table. */
+    public Optional<String> template() {
+        return definition instanceof Query query ? Optional.of(query.template()) : Optional.empty();
     }
 
     /** Without the rows of the tables that inherit from this one. */
     public Relation ownRows(Session session) throws SQLException {
-        Table own = table == null ? null : session.ownRows(table);
-        return own == null ? this : new Relation(name, new Selection(own.rows(), selection.filters()), own, null);
+        if (!(definition instanceof Named named)) {
+            return this;
+        }
+        Table own = session.ownRows(named.table());
+        return new Relation(name, new Selection(own.rows(), selection.filters()), new Named(own));
     }
 
     /** All the SQL that the user wrote for it, which {@link Sampler#estimate} checks. */
     public String written(@Nullable String splitBy) {
-        return new Selection(
-                        template != null
-                                ? Sql.enclosed(template)
-                                : table != null && table.view() ? table.sql() : "\"?\"",
-                        selection.filters())
-                .select(splitBy == null ? "1" : Sql.enclosed(splitBy));
+        String from = template()
+                .map(Sql::enclosed)
+                .or(() -> table().filter(Table::view).map(Table::sql))
+                .orElse("\"?\"");
+        return new Selection(from, selection.filters()).select(splitBy == null ? "1" : Sql.enclosed(splitBy));
     }
 
     private static Relation filtered(Relation relation, ReadRequest source) {
@@ -71,21 +84,21 @@ public record Relation(
     }
 
     public Relation and(String filter) {
-        return new Relation(name, selection.and(filter), table, template);
+        return new Relation(name, selection.and(filter), definition);
     }
 
     /** The columns that SELECT * leaves out, and that the user has not asked for. */
     public List<String> invisible(ReadRequest request) {
-        return table == null || !request.columns().isEmpty() ? List.of() : table.invisible();
+        return request.columns().isEmpty() ? table().map(Table::invisible).orElse(List.of()) : List.of();
     }
 
     public List<String> primaryKey() {
-        return table == null ? List.of() : table.primaryKey();
+        return table().map(Table::primaryKey).orElse(List.of());
     }
 
     /** The relation as a manifest names it. */
     public String origin(Endpoint endpoint) {
-        return endpoint.address() + " " + (table == null ? "query" : table.rows());
+        return endpoint.address() + " " + table().map(Table::rows).orElse("query");
     }
 
     /** Whether rows of this origin are a table's own, without its children's. */
@@ -110,8 +123,8 @@ public record Relation(
 
     /** The names of the columns that can be selected. */
     public List<String> columnNames(Session session) throws SQLException {
-        return table != null
-                ? table.columns()
+        return definition instanceof Named named
+                ? named.table().columns()
                 : session.describe(selection.select("*")).stream()
                         .map(Selected::name)
                         .toList();

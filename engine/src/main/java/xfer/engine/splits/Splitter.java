@@ -1,6 +1,5 @@
 package xfer.engine.splits;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigInteger;
@@ -55,11 +54,11 @@ public final class Splitter {
         Selection whole = relation.selection();
         boolean asked = options.mappers() > 1 || options.boundaryQuery() != null || options.limit() > 0;
         if (asked
-                && relation.template() != null
+                && relation.definition() instanceof Relation.Query query
                 && options.column() != null
                 && output(options.column()).isEmpty()
                 && Sql.items(options.column()).size() == 1) {
-            return splitInside(relation.template(), options.column(), selectList);
+            return splitInside(query.template(), options.column(), selectList);
         }
         List<Selected> keys = asked ? keys() : List.of();
         if (options.boundaryQuery() != null && !keys.isEmpty()) {
@@ -83,7 +82,7 @@ public final class Splitter {
             if (asked && !options.oneIfKeyless()) {
                 run.notes()
                         .add(relation.name() + " was read as one split, since it has no key"
-                                + (relation.template() != null
+                                + (relation.template().isPresent()
                                         ? ". A query needs $CONDITIONS and --split-by."
                                         : ". Name a column with --split-by."));
             }
@@ -92,7 +91,8 @@ public final class Splitter {
         if (estimate.unrepeatable() != null) {
             return unsplit(whole, estimate, estimate.unrepeatable());
         }
-        Bounds bounds = new Bounds(session, whole, relation.table(), options.limit() > 0 ? keys.subList(0, 1) : keys);
+        Bounds bounds = new Bounds(
+                session, whole, relation.table().orElse(null), options.limit() > 0 ? keys.subList(0, 1) : keys);
         boolean primary = options.column() == null;
         List<List<String>> cuts = options.limit() > 0 ? bounds.limited(options.mappers(), options.limit()) : null;
         if (cuts == null) {
@@ -122,9 +122,7 @@ public final class Splitter {
                 whole,
                 List.of(whole),
                 several ? options.mappers() : 1,
-                reason != null
-                        && !SqlText.of(requireNonNullElse(relation.template(), ""))
-                                .ordered(),
+                reason != null && !SqlText.of(relation.template().orElse("")).ordered(),
                 estimate);
     }
 
@@ -133,10 +131,11 @@ public final class Splitter {
     }
 
     private List<Selected> keys() throws SQLException {
-        Table table = relation.table();
+        Table table = relation.table().orElse(null);
         if (options.column() != null) {
-            boolean splittable =
-                    relation.template() == null || relation.template().contains(Relation.CONDITIONS);
+            boolean splittable = relation.template()
+                    .map(sql -> sql.contains(Relation.CONDITIONS))
+                    .orElse(true);
             List<Selected> keys = new ArrayList<>();
             for (String name : !splittable
                     ? List.<String>of()
@@ -159,8 +158,7 @@ public final class Splitter {
     }
 
     private boolean isPrimaryKey(List<Selected> keys) {
-        return relation.table() != null
-                && relation.table().primaryKey().equals(List.of(keys.get(0).name()));
+        return relation.primaryKey().equals(List.of(keys.get(0).name()));
     }
 
     private Optional<String> output(String name) throws SQLException {
