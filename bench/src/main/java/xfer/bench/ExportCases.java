@@ -97,15 +97,19 @@ record ExportCases(Cases cases, Tables tables, Path out, String xfer) {
                 dbms.scheme() + " export " + name,
                 () -> writeFiles(dbms),
                 () -> makeTable(dbms, every),
-                printed -> tables.database(dbms)
-                        .rows(
-                                "SELECT count(*), sum(partkey), sum(extendedprice), max(shipdate), sum(length(comment)) FROM loaded")
-                        .toString(),
+                printed -> loaded(dbms),
                 peers,
                 words(exporting(dbms, out.resolveSibling("in")), flags));
     }
 
-    private String third() {
+    String loaded(Dbms dbms) throws SQLException {
+        return tables.database(dbms)
+                .rows(
+                        "SELECT count(*), sum(partkey), sum(extendedprice), max(shipdate), sum(length(comment)) FROM loaded")
+                .toString();
+    }
+
+    String third() {
         return "id <= " + tables.rows("lineitem") / 3;
     }
 
@@ -122,7 +126,7 @@ record ExportCases(Cases cases, Tables tables, Path out, String xfer) {
         }
     }
 
-    private void makeTable(Dbms dbms, int every) throws IOException, SQLException {
+    void makeTable(Dbms dbms, int every) throws IOException, SQLException {
         boolean postgres = dbms == Dbms.POSTGRESQL;
         TestDatabase db = tables.database(dbms);
         Programs.deleteTree(out);
