@@ -19,6 +19,7 @@ import xfer.suites.support.ContractTest;
 import xfer.testkit.Dbms;
 import xfer.testkit.Deployment;
 import xfer.testkit.Server;
+import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;
 
 /** Each type of each bundled database takes a value as it is, or refuses it. The tables of values are in the folder "types". */
@@ -168,6 +169,23 @@ class BuiltInTypesTest extends ContractTest {
             export(kept, flags).succeeded();
             assertThat(brief(lines(LAYOUT))).containsExactlyInAnyOrderElementsOf(brief(kept));
         }
+    }
+
+    /** Through a table that the copy makes, and back into the declared types. */
+    @Test
+    void aCopyKeepsEveryValue() throws Exception {
+        export(records(table(UnaryOperator.identity()), Entry::kept)).succeeded();
+        List<String> stored = lines(LAYOUT);
+        try (TestDatabase other = new TestDatabase(dbms, Server.Setup.PLAIN)) {
+            copy(db, other, "--table", "t").succeeded();
+            copy(other, db, "--table", "t", "--replace").succeeded();
+        }
+        assertThat(brief(lines(LAYOUT))).containsExactlyInAnyOrderElementsOf(brief(stored));
+    }
+
+    private Xfer.Result copy(TestDatabase from, TestDatabase to, Object... flags) throws IOException {
+        return xfer.with("XFER_TO_PASSWORD", Server.PASSWORD)
+                .run("copy", from.login(), "--to", to.url(), "--to-username", Server.USER, List.of(flags));
     }
 
     @Test
