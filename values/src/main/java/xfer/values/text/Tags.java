@@ -37,6 +37,11 @@ final class Tags extends JacksonJrExtension {
         });
         context.appendModifier(new ReaderWriterModifier() {
             @Override
+            public ValueReader modifyValueReader(JSONReader reader, Class<?> type, ValueReader fields) {
+                return type.isRecord() && Tagged.class.isAssignableFrom(type) ? new RecordReader(fields) : fields;
+            }
+
+            @Override
             public ValueWriter modifyValueWriter(JSONWriter writer, Class<?> type, ValueWriter fields) {
                 return Tagged.class.isAssignableFrom(type) ? new TagWriter(type, fields) : fields;
             }
@@ -53,6 +58,7 @@ final class Tags extends JacksonJrExtension {
         }
     }
 
+    /** Reads the tag where an interface is declared, and leaves the rest to the reader of the record that it names. */
     private static final class TagReader extends ValueReader {
         TagReader(Class<?> type) {
             super(type);
@@ -61,16 +67,32 @@ final class Tags extends JacksonJrExtension {
         @Override
         public Object read(JSONReader reader, JsonParser in) throws IOException {
             try {
-                Class<?> type = Class.forName(
-                                in.nextFieldName(), false, valueType().getClassLoader())
-                        .asSubclass(valueType());
-                in.nextToken();
-                Object value = reader.readBean(type);
-                in.nextToken();
-                return value;
+                return reader.readBean(
+                        Class.forName(in.nextFieldName(), false, valueType().getClassLoader())
+                                .asSubclass(valueType()));
             } catch (ClassNotFoundException e) {
                 throw new IOException(e);
             }
+        }
+    }
+
+    /** A record has its tag also where its own class is declared. */
+    private static final class RecordReader extends ValueReader {
+        private final ValueReader fields;
+
+        RecordReader(ValueReader fields) {
+            super(fields.valueType());
+            this.fields = fields;
+        }
+
+        @Override
+        public Object read(JSONReader reader, JsonParser in) throws IOException {
+            if (in.isExpectedStartObjectToken()) {
+                in.nextToken();
+            }
+            Object value = fields.readNext(reader, in);
+            in.nextToken();
+            return value;
         }
     }
 

@@ -24,6 +24,15 @@ class JsonTest {
         assertThat(Json.read(Shape.class, Json.line(shape))).isEqualTo(shape);
     }
 
+    public record Framed(Group inner, int width) implements Shape {}
+
+    @Test
+    void soDoesOneWhereItsOwnClassIsDeclared() throws IOException {
+        Framed shape = new Framed(new Group(List.of(new Dot()), new Dot(), Set.of()), 7);
+        assertThat(Json.read(Shape.class, Json.line(shape))).isEqualTo(shape);
+        assertThat(Json.read(Framed.class, Json.line(shape))).isEqualTo(shape);
+    }
+
     @Test
     void aTagCannotNameAnyOtherClass() {
         assertThatThrownBy(() -> Json.read(Shape.class, "{\"java.lang.Thread\":{}}"))
