@@ -21,8 +21,7 @@ public final class Main implements QuarkusApplication {
     public static void main(String[] args) {
         if (isNative()) {
             // The native image is built to leave -D arguments to xfer, which also skips this step. It sets up signals
-            // and
-            // shutdown hooks.
+            // and shutdown hooks.
             VMRuntime.initialize();
         }
         Quarkus.run(Main.class, args);

@@ -218,8 +218,7 @@ final class ClusterRun implements Closeable {
             }
             boolean ended = report.getFinalApplicationStatus() != FinalApplicationStatus.UNDEFINED;
             // Under the first application master no earlier attempt can still be running, so there is no need to wait
-            // for the
-            // job's end.
+            // for the job's end.
             if (finished.size() == tasks
                     && (ended || report.getCurrentApplicationAttemptId().getAttemptId() == 1)) {
                 return List.copyOf(finished.values());

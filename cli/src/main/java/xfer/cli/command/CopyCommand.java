@@ -109,17 +109,14 @@ public final class CopyCommand implements Tool {
                 transfer.validate,
                 LoadRequest.Option.ROUND,
                 round));
+        // One connection writes, and it builds the target's key fastest from rows in the order in which one reader
+        // finds them.
+        int readers = transfer.tasks.mappers(1);
         Copy copy = new Copy(
                 read,
-                source.splitting(transfer.tasks.mappers(), false),
+                source.splitting(readers, false),
                 Sets.of(Map.of(ReadOption.NO_SNAPSHOT, noSnapshot, ReadOption.VALIDATE, transfer.validate)),
-                new LoadRequest(
-                        schema,
-                        new LoadRequest.IntoTable(name, null),
-                        List.of(),
-                        List.of(),
-                        options,
-                        transfer.tasks.mappers()));
+                new LoadRequest(schema, new LoadRequest.IntoTable(name, null), List.of(), List.of(), options, readers));
         Request request = encoding.applied(connection.request(copy, transfer.tasks), invocation.run());
         String password = passwordFile != null
                 ? JdbcUrls.passwordIn(UserFiles.read("--to-password-file", passwordFile))

@@ -13,14 +13,16 @@ import xfer.engine.pipeline.Limits;
 
 /** Flags of every tool that runs tasks. */
 final class TaskOptions {
+    private static final int USUAL_MAPPERS = 4;
     private static final int MAX_MAPPERS = 1000;
     private static final Pattern RATE = Pattern.compile("(?i)([1-9]\\d{0,9}) ?(?:([kmg]?)i?(b))?(?:/s)?");
 
     @Option(
             names = {"-m", "--num-mappers"},
             paramLabel = "N",
-            description = "How many tasks run at once. Default: 4.")
-    int mappers = 4;
+            description = "How many tasks run at once. Default: 4, and for copy 1.")
+    @Nullable
+    Integer mappers;
 
     @Option(
             names = "--backend",
@@ -56,10 +58,14 @@ final class TaskOptions {
     boolean json;
 
     int mappers() {
-        if (mappers < 1 || mappers > MAX_MAPPERS) {
+        return mappers(USUAL_MAPPERS);
+    }
+
+    int mappers(int unlessGiven) {
+        if (mappers != null && (mappers < 1 || mappers > MAX_MAPPERS)) {
             throw XferException.usage("-m takes a number from 1 to " + MAX_MAPPERS + ".");
         }
-        return mappers;
+        return requireNonNullElse(mappers, unlessGiven);
     }
 
     Limits limits() {

@@ -103,8 +103,7 @@ final class RepeatedHours {
             consumer.accept(batch);
         });
         // Rows that differ only in these instants cannot be told apart, so their instants can be restored only if all
-        // of them
-        // were read.
+        // of them were read.
         if (twins.stream().anyMatch(twin -> !requireNonNull(found.get(twin)).isEmpty())) {
             throw undecided();
         }

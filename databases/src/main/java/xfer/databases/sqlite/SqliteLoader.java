@@ -42,8 +42,7 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
             public Load begin() throws SQLException {
                 Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
                 // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it,
-                // so
-                // those need an index.
+                // so those need an index.
                 for (Map.Entry<String, String> key : keys.entrySet()) {
                     Sql.execute(
                             connection,

@@ -91,8 +91,7 @@ public record IncrementBounds(
         String columns = projection.selectList()
                 + (seen == null ? "" : ", CASE WHEN " + readNextTime(kept, undated) + " THEN 1 ELSE 0 END");
         // Readers that have their own snapshots may find a row in a gap that the survey saw empty. They skip the gaps,
-        // so that
-        // the next run takes that row once.
+        // so that the next run takes that row once.
         List<Span> gaps = survey.left().newest();
         Relation rows = oneMoment || gaps.isEmpty()
                 ? pinned

@@ -59,8 +59,7 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
                                 && !column.sqlType().matches("text|varchar|bpchar")));
             }
             // The source is not qualified unless the user named a schema, so that the generated code works in whichever
-            // the
-            // connection has.
+            // the connection has.
             String source =
                     table == null || read.schema() != null || !table.name().equalsIgnoreCase(relation.name())
                             ? relation.selection().from()

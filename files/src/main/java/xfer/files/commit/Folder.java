@@ -30,8 +30,7 @@ public record Folder(
             return empty(path);
         }
         // The files are listed first. A commit that overlaps the listing is then either still under way, or in the
-        // manifest
-        // that is read next.
+        // manifest that is read next.
         List<Storage.Entry> files =
                 storage.list(path).stream().filter(file -> !file.hidden()).toList();
         if (Target.committing(storage, path)) {

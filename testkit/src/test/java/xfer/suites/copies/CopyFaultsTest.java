@@ -57,6 +57,8 @@ class CopyFaultsTest extends CommandTest {
                             "--to-table",
                             "u",
                             "--append",
+                            "-m",
+                            "4",
                             "--stall-timeout",
                             "4")
                     .succeeded();

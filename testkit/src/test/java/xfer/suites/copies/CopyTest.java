@@ -84,7 +84,7 @@ class CopyTest extends CommandTest {
             bytes.executeUpdate();
         }
 
-        assertThat(copy("--table", "t", "--validate").succeeded().err())
+        assertThat(copy("--table", "t", "--validate", "-m", "4").succeeded().err())
                 .contains("Copied 60001 records.", "all or nothing");
 
         assertThat(Output.names(dir)).containsExactly("password");

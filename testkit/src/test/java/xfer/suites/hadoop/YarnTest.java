@@ -99,7 +99,9 @@ class YarnTest extends OnClusterTest {
                 CREATE EVENT TRIGGER watch ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION watch()""");
         put("out/a", records(1, 1000, "a"));
         put("out/b", records(1001, 2000, "b"));
-        Xfer.Running running = startOn("yarn", "export", CONTAINERS);
+        // Otherwise the second master keeps a finished task, if the first has had time to record it.
+        Xfer.Running running =
+                startOn("yarn", "export", CONTAINERS, "-Dyarn.app.mapreduce.am.job.recovery.enable=false");
         awaitAtGate(1);
         String stage = db.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'xfer%'")
                 .get(0);

@@ -322,8 +322,7 @@ final class HiveSink implements Sink<Published> {
         boolean announced = !creates
                 && (values.isEmpty() || catalog.partition(table, values).isPresent());
         // An increment keeps a killed run's files, and goes on from their mark. Any other load removes them, since it
-        // brings
-        // their rows again.
+        // brings their rows again.
         Set<String> orphans = announced || written.mark() != null ? Set.of() : unannounced(target.path());
         Folder present = options.overwrites() ? Folder.empty(target.path()) : Folder.read(storage, target.path());
         Folder kept = written.mark() != null ? present.checked(context.checks()) : present.without(orphans);

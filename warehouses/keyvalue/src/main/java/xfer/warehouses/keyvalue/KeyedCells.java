@@ -94,8 +94,7 @@ public final class KeyedCells {
                 .toList();
         List<Integer> indexes = key.stream().map(source.columns()::indexOf).toList();
         // The source's key makes row keys unique unless several columns with text are joined, since joined texts can be
-        // equal
-        // where their parts are not.
+        // equal where their parts are not.
         boolean unique = !source.primaryKey().isEmpty()
                 && Set.copyOf(key.stream().map(Column::name).toList()).equals(Set.copyOf(source.primaryKey()))
                 && (key.size() == 1
