@@ -84,6 +84,11 @@ public final class TestDatabase implements AutoCloseable {
         return loginAs(Server.USER);
     }
 
+    /** The flags that make it the target of a copy. */
+    public List<String> asTarget() {
+        return List.of("--to", url().replace("//", "//" + Server.USER + ":" + Server.PASSWORD + "@"));
+    }
+
     public List<String> loginAs(String user) {
         return List.of("--connect", url(), "--username", user, "--password", Server.PASSWORD);
     }

@@ -79,6 +79,11 @@ public interface Session extends AutoCloseable {
     /** The column as the server's own text, where the server can give that without loss. */
     Selected asText(Selected column);
 
+    /** Whether a text for this column has to be bound with no type, for the server to infer one. */
+    default boolean infersTypeOf(Column column) {
+        return false;
+    }
+
     Sampler sampler();
 
     Watermarks watermarks();

@@ -143,7 +143,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
         if (stage == null) {
             engine.run()
                     .notes()
-                    .add("One task loaded all the files, since "
+                    .add("One task loaded all the rows, since "
                             + (table.load().recipient() instanceof Load.Call
                                     ? "calls cannot be staged."
                                     : "this user may not create a staging table."));
@@ -198,7 +198,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
 
     /** Asks for the load to start again on this machine, where the record at fault can be found and set aside. */
     private XferException locally(String reason, @Nullable Throwable cause) {
-        engine.run().notes().announce(reason + ", so the files are loaded from this machine.");
+        engine.run().notes().announce(reason + ", so the rows are loaded from this machine.");
         return new XferException(XferException.Category.FAILED, reason + ".", cause)
                 .retrying(XferException.Retry.LOCALLY);
     }

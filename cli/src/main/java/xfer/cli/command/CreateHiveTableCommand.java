@@ -18,7 +18,6 @@ import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
 import xfer.engine.read.ReadOption;
-import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
 
@@ -73,7 +72,7 @@ public final class CreateHiveTableCommand implements Tool {
                         "1 = 0",
                         ReadRequest.Typing.USUAL),
                 Splitting.NONE,
-                Placement.in(requireNonNull(order)),
+                new Import.IntoWarehouse(requireNonNull(order)),
                 Layout.of("text", null, "UTC", false),
                 null,
                 FolderChecks.STRICT,

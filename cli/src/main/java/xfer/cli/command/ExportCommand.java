@@ -175,8 +175,9 @@ public final class ExportCommand implements Tool {
                 ? new LoadRequest.IntoProcedure(call)
                 : new LoadRequest.IntoTable(requireNonNull(table), stagingTable);
         return new Export(
-                order != null ? order.required("--hcatalog-table") : requireNonNull(path),
-                order,
+                order != null
+                        ? new Export.FromWarehouse(order, order.required("--hcatalog-table"))
+                        : new Export.FromFiles(requireNonNull(path)),
                 input.options(),
                 input.folder.checks(),
                 new LoadRequest(

@@ -160,7 +160,7 @@ final class ImportOptions {
                 : null;
     }
 
-    private Placement placement(@Nullable String folder, @Nullable String parent, Run run) {
+    private Import.Into into(@Nullable String folder, @Nullable String parent, Run run) {
         WriteMode mode = oneOf("--append", "--delete-target-dir")
                 .map(flag -> flag.equals("--append") ? WriteMode.APPEND : WriteMode.REPLACE)
                 .orElse(WriteMode.CREATE);
@@ -168,24 +168,20 @@ final class ImportOptions {
             throw XferException.usage("The output folder's name is empty.");
         }
         List<String> mergeKey = increment.mergeKey(mode, run);
-        return new Placement(
-                folder,
-                requireNonNullElse(parent, "."),
-                increment.targetMode(mode, !mergeKey.isEmpty()),
-                mergeKey,
-                null);
+        return new Import.IntoFolders(new Placement(
+                folder, requireNonNullElse(parent, "."), increment.targetMode(mode, !mergeKey.isEmpty()), mergeKey));
     }
 
     /**
      * Where the rows go. With a warehouse the folder flags are ignored, since Sqoop used that folder only on the way to the
      * warehouse.
      */
-    private Placement placement(WarehouseOptions order) {
+    private Import.Into into(WarehouseOptions order) {
         if (increment.mergeKey != null && order.warehouse().equals("hive")) {
             throw XferException.usage(
                     "--merge-key does not go with Hive's flags. Merge into a folder, and define an external table over that.");
         }
-        return Placement.in(order);
+        return new Import.IntoWarehouse(order);
     }
 
     @Nullable
@@ -236,13 +232,15 @@ final class ImportOptions {
             throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseOptions order = order(run);
-        Placement placement = order != null ? placement(order) : placement(folder, parent, run);
+        Import.Into into = order != null ? into(order) : into(folder, parent, run);
+        boolean merges = into instanceof Import.IntoFolders folders
+                && !folders.placement().mergeKey().isEmpty();
         Import request = new Import(
                 source,
                 splitting,
-                placement,
+                into,
                 layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run),
-                increment.incremental(placement, run),
+                increment.incremental(merges, run),
                 existing.checks(),
                 Sets.of(Map.of(
                         ReadOption.NO_SNAPSHOT,

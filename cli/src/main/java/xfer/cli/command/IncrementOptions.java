@@ -8,7 +8,6 @@ import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.WriteMode;
 import xfer.engine.increments.Incremental;
-import xfer.engine.schemas.Placement;
 
 /** Flags of incremental imports. */
 final class IncrementOptions {
@@ -49,7 +48,7 @@ final class IncrementOptions {
     int overlap = 3600;
 
     @Nullable
-    Incremental incremental(Placement placement, Run run) {
+    Incremental incremental(boolean merges, Run run) {
         if (mode == null) {
             if (column != null || lastValue != null) {
                 run.notes().add("No effect without --incremental: --check-column and --last-value.");
@@ -67,8 +66,7 @@ final class IncrementOptions {
             throw XferException.usage(
                     "--last-value is empty. Give a value, or leave the flag out to go on from the stored mark.");
         }
-        return new Incremental(
-                mode, column, lastValue, maxWait, overlap, !placement.mergeKey().isEmpty(), Incremental.Memory.NONE);
+        return new Incremental(mode, column, lastValue, maxWait, overlap, merges, Incremental.Memory.NONE);
     }
 
     /** As in Sqoop, rows are merged only by lastmodified, and --append wins. */

@@ -98,7 +98,11 @@ public final class Invocation {
             run.notes().add("No effect on any database but SQL Server: --table-hints.");
         }
         try (ProgressBar progress = new ProgressBar(
-                run, err, !request.operation().paths().isEmpty() || request.operation() instanceof Copy)) {
+                run,
+                err,
+                !request.operation().paths().isEmpty()
+                        || request.operation().warehouseOptions().isPresent()
+                        || request.operation() instanceof Copy)) {
             Report report = supervisor.perform(request, this::hereOrHandedOff);
             new Reports(this, forScript, progress.seconds()).report(report);
             return report;

@@ -80,9 +80,9 @@ public final class MergeCommand implements Tool {
                 input.options(),
                 input.folder.checks(),
                 tasks.mappers(),
-                table == null ? null : new TableName(connection.schema, table),
-                jar,
-                className);
+                jar != null && className != null
+                        ? new Merge.ByClass(jar, className)
+                        : table == null ? null : new Merge.ByTable(new TableName(connection.schema, table)));
         invocation.perform(
                 table != null ? connection.request(merge, tasks) : Request.of(merge, tasks.cluster(connection.hadoop)),
                 tasks.json);

@@ -59,7 +59,7 @@ public final class VerifyCommand implements Tool {
         Verify request = new Verify(
                 source.request(connection, target, ReadRequest.Typing.USUAL),
                 source.splitting(tasks.mappers(), true),
-                new Placement(target, warehouse, WriteMode.APPEND, List.of(), null),
+                new Placement(target, warehouse, WriteMode.APPEND, List.of()),
                 Layout.of("text", text.dialect(null), ZoneId.systemDefault().getId(), false),
                 folder.checks());
         invocation.perform(encoding.applied(connection.request(request, tasks), invocation.run()), tasks.json);

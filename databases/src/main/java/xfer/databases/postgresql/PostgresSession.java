@@ -17,6 +17,7 @@ import org.postgresql.copy.CopyOut;
 import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
+import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Database;
 import xfer.api.database.Ddl;
@@ -272,6 +273,11 @@ public final class PostgresSession extends JdbcSession {
     @Override
     public Selected asText(Selected column) {
         return PostgresTypes.asText(column);
+    }
+
+    @Override
+    public boolean infersTypeOf(Column column) {
+        return column.kind() == Kind.STRING && !column.sqlType().matches("text|varchar|bpchar");
     }
 
     @Override

@@ -69,11 +69,11 @@ public final class Lease implements AutoCloseable {
         Incremental asked = request.incremental();
         SavedJob.Progress progress = store.read(name).progress();
         if (!request.options().contains(ReadOption.DRY_RUN)
-                && request.placement().warehouse() == null
-                && !progress.unsettled().contains(request.placement())) {
+                && request.into() instanceof Import.IntoFolders folders
+                && !progress.unsettled().contains(folders.placement())) {
             save(new SavedJob.Progress(
                     progress.marks(),
-                    Stream.concat(progress.unsettled().stream(), Stream.of(request.placement()))
+                    Stream.concat(progress.unsettled().stream(), Stream.of(folders.placement()))
                             .toList()));
         }
         return request.with(asked.remembering(

@@ -67,6 +67,6 @@ public record Copy(ReadRequest read, Splitting splitting, Set<ReadOption> option
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql() || splitting.boundaryQuery() != null;
+        return read.hasUsersSql(splitting.boundaryQuery());
     }
 }

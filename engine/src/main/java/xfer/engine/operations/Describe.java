@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import xfer.api.data.Column;
-import xfer.api.data.Kind;
 import xfer.api.database.Database;
 import xfer.api.database.Description;
 import xfer.api.database.Session;
@@ -24,7 +23,7 @@ import xfer.engine.schemas.Relation;
 public record Describe(ReadRequest read, Layout layout) implements Operation {
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql();
+        return read.hasUsersSql(null);
     }
 
     @Override
@@ -46,7 +45,7 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
                         .toList();
                 comments = session.comments(table);
             }
-            boolean inferring = engine.endpoints().source().url().startsWith("jdbc:postgresql:");
+
             List<Description.Field> fields = new ArrayList<>();
             for (Column column : columns) {
                 fields.add(new Description.Field(
@@ -54,9 +53,7 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
                         session.quote(column.name()),
                         comments.getOrDefault(column.name(), ""),
                         generated.contains(column.name()),
-                        inferring
-                                && column.kind() == Kind.STRING
-                                && !column.sqlType().matches("text|varchar|bpchar")));
+                        session.infersTypeOf(column)));
             }
             // The source is not qualified unless the user named a schema, so that the generated code works in whichever
             // the connection has.

@@ -5,8 +5,10 @@ import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.Tagged;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.ReadOptions;
 import xfer.api.pipeline.Context;
@@ -23,17 +25,21 @@ import xfer.engine.pipeline.Retries;
 /**
  * A folder, a file or a warehouse's table, into a table or a procedure.
  *
- * @param path or the name of the warehouse's table
  * @param rejecting null if the first bad record fails the run
  */
 public record Export(
-        String path,
-        @Nullable WarehouseOptions warehouse,
+        From from,
         ReadOptions options,
         FolderChecks checks,
         LoadRequest load,
-        @Nullable Rejecting rejecting)
-        implements Operation {
+        @Nullable Rejecting rejecting) implements Operation {
+    /** Where the rows are. */
+    public sealed interface From extends Tagged {}
+
+    public record FromFiles(String path) implements From {}
+
+    public record FromWarehouse(WarehouseOptions options, String table) implements From {}
+
     /** Where bad records are set aside, and how many at most. */
     public record Rejecting(String folder, long limit) {}
 
@@ -44,9 +50,11 @@ public record Export(
 
     private Report attempt(Engine engine) throws SQLException, IOException {
         Context context = engine.context(checks);
-        FileSource source = warehouse == null
-                ? engine.plugins().folders().source(context, "--export-dir", path, options)
-                : engine.plugins().warehouse(warehouse.warehouse()).source(warehouse, path, options, context);
+        FileSource source = from instanceof FromWarehouse warehouse
+                ? engine.plugins()
+                        .warehouse(warehouse.options().warehouse())
+                        .source(warehouse.options(), warehouse.table(), options, context)
+                : engine.plugins().folders().source(context, "--export-dir", ((FromFiles) from).path(), options);
         try (Run.Registration busy = engine.run().busy();
                 Rejects rejects = rejecting == null
                         ? Rejects.NONE
@@ -68,11 +76,14 @@ public record Export(
 
     @Override
     public List<String> paths() {
-        return rejecting == null ? List.of(path) : List.of(path, rejecting.folder());
+        return Stream.concat(
+                        from instanceof FromFiles files ? Stream.of(files.path()) : Stream.empty(),
+                        Stream.ofNullable(rejecting).map(Rejecting::folder))
+                .toList();
     }
 
     @Override
     public Optional<WarehouseOptions> warehouseOptions() {
-        return Optional.ofNullable(warehouse);
+        return from instanceof FromWarehouse warehouse ? Optional.of(warehouse.options()) : Optional.empty();
     }
 }

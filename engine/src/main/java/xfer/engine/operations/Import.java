@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.Tagged;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.Context;
@@ -37,12 +38,19 @@ import xfer.values.process.Closeables;
 public record Import(
         ReadRequest read,
         Splitting splitting,
-        Placement placement,
+        Into into,
         Layout layout,
         @Nullable Incremental incremental,
         FolderChecks checks,
         Set<ReadOption> options)
         implements Operation {
+    /** Where the rows go. */
+    public sealed interface Into extends Tagged {}
+
+    public record IntoFolders(Placement placement) implements Into {}
+
+    public record IntoWarehouse(WarehouseOptions options) implements Into {}
+
     private record Route(Relation relation, Sink<Published> sink, Optional<IncrementBounds> increment) {}
 
     @Override
@@ -111,12 +119,13 @@ public record Import(
     }
 
     private Sink<Published> sink(Engine engine, Relation relation) throws IOException {
-        Context context = new Context(
-                engine.plugins(), engine.storage(), engine.run(), checks, options.contains(ReadOption.DRY_RUN));
-        WarehouseOptions warehouse = placement.warehouse();
-        if (warehouse != null) {
-            return engine.plugins().warehouse(warehouse.warehouse()).sink(warehouse, relation.name(), layout, context);
+        Context context = engine.context(checks).planning(options.contains(ReadOption.DRY_RUN));
+        if (into instanceof IntoWarehouse warehouse) {
+            return engine.plugins()
+                    .warehouse(warehouse.options().warehouse())
+                    .sink(warehouse.options(), relation.name(), layout, context);
         }
+        Placement placement = ((IntoFolders) into).placement();
         return engine.plugins()
                 .folders()
                 .sink(
@@ -136,13 +145,13 @@ public record Import(
     }
 
     public Import with(Incremental other) {
-        return new Import(read, splitting, placement, layout, other, checks, options);
+        return new Import(read, splitting, into, layout, other, checks, options);
     }
 
     @Override
     public List<String> paths() {
         return Stream.concat(
-                        Stream.of(placement),
+                        into instanceof IntoFolders folders ? Stream.of(folders.placement()) : Stream.empty(),
                         Stream.ofNullable(incremental).flatMap(asked -> asked.memory().unsettled().stream()))
                 .map(Placement::root)
                 .toList();
@@ -150,11 +159,11 @@ public record Import(
 
     @Override
     public Optional<WarehouseOptions> warehouseOptions() {
-        return Optional.ofNullable(placement.warehouse());
+        return into instanceof IntoWarehouse warehouse ? Optional.of(warehouse.options()) : Optional.empty();
     }
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql() || splitting.boundaryQuery() != null;
+        return read.hasUsersSql(splitting.boundaryQuery());
     }
 }

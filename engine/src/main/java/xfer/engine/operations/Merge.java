@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.Tagged;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.TableSchema;
@@ -41,7 +42,7 @@ import xfer.values.sql.TableName;
 /**
  * Two folders, into a third in which the newer rows win.
  *
- * @param table names the columns of files that do not, as does the class in the jar
+ * @param naming null if the files have to name their own columns
  */
 public record Merge(
         String onto,
@@ -52,10 +53,15 @@ public record Merge(
         ReadOptions options,
         FolderChecks checks,
         int mappers,
-        @Nullable TableName table,
-        @Nullable String jar,
-        @Nullable String className)
+        @Nullable Naming naming)
         implements Operation {
+    /** What names the columns of files that do not. */
+    public sealed interface Naming extends Tagged {}
+
+    public record ByTable(TableName table) implements Naming {}
+
+    public record ByClass(String jar, String className) implements Naming {}
+
     @Override
     public Report run(Engine engine, PrintWriter out) {
         return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
@@ -88,9 +94,9 @@ public record Merge(
         Optional<List<Column>> olderColumns = older.ownColumns();
         Optional<List<Column>> newerColumns = newer.ownColumns();
         Optional<List<Column>> own = newerColumns.or(() -> olderColumns);
-        RecordClass record = jar == null || className == null || (olderColumns.isPresent() && newerColumns.isPresent())
-                ? null
-                : RecordClass.read(jar, className);
+        RecordClass record = naming instanceof ByClass named && (olderColumns.isEmpty() || newerColumns.isEmpty())
+                ? RecordClass.read(named.jar(), named.className())
+                : null;
         ReadOptions reading = record == null ? options : options.over(record.dialect());
         List<Column> columns = own.isPresent() ? own.get() : record != null ? record.columns() : describe(engine);
         // Text that nothing types is carried as text, which changes no spelling.
@@ -121,7 +127,7 @@ public record Merge(
     }
 
     private List<Column> describe(Engine engine) throws SQLException {
-        if (table == null) {
+        if (!(naming instanceof ByTable named)) {
             throw XferException.usage(
                     "The files do not name their columns. Pass --connect and --table, or Sqoop's --jar-file and --class-name.");
         }
@@ -130,7 +136,10 @@ public record Merge(
             Session session = loan.session();
             return session
                     .describe("SELECT * FROM "
-                            + session.table(table.schema(), table.name()).sql())
+                            + session.table(
+                                            named.table().schema(),
+                                            named.table().name())
+                                    .sql())
                     .stream()
                     .map(Selected::column)
                     .toList();

@@ -71,6 +71,6 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql() || splitting.boundaryQuery() != null;
+        return read.hasUsersSql(splitting.boundaryQuery());
     }
 }

@@ -7,26 +7,16 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.api.file.Storage;
-import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
 
 /**
- * Where an import's rows go: the target itself, the parent of folders named for their tables, or a warehouse. Saved jobs store it.
+ * The folders that an import's rows go to: the target itself, or else one for each table in the parent. Saved jobs store it.
  *
  * @param mergeKey if it has columns, new rows replace the folder's rows with the same key
  */
-public record Placement(
-        @Nullable String target,
-        String parent,
-        WriteMode mode,
-        List<String> mergeKey,
-        @Nullable WarehouseOptions warehouse) {
+public record Placement(@Nullable String target, String parent, WriteMode mode, List<String> mergeKey) {
     /** The characters that would make a table's name a path, or a hidden folder. */
     private static final Pattern UNSAFE = Pattern.compile("[/%\\p{Cntrl}]|^\\.");
-
-    public static Placement in(WarehouseOptions warehouse) {
-        return new Placement(null, ".", WriteMode.APPEND, List.of(), warehouse);
-    }
 
     public String root() {
         return requireNonNullElse(target, parent);

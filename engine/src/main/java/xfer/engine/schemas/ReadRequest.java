@@ -35,8 +35,9 @@ public record ReadRequest(
         return scope instanceof AllExcept;
     }
 
-    public boolean hasUsersSql() {
-        return scope instanceof Query || where != null;
+    /** Whether it, or the query that bounds its splits, has SQL that the user wrote. */
+    public boolean hasUsersSql(@Nullable String boundaryQuery) {
+        return scope instanceof Query || where != null || boundaryQuery != null;
     }
 
     public ReadRequest reading(List<String> others, Map<String, String> javaTypes) {

@@ -184,8 +184,7 @@ class BuiltInTypesTest extends ContractTest {
     }
 
     private Xfer.Result copy(TestDatabase from, TestDatabase to, Object... flags) throws IOException {
-        return xfer.with("XFER_TO_PASSWORD", Server.PASSWORD)
-                .run("copy", from.login(), "--to", to.url(), "--to-username", Server.USER, List.of(flags));
+        return xfer.run("copy", from.login(), to.asTarget(), List.of(flags));
     }
 
     @Test

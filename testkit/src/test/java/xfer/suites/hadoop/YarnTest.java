@@ -180,7 +180,7 @@ class YarnTest extends OnClusterTest {
                                 CONTAINERS)
                         .succeeded()
                         .err())
-                .contains("One task loaded all the files", "backend yarn");
+                .contains("One task loaded all the rows", "backend yarn");
         assertSameLines(db.rows("SELECT id FROM t"), range(1, 200));
     }
 
