@@ -179,7 +179,7 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
-        builder.environment().keySet().removeIf(name -> name.matches("(XFER|HADOOP|SQOOP|HIVE|HBASE)_.*"));
+        builder.environment().keySet().removeIf(name -> name.matches("(XFER|HADOOP|SQOOP|HIVE|HBASE)_.*|PG.*"));
         builder.environment().putAll(environment);
         return new Running(builder.start(), out, err);
     }

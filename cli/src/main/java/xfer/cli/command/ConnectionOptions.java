@@ -10,6 +10,7 @@ import picocli.CommandLine.Option;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 import xfer.cli.args.LegacyFlags;
+import xfer.cli.args.Logins;
 import xfer.cli.args.PasswordPrompt;
 import xfer.cli.args.UserFiles;
 import xfer.cli.handoff.HadoopSetup;
@@ -25,7 +26,10 @@ import xfer.values.text.JdbcUrls;
 /** Flags that say where the database is and how to log in. */
 final class ConnectionOptions {
 
-    @Option(names = "--connect", paramLabel = "URL", description = "JDBC URL, such as jdbc:postgresql://host/shop.")
+    @Option(
+            names = "--connect",
+            paramLabel = "URL",
+            description = "The database: postgres://me@host/shop, a JDBC URL, or @name.")
     @Nullable
     String url;
 
@@ -111,9 +115,10 @@ final class ConnectionOptions {
     }
 
     private Endpoint endpoint(boolean passwordIsStored) throws IOException {
-        if (url == null) {
-            throw XferException.usage("Name the database with --connect, as in --connect jdbc:postgresql://host/shop.");
-        }
+        String database = Optional.ofNullable(url)
+                .or(Logins::fromVariables)
+                .orElseThrow(() -> XferException.usage(
+                        "Name the database with --connect, as in --connect postgres://me@host/shop."));
         Map<String, String> properties =
                 parameterFile == null ? Map.of() : UserFiles.properties("--connection-param-file", parameterFile);
         Map<String, String> settings = new HashMap<>();
@@ -121,7 +126,8 @@ final class ConnectionOptions {
                 .ifPresent(
                         name -> settings.put(Vendor.MANAGER, LegacyFlags.requireSqoops("--connection-manager", name)));
         Optional.ofNullable(hints).ifPresent(list -> settings.put(SqlServer.HINTS, list));
-        return JdbcUrls.endpoint(url.strip(), user, passwordIsStored ? null : password(), driver, properties)
+        return Logins.endpoint(
+                        database, user, passwordIsStored ? null : password(), "XFER_PASSWORD", driver, properties)
                 .with(settings);
     }
 
@@ -132,6 +138,6 @@ final class ConnectionOptions {
         if (password == null && passwordFile != null) {
             return JdbcUrls.passwordIn(UserFiles.read("--password-file", passwordFile));
         }
-        return password != null ? password : System.getenv("XFER_PASSWORD");
+        return password;
     }
 }

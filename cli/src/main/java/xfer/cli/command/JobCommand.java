@@ -23,6 +23,7 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 import xfer.api.file.Mark;
+import xfer.cli.args.Logins;
 import xfer.cli.args.UserFiles;
 import xfer.cli.jobs.JobLine;
 import xfer.cli.jobs.SqoopStore;
@@ -152,8 +153,7 @@ public final class JobCommand implements Tool {
                     "That is Sqoop's metastore. Take over its files with xfer job --import-sqoop, and share jobs through a database with --meta-connect.");
         }
         if (url != null) {
-            return JdbcUrls.endpoint(
-                    url, user, password != null ? password : System.getenv("XFER_META_PASSWORD"), null, Map.of());
+            return Logins.endpoint(url, user, password, "XFER_META_PASSWORD", null, Map.of());
         }
         Path folder = Files.createDirectories(
                 UserFiles.home().resolve(".xfer"),

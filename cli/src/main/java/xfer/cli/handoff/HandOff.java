@@ -148,7 +148,7 @@ public final class HandOff {
                 jar.jar().toString(),
                 jar.hash()));
         ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*PASSWORD"));
+        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*PASSWORD|PGPASSWORD"));
         builder.environment().put("LC_ALL", "C.UTF-8");
         return builder;
     }

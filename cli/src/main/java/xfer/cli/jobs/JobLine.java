@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.database.Endpoint;
 import xfer.cli.args.Arguments;
 import xfer.values.text.JdbcUrls;
 import xfer.values.text.Secrets;
@@ -56,10 +57,11 @@ public record JobLine(String tool, List<String> flags) {
         for (String flag : flags) {
             if (name(flag).matches("--connect|--to|--hs2-url")) {
                 String url = flag.substring(name(flag).length() + 1);
-                if (!name(flag).equals("--hs2-url") && !url.strip().startsWith("jdbc:")) {
+                Endpoint endpoint = JdbcUrls.endpoint(url.strip(), null, null, null, Map.of());
+                if (!name(flag).equals("--hs2-url") && !endpoint.url().matches("(?s)jdbc:.*|@[\\w.-]+")) {
                     throw JdbcUrls.notJdbc();
                 }
-                String user = JdbcUrls.endpoint(url, null, null, null, Map.of()).user();
+                String user = endpoint.password() == null ? null : endpoint.user();
                 kept.add(name(flag) + "=" + JdbcUrls.withoutSecrets(url));
                 String userFlag = name(flag).equals("--to") ? "--to-username" : "--username";
                 if (user != null && value(userFlag).isEmpty()) {

@@ -1,7 +1,5 @@
 package xfer.values.text;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 
-/** Takes logins and passwords out of URLs. */
+/** Reads the URLs that users give, and takes logins and passwords out of them. */
 public final class JdbcUrls {
     /**
      * Matches "user:password@" in a URL. Digits after the colon are a port, not a password, if the "@" belongs to a later
      * setting.
      */
     private static final Pattern USER_INFO = Pattern.compile(
-            "(?s)^([^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,][^@]*=)(.*?)@(?=[^@/?;]+(?:[/?;](?:[^@]*$|[^@]*=)|$))");
+            "(?s)^([^/]*//)([^:/?;\\[(]*):(?!\\d+[/?;,][^@]*=)(.*?)@(?=[^@/?;]*(?:[/?;](?:[^@]*$|[^@]*=)|$))");
 
     private JdbcUrls() {}
 
@@ -28,15 +26,13 @@ public final class JdbcUrls {
             @Nullable String driver,
             Map<String, String> properties) {
         Matcher login = USER_INFO.matcher(url);
-        if (!login.find()) {
-            return new Endpoint(url, address(url), user, password, driver, properties, Map.of());
-        }
-        String bare = login.group(1) + url.substring(login.end());
+        boolean both = login.find();
+        DatabaseUrls.Converted bare = DatabaseUrls.jdbc(both ? login.group(1) + url.substring(login.end()) : url);
         return new Endpoint(
-                bare,
-                address(bare),
-                requireNonNullElse(user, Names.percentDecoded(login.group(2))),
-                requireNonNullElse(password, Names.percentDecoded(login.group(3))),
+                bare.url(),
+                address(bare.url()),
+                user != null ? user : both ? Names.percentDecoded(login.group(2)) : bare.user(),
+                password == null && both ? Names.percentDecoded(login.group(3)) : password,
                 driver,
                 properties,
                 Map.of());
@@ -67,6 +63,6 @@ public final class JdbcUrls {
     /** Text that is no JDBC URL is not shown, since a password could be anywhere in it. */
     public static XferException notJdbc() {
         return XferException.usage(
-                "xfer has no driver for that URL. Here a URL starts with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb: or jdbc:sqlite:.");
+                "xfer has no driver for that URL. Here a URL starts with postgres://, mysql://, mariadb://, sqlite: or jdbc:.");
     }
 }
