@@ -5,11 +5,13 @@ import xfer.api.data.Column;
 import xfer.api.file.Manifest;
 import xfer.engine.jobs.SavedJob;
 import xfer.engine.load.LoadRequest;
+import xfer.engine.load.TableMarks;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Describe;
 import xfer.engine.operations.Eval;
 import xfer.engine.operations.Event;
 import xfer.engine.operations.Export;
+import xfer.engine.operations.ExportAll;
 import xfer.engine.operations.Import;
 import xfer.engine.operations.Inspect;
 import xfer.engine.operations.Listing;
@@ -17,6 +19,7 @@ import xfer.engine.operations.Merge;
 import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
 import xfer.engine.operations.Verify;
+import xfer.engine.operations.VerifyCopy;
 import xfer.engine.schemas.ReadRequest;
 
 /** The records that are read or written as JSON, with all that they hold, for the native image. */
@@ -28,7 +31,10 @@ import xfer.engine.schemas.ReadRequest;
             Request.PasswordAlias.class,
             Import.class,
             Export.class,
+            ExportAll.class,
             Copy.class,
+            VerifyCopy.class,
+            TableMarks.Stored.class,
             Merge.class,
             Verify.class,
             Inspect.class,

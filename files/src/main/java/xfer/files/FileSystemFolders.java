@@ -9,12 +9,14 @@ import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Published;
+import xfer.api.pipeline.Rejects;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.WriteMode;
 import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
 import xfer.files.read.FolderSource;
 import xfer.files.read.Inspector;
+import xfer.files.read.RejectFolder;
 import xfer.files.write.FolderSink;
 import xfer.files.write.RewriteSink;
 
@@ -34,6 +36,12 @@ public final class FileSystemFolders implements Folders {
     public Sink<Published> rewrite(Context context, String path, WriteMode mode) throws IOException {
         Target target = Target.open(context.storage(), context.storage().resolve(path), mode, context.run());
         return new RewriteSink(context.plugins(), target, target::commit);
+    }
+
+    @Override
+    public Rejects rejects(Context context, String path, long limit, String table) throws IOException {
+        return new RejectFolder(
+                context, context.storage().resolve(path), limit, ReadOptions.of(context.checks()), table);
     }
 
     @Override

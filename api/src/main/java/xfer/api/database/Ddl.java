@@ -5,31 +5,42 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.TableDefinition;
 
 /** Makes and drops tables. */
 public interface Ddl {
-    /**
-     * The SQL type of a new column that holds every value of this one. If the column is part of an index, {@code key} lists
-     * that index's columns.
-     */
-    String sqlType(Column column, List<Column> key);
+    /** The schema that the user named, or else the connection's, as the catalog spells it. It need not exist yet. */
+    String schema(@Nullable String named) throws SQLException;
 
-    /** Makes a table that others see only once {@link #publish} has followed the commit. Returns the table to load. */
-    Table create(@Nullable String schema, String name, String definitions) throws SQLException;
+    /** Every name in the schema that a new table, index or constraint may not have. */
+    List<String> taken(String schema) throws SQLException;
 
-    default void publish(Table created, String name) throws SQLException {}
+    /** The statements that make the tables, each column in the type that is closest to its own. */
+    Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException;
 
-    /** Removes a created table after a failure, where the rollback has not. */
-    default void discard(Table created) throws SQLException {}
+    /** The statements after which those of a blueprint work in this schema, for a person to run. */
+    default List<String> using(String schema) throws SQLException {
+        return List.of();
+    }
+
+    /** Starts a new transaction, and keeps other runs from making or marking these tables until it ends. */
+    default void lock(String schema, List<String> tables) throws SQLException {}
+
+    /** The name that a new table has until it is published. */
+    default String hiddenName(String schema, String table) {
+        return table;
+    }
+
+    /** Prepares a place for the tables, and clears what killed runs left. The helper is a further session, if the tables are to be shared. */
+    HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException;
+
+    /** A type that holds every value of the column, for a table of xfer's own. */
+    String stageType(Column column);
 
     /** The statement that makes a staging table. It gets the key only on servers that refuse a table without one. */
     default String createStage(String table, String definitions, String key) {
         return "CREATE TABLE " + table + " (" + definitions + ")";
-    }
-
-    /** The type in which a column of an existing table is staged. */
-    default String stageType(Column column) {
-        return sqlType(column, List.of());
     }
 
     /** The statement that drops the table, if it may exist. */

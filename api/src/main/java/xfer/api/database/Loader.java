@@ -31,6 +31,28 @@ public interface Loader extends Savepoints {
 
     void deleteAll(Table table) throws SQLException;
 
+    /** Foreign keys that are not being checked. */
+    @FunctionalInterface
+    interface Suspension {
+        /** Checks every row, and puts the keys back in force. */
+        void end() throws SQLException;
+    }
+
+    /** Lets tables that refer to each other be loaded one after another. */
+    default Suspension suspendReferences(List<Table> cycle) throws SQLException {
+        return () -> {};
+    }
+
+    /** Empties tables that may refer to each other. Where they do not form a cycle, each comes before its parents. */
+    default void deleteTogether(List<Table> tables) throws SQLException {
+        for (Table table : tables) {
+            deleteAll(table);
+        }
+    }
+
+    /** On a database that leaves it to each session, says whether foreign keys are checked. It starts a new transaction there. */
+    default void enforceReferences(boolean checked) throws SQLException {}
+
     /** Keeps other writers out until the commit, where a DELETE alone does not. */
     default void lockForReplacing(Table table) throws SQLException {}
 

@@ -102,6 +102,21 @@ public interface Session extends AutoCloseable {
     /** Streams a query's rows through the database's fastest protocol. */
     void read(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException;
 
+    /** The column in cells from which a database of the same product stores exactly the same value, whatever the declared type says. */
+    default Selected asStored(Selected column) {
+        return column;
+    }
+
+    /** The name of the server's product. Two databases of one product take the same statements. */
+    default String product() throws SQLException {
+        return connection().getMetaData().getDatabaseProductName();
+    }
+
+    /** A text that only sessions of this very database share, by whatever address they reached it. */
+    String instance() throws SQLException;
+
+    Definitions definitions();
+
     TargetCatalog catalog();
 
     Ddl ddl();

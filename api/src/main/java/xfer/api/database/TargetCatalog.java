@@ -24,6 +24,9 @@ public interface TargetCatalog {
     /** The tables whose rows a DELETE on this one would delete or change. */
     List<String> cascades(Table table) throws SQLException;
 
+    /** The tables of its own schema that this one's foreign keys refer to. */
+    List<String> parents(Table table) throws SQLException;
+
     default boolean writesInParallel() {
         return true;
     }

@@ -34,6 +34,9 @@ public interface Folders {
     /** A folder for rows that keep the layout in which they are stored, as those of a merge do. */
     Sink<Published> rewrite(Context context, String path, WriteMode mode) throws IOException;
 
+    /** A folder for the rows of a database that a table refuses. */
+    Rejects rejects(Context context, String path, long limit, String table) throws IOException;
+
     Checkpoint checkpoint(Storage storage, String path) throws IOException;
 
     /** Prints what a folder holds, and so many of its records. */

@@ -49,6 +49,11 @@ public interface WritePlan extends Tagged {
         return false;
     }
 
+    /** How a transactional sink names the rows that it refuses. */
+    default RowKey rowKey() {
+        return new RowKey("", List.of(0));
+    }
+
     /** What the cast may do. Where misfits are kept, a value whose type is its column's is passed on unchecked. */
     default Set<Leniency> leniency() {
         return Set.of(Leniency.KEEP_MISFITS);

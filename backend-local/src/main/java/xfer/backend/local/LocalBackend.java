@@ -83,10 +83,12 @@ public final class LocalBackend implements Backend {
         long withRows = tasks.stream()
                 .filter(task -> !(task.split() instanceof Split.Empty))
                 .count();
-        for (int reader = 1; snapshot.isPresent() && reader < Math.min(plan.parallelism(), withRows); reader++) {
+        for (int reader = 1; reader < Math.min(plan.parallelism(), withRows); reader++) {
             Threads.daemon("xfer-reader-" + reader, () -> {
                         Threads.sleep(headStart);
-                        help(engine, queue, snapshot.get(), workers);
+                        snapshot.ifPresentOrElse(
+                                shared -> help(engine, queue, shared, workers),
+                                () -> queue.help(workers.apply(Optional.empty())));
                     })
                     .start();
         }

@@ -1,10 +1,13 @@
 package xfer.backend.local;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -34,7 +37,14 @@ final class TaskQueue {
         this.run = run;
         this.results =
                 tasks.stream().map(task -> new CompletableFuture<Task.Result>()).toList();
-        IntStream.range(0, tasks.size()).forEach(waiting::add);
+        // A large table that started last would leave the other threads idle. Tasks of one table keep their order.
+        Map<Integer, Long> sizes = tasks.stream()
+                .collect(toMap(Task::transfer, task -> task.split().footprint().rows(), Math::max));
+        IntStream.range(0, tasks.size())
+                .boxed()
+                .sorted(Comparator.comparingLong(
+                        index -> -sizes.getOrDefault(tasks.get(index).transfer(), 0L)))
+                .forEach(waiting::add);
         this.ended = CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
                 .whenComplete((none, failure) -> waiting.add(END));
     }

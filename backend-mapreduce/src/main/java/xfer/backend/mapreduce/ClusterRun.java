@@ -264,8 +264,7 @@ final class ClusterRun implements Closeable {
     @Override
     public void close() throws IOException {
         try (lock;
-                yarn;
-                database) {
+                yarn) {
             remove(folder, false);
         }
     }

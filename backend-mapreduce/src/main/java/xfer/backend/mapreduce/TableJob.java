@@ -20,6 +20,7 @@ import xfer.api.file.Leniency;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.RowKey;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
@@ -64,6 +65,11 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
         }
 
         @Override
+        public RowKey rowKey() {
+            return table.rowKey();
+        }
+
+        @Override
         public Set<Leniency> leniency() {
             return table.leniency();
         }
@@ -95,7 +101,8 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
         return Optional.of(Receipt.read(storage, folder, new HashSet<>()).stream()
                 .filter(Receipt.Done.class::isInstance)
                 .findFirst()
-                .orElseThrow(() -> writes.table().outcomeUnknown(null)));
+                .orElseThrow(
+                        () -> TableWrites.outcomeUnknown(writes.table().load().name(), null)));
     }
 
     private static boolean committing(Storage storage, String folder) throws IOException {
@@ -131,7 +138,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
             receipts = cluster.execute(cluster.assign(remote, splits, maps, engine.limits()), small, engine.run());
         } catch (XferException e) {
             if (stage == null && committing(engine.storage(), cluster.folder())) {
-                throw table.outcomeUnknown(e);
+                throw TableWrites.outcomeUnknown(table.load().name(), e);
             }
             throw e.category() == XferException.Category.BAD_RECORD && sink.setsRecordsAside()
                     ? locally("Some records have to be set aside", e)

@@ -1,5 +1,6 @@
 package xfer.backend.mapreduce;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,6 +23,7 @@ import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Task;
+import xfer.values.process.Closeables;
 
 /** Runs a plan as a MapReduce job. Tasks publish nothing: this driver picks one finished attempt of each. */
 final class YarnBackend implements Backends.Cluster {
@@ -31,11 +33,10 @@ final class YarnBackend implements Backends.Cluster {
     private final Jobs jobs;
     private final Configuration configuration;
 
-    /**
-     * The job of a load. It is closed last, since its staging table can be dropped only after the leader's transaction has
-     * ended.
-     */
-    private @Nullable ClusterRun load;
+    /** The jobs of loads, and their pool. They are closed last, since a staging table can be dropped only after the leader's transaction has ended. */
+    private final Closeables<Closeable> loads = new Closeables<>();
+
+    private @Nullable SessionPool pool;
 
     YarnBackend(Jobs jobs) {
         this.jobs = jobs;
@@ -71,8 +72,11 @@ final class YarnBackend implements Backends.Cluster {
     public List<Task.Result> run(Engine engine, Plan plan, Optional<Snapshot> snapshot, List<? extends Sink<?>> sinks)
             throws SQLException, IOException {
         if (sinks.get(0) instanceof TableSink table) {
-            SessionPool pool = engine.pool(Database.Access.LOAD, 1);
-            load = new ClusterRun(jobs, pool);
+            if (pool == null) {
+                pool = engine.pool(Database.Access.LOAD, 1);
+                loads.add(pool::close);
+            }
+            ClusterRun load = loads.add(new ClusterRun(jobs, pool));
             load.removeAbandoned();
             return new TableJob(engine, load, pool, table).run(plan, small(plan));
         }
@@ -124,8 +128,7 @@ final class YarnBackend implements Backends.Cluster {
 
     @Override
     public void close() throws IOException {
-        try (ClusterRun ended = load) {
-            load = null;
-        }
+        pool = null;
+        loads.close();
     }
 }

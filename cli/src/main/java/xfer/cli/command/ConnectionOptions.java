@@ -102,16 +102,35 @@ final class ConnectionOptions {
         return request(operation, tasks.limits(), tasks.cluster(hadoop));
     }
 
+    /** The request of a tool with two databases, of which the first is {@link #endpoint(TaskOptions)}. */
+    Request request(Operation operation, Endpoints endpoints, TaskOptions tasks) throws IOException {
+        return request(operation, endpoints, tasks.limits(), tasks.cluster(hadoop));
+    }
+
+    Endpoint endpoint(TaskOptions tasks) throws IOException {
+        return endpoint(stored(tasks.cluster(hadoop)) != null);
+    }
+
     private Request request(Operation operation, Limits limits, ClusterOptions cluster) throws IOException {
-        boolean given = prompt || password != null;
-        Request.StoredPassword stored = null;
-        if (!given && passwordAlias != null) {
-            stored = new Request.PasswordAlias(passwordAlias);
-        } else if (!given && passwordFile != null && HadoopSetup.resolves(passwordFile, cluster)) {
-            stored = new Request.PasswordFile(passwordFile);
-        }
-        return new Request(operation, Endpoints.of(endpoint(stored != null)), stored, limits, cluster)
+        return request(operation, Endpoints.of(endpoint(stored(cluster) != null)), limits, cluster);
+    }
+
+    private Request request(Operation operation, Endpoints endpoints, Limits limits, ClusterOptions cluster)
+            throws IOException {
+        return new Request(operation, endpoints, stored(cluster), limits, cluster)
                 .with(schema != null && operation.hasUsersSql() ? Map.of(Endpoint.SCHEMA, schema) : Map.of());
+    }
+
+    private Request.@Nullable StoredPassword stored(ClusterOptions cluster) throws IOException {
+        if (prompt || password != null) {
+            return null;
+        }
+        if (passwordAlias != null) {
+            return new Request.PasswordAlias(passwordAlias);
+        }
+        return passwordFile != null && HadoopSetup.resolves(passwordFile, cluster)
+                ? new Request.PasswordFile(passwordFile)
+                : null;
     }
 
     private Endpoint endpoint(boolean passwordIsStored) throws IOException {

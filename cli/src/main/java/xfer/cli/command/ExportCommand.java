@@ -1,7 +1,6 @@
 package xfer.cli.command;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.sql.SQLException;
@@ -19,7 +18,7 @@ import xfer.api.XferException;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Export;
-import xfer.values.text.Sets;
+import xfer.engine.schemas.Mapping;
 
 @Command(
         name = "export",
@@ -30,13 +29,6 @@ import xfer.values.text.Sets;
             ""
         })
 public final class ExportCommand implements Tool {
-    /** The values of --update-mode, spelled as in Sqoop. */
-    enum UpdateMode {
-        UPDATEONLY,
-        ALLOWINSERT
-    }
-
-    private static final long DEFAULT_MAX_REJECTS = 1000;
 
     @Mixin
     ConnectionOptions connection;
@@ -59,21 +51,8 @@ public final class ExportCommand implements Tool {
     @Nullable
     String columns;
 
-    @Option(
-            names = "--update-key",
-            paramLabel = "COL,...",
-            description = "Update the rows that have these columns' values.")
-    @Nullable
-    String updateKeys;
-
-    @Option(
-            names = "--update-mode",
-            paramLabel = "MODE",
-            description = "updateonly, or allowinsert to insert records that match no row.")
-    UpdateMode updateMode = UpdateMode.UPDATEONLY;
-
-    @Option(names = "--replace", description = "Swap the table's rows for the files', in the same transaction.")
-    boolean replace;
+    @Mixin
+    LoadOptions load;
 
     @Option(names = "--create-table", description = "Make the table if it is missing, from a manifest or a typed file.")
     boolean create;
@@ -85,17 +64,6 @@ public final class ExportCommand implements Tool {
     @Nullable
     String call;
 
-    @Option(names = "--reject-dir", paramLabel = "DIR", description = "Set bad records aside here, and load the rest.")
-    @Nullable
-    String rejectFolder;
-
-    @Option(
-            names = "--max-rejects",
-            paramLabel = "N",
-            description = "Fail if more records than this are bad. Default: 1000.")
-    @Nullable
-    Long maxRejects;
-
     @Option(names = "--no-atomic", description = "Let -m writers commit separately. A failure then leaves some rows.")
     boolean notAtomic;
 
@@ -106,11 +74,12 @@ public final class ExportCommand implements Tool {
     @Option(names = "--clear-staging-table", description = "Empty the staging table first.")
     boolean clearStaging;
 
-    @Option(names = "--round", description = "Round values that have more digits than their columns, and count them.")
-    boolean round;
+    @Option(names = "--map-column-java", hidden = true)
+    @Nullable
+    String javaTypes;
 
     @Mixin
-    TransferOptions transfer;
+    TaskOptions tasks;
 
     @Mixin
     InputOptions input;
@@ -123,54 +92,46 @@ public final class ExportCommand implements Tool {
         Run run = invocation.run();
         WarehouseFlags flags = new WarehouseFlags(spec);
         Export request = request(flags.order(Map.of(), run));
-        if (!transfer.javaTypes().isEmpty()) {
+        if (javaTypes != null) {
             run.notes().add("No effect in xfer's export, which takes types from the table: --map-column-java.");
         }
-        if (call != null && transfer.validate) {
+        if (call != null && load.validate) {
             run.notes().add("No effect with --call, which has no table to count: --validate.");
         }
-        invocation.perform(flags.withSecrets(connection.request(request, transfer.tasks)), transfer.tasks.json);
+        invocation.perform(flags.withSecrets(connection.request(request, tasks)), tasks.json);
     }
 
     private Export request(@Nullable WarehouseOptions order) {
         refuse((path == null) == (order == null), "Give either --export-dir or --hcatalog-table.");
-        List<String> keys = TransferOptions.list(updateKeys);
+        List<String> keys = load.keys();
+        boolean replace = load.replace;
         refuse((table == null) == (call == null), "Give either --table or --call.");
         refuse(
-                call != null && (!keys.isEmpty() || replace || create || stagingTable != null),
-                "--call goes with none of --update-key, --replace, --create-table and --staging-table.");
+                call != null && (!keys.isEmpty() || replace || create || load.dryRun || stagingTable != null),
+                "--call goes with none of --update-key, --replace, --create-table, --dry-run and --staging-table.");
         refuse(
-                updateMode == UpdateMode.ALLOWINSERT && keys.isEmpty(),
+                load.updateMode == LoadOptions.UpdateMode.ALLOWINSERT && keys.isEmpty(),
                 "--update-mode allowinsert needs the columns that find a row. Name them with --update-key.");
         refuse(
                 !keys.isEmpty() && stagingTable != null,
                 "--staging-table does not go with --update-key. Drop it: an export is all or nothing without it.");
         refuse(
-                !keys.isEmpty() && replace && updateMode == UpdateMode.UPDATEONLY,
-                "--replace leaves no rows for --update-key to update. Drop one of them.");
+                !create && !load.mapping().equals(Mapping.NONE),
+                "--map-column-sql and --snake-case are for a new table. Pass --create-table.");
 
         refuse(clearStaging && stagingTable == null, "--clear-staging-table needs --staging-table.");
         refuse(
                 notAtomic && (create || (replace && stagingTable == null)),
                 "--replace and --create-table need one transaction. Drop --no-atomic.");
-        refuse(
-                maxRejects != null && maxRejects != 0 && rejectFolder == null,
-                "--max-rejects needs a place for the records. Name one with --reject-dir.");
-        Set<LoadRequest.Option> options = Sets.of(Map.of(
-                LoadRequest.Option.UPSERT,
-                updateMode == UpdateMode.ALLOWINSERT,
-                LoadRequest.Option.REPLACE,
-                replace,
-                LoadRequest.Option.CREATE,
-                create,
-                LoadRequest.Option.CLEAR_STAGING,
-                clearStaging,
-                LoadRequest.Option.NOT_ATOMIC,
-                notAtomic,
-                LoadRequest.Option.VALIDATE,
-                transfer.validate,
-                LoadRequest.Option.ROUND,
-                round));
+        Set<LoadRequest.Option> options = load.options(
+                LoadOptions.UpdateMode.UPDATEONLY,
+                Map.of(
+                        LoadRequest.Option.CREATE,
+                        create,
+                        LoadRequest.Option.CLEAR_STAGING,
+                        clearStaging,
+                        LoadRequest.Option.NOT_ATOMIC,
+                        notAtomic));
         LoadRequest.Target target = call != null
                 ? new LoadRequest.IntoProcedure(call)
                 : new LoadRequest.IntoTable(requireNonNull(table), stagingTable);
@@ -186,10 +147,9 @@ public final class ExportCommand implements Tool {
                         TransferOptions.list(columns),
                         keys,
                         options,
-                        transfer.tasks.mappers()),
-                rejectFolder == null
-                        ? null
-                        : new Export.Rejecting(rejectFolder, requireNonNullElse(maxRejects, DEFAULT_MAX_REJECTS)));
+                        tasks.mappers(),
+                        load.mapping()),
+                load.rejecting());
     }
 
     private static void refuse(boolean wrong, String message) {

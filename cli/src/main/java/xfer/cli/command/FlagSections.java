@@ -16,10 +16,10 @@ final class FlagSections {
         COMMON(
                 "Common flags",
                 "connect|to|to-.*|username|P|password-file|table|columns|where|query|split-by|(target|warehouse|export|delete-target)-dir"
-                        + "|append|num-mappers|exclude-tables|update-(key|mode)|replace|create-table|onto|new-data|outdir|format|create|exec|list|show|delete"),
+                        + "|append|num-mappers|(exclude-)?tables|update-(key|mode)|replace|create-table|onto|new-data|outdir|format|create|exec|list|show|delete"),
         FORMATS(
                 "Formats and types",
-                "as-.*|compress.*|sqoop-types|map-column-java|(class|package)-name|jar-file|writable"),
+                "as-.*|compress.*|sqoop-types|map-column-(java|sql)|snake-case|(class|package)-name|jar-file|writable"),
         TEXT("Delimited text", ".*(-by|-string|delimiters|header|encoding)|sqoop-text|hive-.*delims.*"),
         RECURRING("Increments and merges", "incremental|check-column|last-value|merge-key|max-wait|overlap"),
         OTHER("Other flags", ""),

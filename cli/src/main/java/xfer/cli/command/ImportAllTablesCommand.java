@@ -3,10 +3,8 @@ package xfer.cli.command;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
 
@@ -22,9 +20,8 @@ public final class ImportAllTablesCommand implements Tool {
     @Mixin
     ConnectionOptions connection;
 
-    @Option(names = "--exclude-tables", paramLabel = "NAME,...", description = "Tables to leave out.")
-    @Nullable
-    String excluded;
+    @Mixin
+    TableOptions tables;
 
     @Mixin
     ImportOptions options;
@@ -39,11 +36,11 @@ public final class ImportAllTablesCommand implements Tool {
                 connection,
                 new ReadRequest(
                         connection.schema,
-                        new ReadRequest.AllExcept(TransferOptions.list(excluded)),
+                        new ReadRequest.Many(tables.filter(), true),
                         List.of(),
                         null,
                         options.typing(connection)),
-                new Splitting(options.transfer.tasks.mappers(), null, null, 0, options.oneIfKeyless),
+                new Splitting(options.transfer.tasks.mappers(), null, null, 0, options.oneIfKeyless, 0),
                 null,
                 options.target() != null ? options.target() : options.warehouse);
     }

@@ -33,6 +33,7 @@ import xfer.databases.sqlserver.SqlServer;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
+import xfer.engine.operations.VerifyCopy;
 import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
@@ -102,7 +103,8 @@ public final class Invocation {
                 err,
                 !request.operation().paths().isEmpty()
                         || request.operation().warehouseOptions().isPresent()
-                        || request.operation() instanceof Copy)) {
+                        || request.operation() instanceof Copy
+                        || request.operation() instanceof VerifyCopy)) {
             Report report = supervisor.perform(request, this::hereOrHandedOff);
             new Reports(this, forScript, progress.seconds()).report(report);
             return report;

@@ -10,13 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import xfer.api.XferException;
-import xfer.api.database.Counts;
 import xfer.api.file.Mark;
-import xfer.engine.load.TableSink;
+import xfer.engine.increments.Increment;
 import xfer.engine.operations.DryRun;
 import xfer.engine.operations.Report;
-import xfer.engine.verify.Comparison;
 import xfer.values.Digits;
 import xfer.values.text.Secrets;
 
@@ -28,17 +25,19 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         } else if (report instanceof Report.Planned planned) {
             planned(planned.plan(), planned.backend());
         } else if (report instanceof Report.Exported exported) {
-            loaded(exported.load(), exported.backend(), Map.of("files", exported.files()), "Exported");
+            new LoadReports(this).exported(exported);
+        } else if (report instanceof Report.ExportedAll exported) {
+            new LoadReports(this).loaded(exported.outcome(), null, "Exported");
         } else if (report instanceof Report.Copied copied) {
-            loaded(
-                    copied.load(),
-                    copied.backend(),
-                    Map.of("source", copied.source(), "consistency", copied.consistency()),
-                    "Copied");
+            new LoadReports(this).loaded(copied.outcome(), copied.consistency(), "Copied");
+        } else if (report instanceof Report.Drafted drafted) {
+            new LoadReports(this).drafted(drafted);
+        } else if (report instanceof Report.Compared compared) {
+            new VerifyReports(this).compared(compared);
         } else if (report instanceof Report.Merged merged) {
             merged(merged);
         } else if (report instanceof Report.Verified verified) {
-            verified(verified, verified.findings());
+            new VerifyReports(this).verified(verified);
         }
     }
 
@@ -58,42 +57,6 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         }
         invocation.summarize("Wrote " + report.rows() + " records to " + report.target() + ": " + report.replaced()
                 + " replaced, " + report.added() + " added (" + duration() + ", backend " + report.backend() + ").");
-    }
-
-    private void verified(Report.Verified report, Comparison.Findings found) {
-        PrintWriter out = invocation.out();
-        boolean equal = found.equal() && report.damage() == null;
-        if (json) {
-            printJson(Map.of(
-                    "backend",
-                    found.backend(),
-                    "equal",
-                    equal,
-                    "sourceRows",
-                    found.sourceRows(),
-                    "folderRows",
-                    found.folderRows(),
-                    "columns",
-                    found.columns(),
-                    "keys",
-                    found.keys()));
-        } else if (!equal && (report.damage() == null || !found.keys().isEmpty())) {
-            out.println("Rows:    " + found.sourceRows() + " in " + report.source() + ", " + found.folderRows()
-                    + " in the folder");
-            out.println("Columns: "
-                    + (found.columns().isEmpty()
-                            ? "each has the same values, but in other rows"
-                            : String.join(", ", found.columns())));
-            found.keys().forEach(key -> out.println("Row:     " + key));
-        }
-        if (!equal) {
-            out.flush();
-            throw report.damage() != null
-                    ? new XferException(XferException.Category.DAMAGED, report.damage(), null)
-                    : XferException.failed(report.target() + " differs from " + report.source() + ".");
-        }
-        invocation.summarize(report.target() + " equals " + report.source() + ": " + found.sourceRows() + " records ("
-                + duration() + ", backend " + found.backend() + ").");
     }
 
     /** A table's part of the JSON report. It leaves out the mark's hashes, which are of no use to a script. */
@@ -149,50 +112,11 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 .flatMap(folder -> Stream.ofNullable(folder.obstacle()))
                 .toList();
         if (!obstacles.isEmpty()) {
-            throw new XferException(
-                    XferException.Category.TRY_LATER,
-                    String.join(" ", obstacles) + " Run again when it has ended, or raise --max-wait.",
-                    null);
+            throw Increment.Blocked.failure(obstacles);
         }
     }
 
-    private void loaded(TableSink.Receipt report, String backend, Map<String, ?> details, String verb) {
-        Counts counts = report.counts();
-        if (json) {
-            invocation.report(details);
-            printJson(Map.of(
-                    "backend",
-                    backend,
-                    "target",
-                    report.target(),
-                    "atomic",
-                    report.atomic(),
-                    "rows",
-                    counts.written(),
-                    "inserted",
-                    counts.inserted(),
-                    "updated",
-                    counts.updated(),
-                    "unmatched",
-                    counts.unmatched(),
-                    "rejected",
-                    counts.rejected(),
-                    "rounded",
-                    counts.rounded()));
-        }
-        if (counts.rounded() > 0) {
-            invocation.summarize("Values rounded: " + counts.rounded() + ".");
-        }
-        if (report.rejects() != null) {
-            invocation.summarize("The rejected records, and the reasons, are in " + report.rejects() + ".");
-        }
-        invocation.summarize(report.target() + ": " + counts.inserted() + " inserted, " + counts.updated()
-                + " updated, " + counts.unmatched() + " unmatched, " + counts.rejected() + " rejected (" + duration()
-                + ", backend " + backend + (report.atomic() ? ", all or nothing)." : ", separate commits)."));
-        invocation.summarize(verb + " " + counts.written() + " records.");
-    }
-
-    private void printJson(Map<String, ?> fields) {
+    void printJson(Map<String, ?> fields) {
         invocation.report(fields);
         invocation.report(Map.of("seconds", Math.round(seconds * 1000) / 1000.0));
     }
@@ -225,7 +149,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         }
     }
 
-    private String duration() {
+    String duration() {
         return BigDecimal.valueOf(Math.round(seconds * 100), 2) + " s";
     }
 

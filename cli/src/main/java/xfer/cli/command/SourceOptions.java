@@ -2,6 +2,7 @@ package xfer.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
@@ -63,7 +64,28 @@ final class SourceOptions {
                 typing);
     }
 
+    /** For a tool that takes a schema's tables unless one table or a query is named. */
+    ReadRequest request(ConnectionOptions connection, TableOptions tables, @Nullable Object target, boolean views) {
+        if (table != null || query != null) {
+            if (tables.given()) {
+                throw XferException.usage(
+                        "--tables and --exclude-tables go with neither --table nor --query. Keep one kind.");
+            }
+            return request(connection, target, ReadRequest.Typing.USUAL);
+        }
+        if (columns != null || where != null || splitBy != null || boundaryQuery != null) {
+            throw XferException.usage(
+                    "--columns, --where, --split-by and --boundary-query are for one table. Name it with --table.");
+        }
+        return new ReadRequest(
+                connection.schema,
+                new ReadRequest.Many(tables.filter(), views),
+                List.of(),
+                null,
+                ReadRequest.Typing.USUAL);
+    }
+
     Splitting splitting(int mappers, boolean oneIfKeyless) {
-        return new Splitting(mappers, splitBy, boundaryQuery, Math.max(0, splitLimit), oneIfKeyless);
+        return new Splitting(mappers, splitBy, boundaryQuery, Math.max(0, splitLimit), oneIfKeyless, 0);
     }
 }

@@ -20,7 +20,7 @@ final class TaskOptions {
     @Option(
             names = {"-m", "--num-mappers"},
             paramLabel = "N",
-            description = "How many tasks run at once. Default: 4, and for copy 1.")
+            description = "How many tasks run at once. Default: 4.")
     @Nullable
     Integer mappers;
 
@@ -58,14 +58,11 @@ final class TaskOptions {
     boolean json;
 
     int mappers() {
-        return mappers(USUAL_MAPPERS);
-    }
 
-    int mappers(int unlessGiven) {
         if (mappers != null && (mappers < 1 || mappers > MAX_MAPPERS)) {
             throw XferException.usage("-m takes a number from 1 to " + MAX_MAPPERS + ".");
         }
-        return requireNonNullElse(mappers, unlessGiven);
+        return requireNonNullElse(mappers, USUAL_MAPPERS);
     }
 
     Limits limits() {

@@ -19,6 +19,7 @@ public final class Tools {
         ALL.put("import", ImportCommand::new);
         ALL.put("import-all-tables", ImportAllTablesCommand::new);
         ALL.put("export", ExportCommand::new);
+        ALL.put("export-all-tables", ExportAllTablesCommand::new);
         ALL.put("copy", CopyCommand::new);
         ALL.put("merge", MergeCommand::new);
         ALL.put("verify", VerifyCommand::new);

@@ -1,25 +1,36 @@
 package xfer.cli.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.WriteMode;
+import xfer.engine.operations.Request;
 import xfer.engine.operations.Verify;
+import xfer.engine.operations.VerifyCopy;
+import xfer.engine.pipeline.ClusterOptions;
+import xfer.engine.pipeline.Endpoints;
+import xfer.engine.schemas.Mapping;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
+import xfer.engine.splits.Splitting;
 
 @Command(
         name = "verify",
-        header = "Compare a folder with its table, cell by cell. Exits 1 if they differ.",
+        header = "Compare tables with their folders or their copies, cell by cell. Exits 1 if they differ.",
         description = {
             "",
             "  xfer verify --connect jdbc:postgresql://host/shop --username me -P --table orders --target-dir orders",
+            "  xfer verify --connect mysql://me@old/shop --to postgres://me@new/shop",
             ""
         })
 public final class VerifyCommand implements Tool {
@@ -29,7 +40,19 @@ public final class VerifyCommand implements Tool {
     @Mixin
     SourceOptions source;
 
-    @Option(names = "--target-dir", paramLabel = "DIR", description = "The folder. Default: named for the table.")
+    @Mixin
+    TableOptions tables;
+
+    @Mixin
+    TargetOptions copy;
+
+    @Option(names = "--snake-case", description = "The copies are named like invoice_line.")
+    boolean snakeCase;
+
+    @Option(
+            names = "--target-dir",
+            paramLabel = "DIR",
+            description = "The folder; for all tables, their parent. Default: named for the table.")
     @Nullable
     String target;
 
@@ -56,12 +79,51 @@ public final class VerifyCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        Verify request = new Verify(
-                source.request(connection, target, ReadRequest.Typing.USUAL),
-                source.splitting(tasks.mappers(), true),
-                new Placement(target, warehouse, WriteMode.APPEND, List.of()),
-                Layout.of("text", text.dialect(null), ZoneId.systemDefault().getId(), false),
-                folder.checks());
-        invocation.perform(encoding.applied(connection.request(request, tasks), invocation.run()), tasks.json);
+        invocation.perform(
+                encoding.applied(copy.url != null ? againstCopies() : againstFolders(), invocation.run()), tasks.json);
+    }
+
+    private Request againstFolders() throws IOException {
+        if (copy.schema != null || copy.table != null || snakeCase) {
+            throw XferException.usage(
+                    "--to-schema, --to-table and --snake-case are for another database. Name it with --to.");
+        }
+        ReadRequest read = source.request(connection, tables, target, true);
+        Splitting splitting = source.splitting(tasks.mappers(), true);
+        return connection.request(
+                new Verify(
+                        read,
+                        read.all() ? splitting.onlyIfLarge() : splitting,
+                        read.all()
+                                ? new Placement(
+                                        null, requireNonNullElse(target, warehouse), WriteMode.APPEND, List.of())
+                                : new Placement(target, warehouse, WriteMode.APPEND, List.of()),
+                        Layout.of(
+                                "text",
+                                text.dialect(null),
+                                ZoneId.systemDefault().getId(),
+                                false),
+                        folder.checks()),
+                tasks);
+    }
+
+    private Request againstCopies() throws IOException {
+        if (target != null || tasks.backend == ClusterOptions.Choice.YARN) {
+            throw XferException.usage(
+                    "Two databases are compared on this machine, with no folder. Drop --target-dir and --backend yarn, or drop --to.");
+        }
+        tasks.backend = ClusterOptions.Choice.LOCAL;
+        ReadRequest read = source.request(connection, tables, copy, false);
+        copy.requireFitting(read);
+        Endpoints endpoints = new Endpoints(connection.endpoint(tasks), copy.endpoint());
+        return connection.request(
+                new VerifyCopy(
+                        read,
+                        source.splitting(tasks.mappers(), true).onlyIfLarge(),
+                        copy.schema(connection, endpoints),
+                        copy.table,
+                        new Mapping(snakeCase, Map.of())),
+                endpoints,
+                tasks);
     }
 }

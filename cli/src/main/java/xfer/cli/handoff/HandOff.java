@@ -24,6 +24,7 @@ import xfer.databases.Databases;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Event;
 import xfer.engine.operations.Export;
+import xfer.engine.operations.ExportAll;
 import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
 import xfer.engine.pipeline.ClusterOptions;
@@ -111,7 +112,9 @@ public final class HandOff {
         throw XferException.failed(
                 "The Java process that talks to Hadoop ended with status "
                         + child.onExit().join().exitValue() + (said.isEmpty() ? "." : ": " + said.get(0))
-                        + (!(request.operation() instanceof Export || request.operation() instanceof Copy)
+                        + (!(request.operation() instanceof Export
+                                        || request.operation() instanceof ExportAll
+                                        || request.operation() instanceof Copy)
                                 ? ""
                                 : " If it was committing, the table has all the rows or none: check before you run the command again."),
                 new IOException(String.join("\n", said)));

@@ -20,6 +20,7 @@ import xfer.api.database.Guard;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
+import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
 import xfer.values.text.Names;
 import xfer.values.text.Sets;
@@ -154,6 +155,13 @@ record GenericCatalog(GenericSession session) implements TargetCatalog {
                         && key.getValue() != DatabaseMetaData.importedKeyRestrict)
                 .map(Map.Entry::getKey)
                 .distinct()
+                .toList();
+    }
+
+    @Override
+    public List<String> parents(Table table) throws SQLException {
+        return GenericDefinitions.foreignKeys(session, table).stream()
+                .map(TableDefinition.ForeignKey::parent)
                 .toList();
     }
 

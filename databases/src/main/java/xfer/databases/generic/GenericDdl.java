@@ -1,40 +1,126 @@
 package xfer.databases.generic;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.database.Ddl;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
 import xfer.api.database.Table;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.ColumnDefinition;
+import xfer.api.schema.DataType;
+import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
-/** Makes tables in any database. */
+/** Makes tables in any database. They get what every database takes: columns, NOT NULL, and keys. */
 record GenericDdl(GenericSession session) implements Ddl {
-
     @Override
-    public String sqlType(Column column, List<Column> key) {
-        return session.vendor().sqlType(column.type(), key.contains(column));
-    }
-
-    /** Most databases commit a CREATE TABLE, so the table is visible, and empty, until the load commits. */
-    @Override
-    public Table create(@Nullable String schema, String name, String definitions) throws SQLException {
-        Sql.execute(
-                session.connection(),
-                "CREATE TABLE " + session.qualified(session.schema(schema), name) + " (" + definitions + ")");
-        session.connection().commit();
-        return session.table(schema, name);
+    public String stageType(Column column) {
+        return session.vendor().sqlType(column.type(), false);
     }
 
     @Override
-    public void discard(Table created) throws SQLException {
-        for (String sql : drop(session.qualified(created.schema(), created.name())).stream()
-                .toList()) {
-            Sql.execute(session.connection(), sql);
-        }
-        session.connection().commit();
+    public String schema(@Nullable String named) throws SQLException {
+        return requireNonNullElse(session.schema(named), "");
+    }
+
+    @Override
+    public List<String> taken(String schema) throws SQLException {
+        return session.names(schema, null);
+    }
+
+    @Override
+    public Blueprint draft(List<TableDefinition> tables, Site site) {
+        return Blueprint.of(tables.stream().map(table -> draft(table, site)).toList());
+    }
+
+    private Blueprint.NewTable draft(TableDefinition table, Site site) {
+        List<List<String>> keys = table.uniqueKeys();
+        Stream<String> columns = table.columns().stream()
+                .map(column -> session.quote(column.name()) + " "
+                        + (column.declared() != null && column.declared().usersOwn()
+                                ? column.declared().sql()
+                                : session.vendor()
+                                        .sqlType(
+                                                column.type().is(DataType.Name.UUID)
+                                                        ? new Type(Kind.STRING, 36, 0)
+                                                        : column.type().cells(),
+                                                keys.stream().anyMatch(key -> key.contains(column.name()))))
+                        + (column.notNull() ? " NOT NULL" : ""));
+        Stream.of(
+                        table.columns().stream()
+                                .filter(column -> !column.fill().equals(ColumnDefinition.Fill.NONE))
+                                .map(column -> "the default of column " + column.name()),
+                        table.indexes().stream()
+                                .filter(index ->
+                                        !index.unique() || index.plainColumns().isEmpty())
+                                .map(index -> "index " + index.name()),
+                        table.checks().stream().map(check -> "check " + check.name()),
+                        table.foreignKeys().stream().map(key -> "foreign key " + key.name()))
+                .flatMap(Function.identity())
+                .forEach(part -> site.omitted().accept(part + " of " + table.name()));
+        return new Blueprint.NewTable(
+                table.name(),
+                List.of(Stream.concat(
+                                columns,
+                                keys.stream()
+                                        .distinct()
+                                        .map(key -> (key.equals(table.primaryKey()) ? "PRIMARY KEY (" : "UNIQUE (")
+                                                + session.each(key, "@", ", ") + ")"))
+                        .collect(joining(
+                                ", ", "CREATE TABLE " + session.qualified(site.schema(), table.name()) + " (", ")"))),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    /** Most databases commit a CREATE TABLE, so the tables are visible, and empty, until the load commits. */
+    @Override
+    public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) {
+        List<String> made = new ArrayList<>();
+        return new HiddenTables() {
+            @Override
+            public void execute(Session own, List<String> statements) throws SQLException {
+                for (String sql : statements) {
+                    Sql.execute(own.connection(), sql);
+                    own.connection().commit();
+                    blueprint.tables().stream()
+                            .filter(table -> table.create().contains(sql))
+                            .forEach(table -> made.add(table.name()));
+                }
+            }
+
+            @Override
+            public Table table(Session own, String name) throws SQLException {
+                return own.table(schema, name);
+            }
+
+            @Override
+            public void discard(Supplier<Session> connect) throws SQLException {
+                try (Session own = connect.get()) {
+                    Sql.execute(
+                            own.connection(),
+                            made.stream()
+                                    .flatMap(name -> own.ddl().drop(session.qualified(schema, name)).stream())
+                                    .toList());
+                    own.connection().commit();
+                }
+            }
+        };
     }
 
     @Override

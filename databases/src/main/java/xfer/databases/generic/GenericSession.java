@@ -24,6 +24,7 @@ import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.database.Ddl;
+import xfer.api.database.Definitions;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Loader;
 import xfer.api.database.Sampler;
@@ -300,6 +301,17 @@ public final class GenericSession extends JdbcSession {
                             : FETCH_ROWS);
             JdbcTypes.read(Sql.results(statement, sql), columns, consumer);
         }
+    }
+
+    /** JDBC has no way to ask, so only the same URL is known as the same database. */
+    @Override
+    public String instance() {
+        return endpoint.address();
+    }
+
+    @Override
+    public Definitions definitions() {
+        return new GenericDefinitions(this);
     }
 
     @Override

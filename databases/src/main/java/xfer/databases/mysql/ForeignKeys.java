@@ -1,32 +1,40 @@
 package xfer.databases.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import xfer.api.data.BadValue;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Loader;
+import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.values.sql.Sql;
 
-/** InnoDB checks references row by row. So for a table that refers to itself they are switched off, and checked by queries instead. */
+/** InnoDB checks references row by row. So for tables that refer to themselves or to each other they are switched off, and checked by queries instead. */
 final class ForeignKeys implements Loader.Deferral {
     private static final String KEYS = """
         SELECT constraint_name, table_schema, table_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name
         FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND @side ORDER BY ordinal_position""";
 
+    /** Shared locks keep each parent there until the commit, as the server's own checks do. */
+    private static final String SHARED = " LOCK IN SHARE MODE";
+
     /** One column of a foreign key. */
     private record Link(String key, String table, String column, String parent, String parentColumn) {}
 
-    private final MySqlSession session;
+    private final Session session;
     private final Load load;
     private final List<Link> outgoing;
 
-    private ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) {
+    private ForeignKeys(Session session, Load load, List<Link> outgoing) {
         this.session = session;
         this.load = load;
         this.outgoing = outgoing;
@@ -36,34 +44,66 @@ final class ForeignKeys implements Loader.Deferral {
      * Empty also if switching the checks off would hide other references: those that a trigger writes, or those to a column
      * that is updated.
      */
-    static Optional<Loader.Deferral> deferral(MySqlSession session, Load load) throws SQLException {
+    static Optional<Loader.Deferral> deferral(Session session, Load load) throws SQLException {
         Table table = load.target();
-        List<Link> outgoing = links(session, table, "");
+        List<Link> outgoing = links(session, List.of(table), "");
         boolean deferrable = outgoing.stream().anyMatch(link -> link.parent().equals(table.sql()))
-                && !hasTriggers(session, table)
+                && !hasTriggers(session, List.of(table))
                 && (load.action() == Load.Action.INSERT
-                        || links(session, table, "referenced_").stream()
+                        || links(session, List.of(table), "referenced_").stream()
                                 .noneMatch(link -> load.updated().contains(link.parentColumn())));
         return deferrable ? Optional.of(new ForeignKeys(session, load, outgoing)) : Optional.empty();
     }
 
-    /** Deletes all rows with the checks off. That is safe, since no row is left that could lack its parent. */
-    static void deleteAll(MySqlSession session, Table table) throws SQLException {
-        boolean alone = links(session, table, "").stream()
-                        .anyMatch(link -> link.parent().equals(table.sql()))
-                && !hasTriggers(session, table)
-                && links(session, table, "referenced_").stream()
-                        .allMatch(link -> link.table().equals(table.sql()));
-        if (alone) {
+    /** Deletes with the checks off if only these tables refer to these tables, since no row is then left that could lack its parent. */
+    static void deleteAll(Session session, List<Table> tables) throws SQLException {
+        Set<String> names = tables.stream().map(Table::sql).collect(toSet());
+        List<Link> incoming = links(session, tables, "referenced_");
+        boolean unchecked = !incoming.isEmpty()
+                && incoming.stream().allMatch(link -> names.contains(link.table()))
+                && !hasTriggers(session, tables);
+        if (unchecked) {
             check(session, false);
         }
-        Sql.execute(session.connection(), "DELETE FROM " + table.sql());
-        if (alone) {
+        Sql.execute(
+                session.connection(),
+                tables.stream().map(table -> "DELETE FROM " + table.sql()).toList());
+        if (unchecked) {
             check(session, true);
         }
     }
 
-    private static List<Link> links(MySqlSession session, Table table, String side) throws SQLException {
+    /** Changes nothing if a trigger could write references that no query here would check. */
+    static Loader.Suspension suspend(Session session, List<Table> cycle) throws SQLException {
+        if (hasTriggers(session, cycle)) {
+            return () -> {};
+        }
+        check(session, false);
+        return () -> {
+            requireParents(
+                    session,
+                    Stream.concat(links(session, cycle, "").stream(), links(session, cycle, "referenced_").stream())
+                            .distinct()
+                            .toList(),
+                    SHARED);
+            check(session, true);
+        };
+    }
+
+    /** For a table that no other run can change. */
+    static void requireParents(Session session, String schema, String table) throws SQLException {
+        requireParents(session, links(session, schema, table, ""), "");
+    }
+
+    private static List<Link> links(Session session, List<Table> tables, String side) throws SQLException {
+        List<Link> links = new ArrayList<>();
+        for (Table table : tables) {
+            links.addAll(links(session, table.schema(), table.name(), side));
+        }
+        return links;
+    }
+
+    private static List<Link> links(Session session, String schema, String table, String side) throws SQLException {
         return Sql.query(
                 session.connection(),
                 KEYS.replace("@side", side + "table_schema = ? AND " + side + "table_name = ?"),
@@ -73,19 +113,19 @@ final class ForeignKeys implements Loader.Deferral {
                         row.getString(4),
                         session.quote(row.getString(5)) + "." + session.quote(row.getString(6)),
                         row.getString(7)),
-                table.schema(),
-                table.name());
+                schema,
+                table);
     }
 
-    private static boolean hasTriggers(MySqlSession session, Table table) throws SQLException {
-        return Sql.exists(
+    private static boolean hasTriggers(Session session, List<Table> tables) throws SQLException {
+        List<String> triggered = Sql.strings(
                 session.connection(),
-                "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
-                table.schema(),
-                table.name());
+                "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = ?",
+                tables.get(0).schema());
+        return tables.stream().map(Table::name).anyMatch(triggered::contains);
     }
 
-    private static void check(MySqlSession session, boolean on) throws SQLException {
+    private static void check(Session session, boolean on) throws SQLException {
         Sql.execute(session.connection(), "SET foreign_key_checks = " + (on ? 1 : 0));
     }
 
@@ -95,23 +135,29 @@ final class ForeignKeys implements Loader.Deferral {
         return load;
     }
 
-    /** The shared locks keep each parent there until the commit, as the server's own checks do. */
     @Override
     public Counts finish(Counts written) throws SQLException {
-        for (List<Link> key :
-                outgoing.stream().collect(Collectors.groupingBy(Link::key)).values()) {
+        requireParents(session, outgoing, SHARED);
+        check(session, true);
+        return written;
+    }
+
+    private static void requireParents(Session session, List<Link> links, String locking) throws SQLException {
+        for (List<Link> key : links.stream()
+                .collect(Collectors.groupingBy(link -> link.table() + link.key()))
+                .values()) {
             List<String> columns = key.stream().map(Link::column).toList();
             List<String> orphans = Sql.strings(
                     session.connection(),
                     "SELECT CONCAT_WS(', ', " + session.each(columns, "c.@", ", ") + ") FROM "
-                            + load.target().sql() + " c LEFT JOIN "
+                            + key.get(0).table() + " c LEFT JOIN "
                             + key.get(0).parent() + " p ON "
                             + key.stream()
                                     .map(link -> "p." + session.quote(link.parentColumn()) + " = c."
                                             + session.quote(link.column()))
                                     .collect(joining(" AND "))
                             + " WHERE " + session.each(columns, "c.@ IS NOT NULL AND ", "") + "p."
-                            + session.quote(key.get(0).parentColumn()) + " IS NULL LIMIT 1 LOCK IN SHARE MODE");
+                            + session.quote(key.get(0).parentColumn()) + " IS NULL LIMIT 1" + locking);
             if (!orphans.isEmpty()) {
                 throw new SQLException(
                         "foreign key " + key.get(0).key() + " fails, since no row of "
@@ -119,7 +165,5 @@ final class ForeignKeys implements Loader.Deferral {
                         "23000");
             }
         }
-        check(session, true);
-        return written;
     }
 }

@@ -53,7 +53,7 @@ final class JoinWriter {
                 .map(key -> load.columns().get(load.names().indexOf(key)))
                 .toList();
         this.matching = session.each(load.keys(), "t.@ = _xfer_stage.@", " AND ");
-        this.prefix = MySqlDdl.keyBytes(keys) / 4;
+        this.prefix = ColumnSizes.keyBytes(keys) / 4;
     }
 
     /** Falls back on statements for a few rows, and if there can be no temporary table. */

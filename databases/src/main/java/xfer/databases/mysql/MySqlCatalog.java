@@ -127,8 +127,18 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
     public List<String> cascades(Table table) throws SQLException {
         return Sql.strings(
                 session.connection(),
-                "SELECT DISTINCT table_name FROM information_schema.referential_constraints WHERE unique_constraint_schema = ? AND referenced_table_name = ?"
+                "SELECT DISTINCT IF(constraint_schema = unique_constraint_schema, table_name, CONCAT(constraint_schema, '.', table_name))"
+                        + " FROM information_schema.referential_constraints WHERE unique_constraint_schema = ? AND referenced_table_name = ?"
                         + " AND delete_rule IN ('CASCADE', 'SET NULL', 'SET DEFAULT') AND (constraint_schema, table_name) <> (unique_constraint_schema, referenced_table_name)",
+                table.schema(),
+                table.name());
+    }
+
+    @Override
+    public List<String> parents(Table table) throws SQLException {
+        return Sql.strings(
+                session.connection(),
+                "SELECT DISTINCT referenced_table_name FROM information_schema.key_column_usage WHERE table_schema = ? AND table_name = ? AND referenced_table_schema = table_schema",
                 table.schema(),
                 table.name());
     }

@@ -1,25 +1,26 @@
 package xfer.databases.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.sql.SQLException;
 import java.util.List;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
-import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Ddl;
-import xfer.api.database.Table;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
 /** Makes tables in MySQL and MariaDB. */
 record MySqlDdl(MySqlSession session) implements Ddl {
-
-    /** InnoDB's limit for an index's columns. */
-    static final int KEY_BYTES = 3072;
+    /** How long the server may take to notice that a lock's holder was killed. */
+    private static final int LOCK_WAIT_SECONDS = 10;
 
     @Override
     public String createStage(String table, String definitions, String key) {
@@ -27,82 +28,76 @@ record MySqlDdl(MySqlSession session) implements Ddl {
     }
 
     @Override
-    public String sqlType(Column column, List<Column> index) {
+    public String stageType(Column column) {
         Type type = column.type();
-        boolean key = index.contains(column);
         return switch (type.kind()) {
-            case BOOLEAN, FLAG -> "TINYINT(1)";
-            case INT -> "INT";
-            case LONG -> "BIGINT";
-            case FLOAT -> "FLOAT";
-            case DOUBLE -> "DOUBLE";
+            case BOOLEAN, FLAG, INT, LONG -> "BIGINT";
+            case FLOAT, DOUBLE, DATE -> type.toString();
             case DECIMAL ->
                 type.precision() == 0 || type.precision() > 65 || type.scale() > 30
                         ? "DECIMAL(65,30)"
                         : type.toString();
-            case DATE -> "DATE";
             case TIME -> "TIME(6)";
             case TIMESTAMP -> "DATETIME(6)";
-            case INSTANT -> key ? "TIMESTAMP(6) DEFAULT CURRENT_TIMESTAMP(6)" : "TIMESTAMP(6) NULL";
-            case STRING ->
-                key
-                        ? "VARCHAR("
-                                + Math.min(type.precision() > 0 ? type.precision() : KEY_BYTES, keyBytes(index) / 4)
-                                + ") CHARACTER SET utf8mb4 COLLATE " + exactCollation()
-                        : "LONGTEXT CHARACTER SET utf8mb4";
-            case BINARY -> key ? "VARBINARY(" + keyBytes(index) + ")" : "LONGBLOB";
+            case INSTANT -> "TIMESTAMP(6) NULL";
+            case STRING -> "LONGTEXT CHARACTER SET utf8mb4";
+            case BINARY -> "LONGBLOB";
         };
     }
 
-    /** How many bytes each text of an index may have. No other value takes more than a decimal's 30. */
-    static int keyBytes(List<Column> index) {
-        int texts = (int) index.stream()
-                .filter(column -> column.kind() == Kind.STRING || column.kind() == Kind.BINARY)
-                .count();
-        return (KEY_BYTES - 30 * (index.size() - texts)) / Math.max(1, texts);
-    }
-
-    /** Keys that differ only in case, or in spaces at their end, must stay two keys. */
-    private String exactCollation() {
-        try {
-            return Sql.strings(
-                            session.connection(),
-                            "SELECT collation_name FROM information_schema.collations WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')")
-                    .stream()
-                    .findFirst()
-                    .orElse("utf8mb4_bin");
-        } catch (SQLException e) {
-            throw Failures.of(e);
-        }
-    }
-
-    /** CREATE TABLE cannot be rolled back here, so the table has another name until it is full. The next run drops a dead run's. */
     @Override
-    public Table create(@Nullable String schema, String name, String definitions) throws SQLException {
-        String hidden = "_xfer_"
-                + UUID.nameUUIDFromBytes((session.database(schema) + "." + name).getBytes(UTF_8))
-                        .toString()
-                        .replace("-", "");
-        if (Sql.number(session.connection(), "SELECT GET_LOCK(?, 10)", hidden) != 1) {
-            throw XferException.failed("Another run is creating table " + name + ". Wait for it to end.");
+    public String schema(@Nullable String named) throws SQLException {
+        String database = session.database(named);
+        if (named != null
+                && !Sql.exists(
+                        session.connection(),
+                        "SELECT 1 FROM information_schema.schemata WHERE schema_name = ?",
+                        named)) {
+            throw XferException.failed("Database " + named + " does not exist. Create it first.");
         }
-        String sql = session.quote(session.database(schema)) + "." + session.quote(hidden);
-        Sql.execute(session.connection(), "DROP TABLE IF EXISTS " + sql);
-        Sql.execute(session.connection(), "CREATE TABLE " + sql + " (" + definitions + ") ENGINE = InnoDB");
-        return session.table(schema, hidden);
+        return database;
     }
 
     @Override
-    public void publish(Table created, String name) throws SQLException {
-        Sql.execute(
-                session.connection(),
-                "RENAME TABLE " + created.sql() + " TO " + session.quote(created.schema()) + "." + session.quote(name));
+    public List<String> taken(String schema) throws SQLException {
+        return Sql.strings(session.connection(), """
+                SELECT table_name FROM information_schema.tables WHERE table_schema = ? UNION ALL
+                SELECT constraint_name FROM information_schema.table_constraints WHERE table_schema = ?
+                  AND constraint_type IN ('FOREIGN KEY', 'CHECK') AND table_name NOT REGEXP ?""", schema, schema, HiddenNames.PATTERN);
     }
 
     @Override
-    public void discard(Table created) throws SQLException {
-        if (Sql.number(session.connection(), "SELECT GET_LOCK(?, 30)", created.name()) == 1) {
-            Sql.execute(session.connection(), "DROP TABLE IF EXISTS " + created.sql());
+    public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
+        return new MySqlDrafter(site, session.isMariaDb()).draft(tables);
+    }
+
+    @Override
+    public List<String> using(String schema) {
+        return List.of("USE " + session.quote(schema));
+    }
+
+    @Override
+    public void lock(String schema, List<String> tables) throws SQLException {
+        for (String table : tables) {
+            String name = hiddenName(schema, table);
+            if (Sql.number(session.connection(), "SELECT GET_LOCK(?, " + LOCK_WAIT_SECONDS + ")", name) != 1) {
+                throw Failures.busy(
+                        table,
+                        Sql.strings(session.connection(), "SELECT CONCAT('connection ', IS_USED_LOCK(?))", name));
+            }
         }
+        session.rollback();
+    }
+
+    @Override
+    public String hiddenName(String schema, String table) {
+        return HiddenNames.of(schema, table);
+    }
+
+    @Override
+    public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException {
+        lock(schema, blueprint.names());
+        HiddenNames.sweep(session, schema, Set.of(), 0);
+        return new HiddenNames(schema, blueprint.names(), helper.isPresent());
     }
 }

@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import xfer.api.data.Column;
@@ -59,7 +60,17 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
 
     @Override
     public void deleteAll(Table table) throws SQLException {
-        ForeignKeys.deleteAll(session, table);
+        deleteTogether(List.of(table));
+    }
+
+    @Override
+    public void deleteTogether(List<Table> tables) throws SQLException {
+        ForeignKeys.deleteAll(session, tables);
+    }
+
+    @Override
+    public Suspension suspendReferences(List<Table> cycle) throws SQLException {
+        return ForeignKeys.suspend(session, cycle);
     }
 
     /**

@@ -16,6 +16,7 @@ import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.database.Ddl;
+import xfer.api.database.Definitions;
 import xfer.api.database.Loader;
 import xfer.api.database.Sampler;
 import xfer.api.database.Selected;
@@ -236,6 +237,27 @@ public final class MySqlSession extends JdbcSession {
                         + ". Raise its limit, such as group_concat_max_len or max_allowed_packet.");
             }
         }
+    }
+
+    /** Connector/J calls both servers MySQL. */
+    @Override
+    public String product() throws SQLException {
+        return isMariaDb() ? "MariaDB" : "MySQL";
+    }
+
+    /** MariaDB has no id of its own, but the upper bits of a short UUID are the time at which it started. */
+    @Override
+    public String instance() throws SQLException {
+        return Sql.strings(
+                        connection,
+                        "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, "
+                                + (isMariaDb() ? "UUID_SHORT() >> 24" : "@@server_uuid") + ")")
+                .get(0);
+    }
+
+    @Override
+    public Definitions definitions() {
+        return new MySqlDefinitions(this, types.zeroDatesAreNull());
     }
 
     @Override

@@ -32,6 +32,10 @@ final class MySqlTypes {
                 .equalsIgnoreCase("convertToNull");
     }
 
+    boolean zeroDatesAreNull() {
+        return zeroDatesAreNull;
+    }
+
     Selected select(Packets.Field field, String reference) {
         Column column = column(field);
         return new Selected(

@@ -40,6 +40,10 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
               FROM pg_proc, unnest(coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY a(type, n)
               WHERE oid = ?::oid AND coalesce(proargmodes[n], 'i') IN ('i', 'b', 'v')""";
 
+    /** The name of table c, with its schema unless that is the one given. */
+    private static final String NAME =
+            "CASE WHEN relnamespace::regnamespace::text = quote_ident(?) THEN relname::text ELSE relnamespace::regnamespace || '.' || relname END";
+
     /** A table, with its partitions and children. */
     static final String TREE =
             "WITH RECURSIVE tree AS (SELECT ?::regclass::oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)";
@@ -103,9 +107,11 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
     public List<String> cascades(Table table) throws SQLException {
         List<String> tables = new ArrayList<>(Sql.strings(
                 session.connection(),
-                TREE + " SELECT DISTINCT conrelid::regclass::text FROM pg_constraint"
-                        + " WHERE confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')",
-                table.sql()));
+                TREE + " SELECT DISTINCT " + NAME + " FROM pg_constraint, pg_class c"
+                        + " WHERE c.oid = conrelid AND confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')"
+                        + " AND NOT (relispartition AND conparentid <> 0)",
+                table.sql(),
+                table.schema()));
         if (!table.only()) { // a partition gets its rows back, but a child would not
             tables.addAll(Sql.strings(
                     session.connection(),
@@ -113,5 +119,14 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
                     table.sql()));
         }
         return tables;
+    }
+
+    @Override
+    public List<String> parents(Table table) throws SQLException {
+        // A key that refers to a partition refers to the table that the rows are loaded through, too.
+        return Sql.strings(session.connection(), TREE + """
+            , parent(oid) AS (SELECT confrelid FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'f'
+              UNION SELECT inhparent FROM parent, pg_inherits, pg_class c WHERE inhrelid = parent.oid AND c.oid = inhrelid AND relispartition)
+            SELECT relname FROM parent JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ?""", table.sql(), table.schema());
     }
 }

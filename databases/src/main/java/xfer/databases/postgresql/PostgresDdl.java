@@ -1,16 +1,43 @@
 package xfer.databases.postgresql;
 
-import java.sql.SQLException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import xfer.api.data.Column;
-import xfer.api.data.Type;
-import xfer.api.database.Ddl;
-import xfer.api.database.Table;
-import xfer.values.sql.Sql;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
-/** Makes tables in PostgreSQL, inside the transaction. */
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.database.Ddl;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.TableDefinition;
+import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
+
+/** Makes tables in PostgreSQL. */
 record PostgresDdl(PostgresSession session) implements Ddl {
+    /** How long the server may take to notice that a lock's holder was killed. */
+    private static final long LOCK_WAIT_MILLIS = 5000;
+
+    private static final long POLL_MILLIS = 50;
+
+    private static final String HOLDER = """
+            SELECT 'server process ' || pid || coalesce(', for ' || usename, '') || coalesce(' at ' || host(client_addr), '')
+            FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND (classid::int8 << 32 | objid::int8) = ?::int8""";
+
+    static long lockKey(String schema, String table) {
+        return UUID.nameUUIDFromBytes(("xfer " + schema + "." + table).getBytes(UTF_8))
+                .getMostSignificantBits();
+    }
 
     @Override
     public String createStage(String table, String definitions, String key) {
@@ -23,28 +50,79 @@ record PostgresDdl(PostgresSession session) implements Ddl {
     }
 
     @Override
-    public String sqlType(Column column, List<Column> key) {
-        Type type = column.type();
-        return switch (type.kind()) {
-            case BOOLEAN -> "boolean";
-            case FLAG, INT -> "integer";
-            case LONG -> "bigint";
-            case FLOAT -> "real";
-            case DOUBLE -> "double precision";
-            case DECIMAL -> type.precision() == 0 ? "numeric" : type.toString();
-            case DATE, TIME, TIMESTAMP -> type.toString();
-            case INSTANT -> "timestamptz";
-            case STRING -> List.of("uuid", "json", "jsonb").contains(column.sqlType()) ? column.sqlType() : "text";
-            case BINARY -> "bytea";
-        };
+    public String schema(@Nullable String named) throws SQLException {
+        return named != null
+                ? named
+                : Sql.strings(session.connection(), "SELECT current_schema()").stream()
+                        .findFirst()
+                        .orElseThrow(() -> XferException.failed(
+                                "The target's search path has no schema that exists. Name one for the tables."));
     }
 
     @Override
-    public Table create(@Nullable String schema, String name, String definitions) throws SQLException {
-        Sql.execute(
+    public List<String> taken(String schema) throws SQLException {
+        return Sql.strings(
                 session.connection(),
-                "CREATE TABLE " + (schema == null ? "" : session.quote(schema) + ".") + session.quote(name) + " ("
-                        + definitions + ")");
-        return session.table(schema, name);
+                "WITH s AS (SELECT oid FROM pg_namespace WHERE nspname = ?) SELECT relname FROM pg_class WHERE relnamespace = (TABLE s)"
+                        + " UNION SELECT typname FROM pg_type WHERE typnamespace = (TABLE s)",
+                schema);
+    }
+
+    @Override
+    public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
+        return new PostgresDrafter(site).draft(tables);
+    }
+
+    @Override
+    public List<String> using(String schema) {
+        return List.of(
+                "CREATE SCHEMA IF NOT EXISTS " + session.quote(schema),
+                "SET search_path = " + session.quote(schema) + (schema.equals("public") ? "" : ", public"));
+    }
+
+    @Override
+    public void lock(String schema, List<String> tables) throws SQLException {
+        tables.forEach(PostgresDrafter::requireFits);
+        acquire(schema, tables);
+        // Only now is a killed run on the same tables sure to have let go of its schema.
+        List<String> dead = new ArrayList<>();
+        for (String home : HiddenSchema.all(session)) {
+            if (Sql.exists(session.connection(), "SELECT WHERE pg_try_advisory_xact_lock(" + lockKey(home, "") + ")")) {
+                dead.add(home);
+            }
+        }
+        for (String home : dead) {
+            HiddenSchema.drop(session, home);
+        }
+        if (!dead.isEmpty()) {
+            acquire(schema, tables);
+        }
+    }
+
+    /** The transaction has to see what other sessions of the run commit, whatever the server's default is. */
+    private void acquire(String schema, List<String> tables) throws SQLException {
+        Map<String, String> byKey = tables.stream()
+                .collect(toMap(table -> Long.toString(lockKey(schema, table)), table -> table, (one, same) -> one));
+        for (long waited = 0; ; waited += POLL_MILLIS) {
+            session.rollback();
+            Sql.execute(session.connection(), "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            List<String> held = Sql.strings(
+                    session.connection(),
+                    "SELECT k FROM unnest(?::int8[]) k WHERE NOT pg_try_advisory_xact_lock(k)",
+                    session.array(byKey.keySet()));
+            if (held.isEmpty()) {
+                return;
+            }
+            if (waited >= LOCK_WAIT_MILLIS) {
+                throw Failures.busy(
+                        requireNonNull(byKey.get(held.get(0))), Sql.strings(session.connection(), HOLDER, held.get(0)));
+            }
+            Threads.sleep(POLL_MILLIS);
+        }
+    }
+
+    @Override
+    public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException {
+        return HiddenSchema.of(session, schema, blueprint, helper);
     }
 }

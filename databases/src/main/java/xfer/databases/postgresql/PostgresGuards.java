@@ -28,8 +28,8 @@ import xfer.values.sql.Sql;
 
 /** What the server's own parsers would round or cut without a word, in any type, however deep inside arrays, ranges and rows. */
 record PostgresGuards(Connection connection) {
-    private static final int MAX_NAME_BYTES = 63;
-    private static final int FIRST_USER_OID = 16_384;
+    static final int MAX_NAME_BYTES = 63;
+
     private static final Pattern NUMBER = Pattern.compile("[+-]?[\\d.]++([eE][+-]?\\d++)?");
     private static final Pattern FRACTION = Pattern.compile("\\.(\\d*[1-9])0*\\D*$");
 
@@ -80,7 +80,7 @@ record PostgresGuards(Connection connection) {
                 Long.toString(oid));
         Part first = parts.get(0);
         if (first.oid() == 0) {
-            return oid < FIRST_USER_OID ? builtIn(first, modifier) : Guards.Rule.NONE;
+            return oid < PostgresDefinitions.FIRST_USER_OID ? builtIn(first, modifier) : Guards.Rule.NONE;
         }
         List<Guards.Rule> rules = new ArrayList<>();
         for (Part part : parts) {

@@ -31,6 +31,8 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                   AND classid = 'pg_attrdef'::regclass AND objid = d.oid AND refobjid = seqrelid)) AS s) q, pg_sequence
             WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND seqrelid = s""";
 
+    private record Reference(String altering, String name, boolean deferrable) {}
+
     private record Sequence(String column, String name, boolean movable, boolean ascending, long start) {}
 
     /** The server checks references as each statement ends. So the records wait in a temporary table, and one statement moves them all. */
@@ -63,8 +65,9 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
             @Override
             public Counts finish(Counts written) throws SQLException {
                 Sql.execute(session.connection(), "ANALYZE " + waiting.sql());
-                return apply(load, Selection.of(waiting.sql()), "xfer_position", written.inserted())
-                        .after(written);
+                Counts counts = apply(load, Selection.of(waiting.sql()), "xfer_position", written.inserted());
+                Sql.execute(session.connection(), "DROP TABLE " + waiting.sql());
+                return counts.after(written);
             }
         });
     }
@@ -128,15 +131,79 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                         + sequence.column() + " that were just loaded.");
                 continue;
             }
-            String name = PostgresTypes.literal(sequence.name());
             Sql.execute(
                     session.connection(),
-                    "SELECT setval(" + name + ", v::int8) FROM (SELECT " + (sequence.ascending() ? "max(" : "min(")
-                            + session.quote(sequence.column()) + ") AS v FROM " + table.sql() + ") t WHERE v "
-                            + (sequence.ascending() ? ">=" : "<=") + " coalesce(pg_sequence_last_value(" + name + "), "
-                            + sequence.start() + ")");
+                    advancing(
+                            PostgresTypes.literal(sequence.name()),
+                            sequence.ascending(),
+                            sequence.start(),
+                            session.quote(sequence.column()),
+                            table.sql()));
         }
         return notes;
+    }
+
+    /** The statement that moves a sequence, named by a literal, past a column's values. It never moves it back. */
+    static String advancing(String sequence, boolean ascending, long start, String column, String table) {
+        return "SELECT setval(" + sequence + ", v::int8) FROM (SELECT " + (ascending ? "max(" : "min(") + column
+                + ") AS v FROM " + table + ") t WHERE v " + (ascending ? ">=" : "<=")
+                + " coalesce(pg_sequence_last_value(" + sequence + "), " + start + ")";
+    }
+
+    /** Only the tables' owner can do this, unless the keys are deferrable already. */
+    @Override
+    public Suspension suspendReferences(List<Table> cycle) throws SQLException {
+        String tables = session.array(cycle.stream().map(Table::sql).toList());
+        List<Reference> keys = Sql.query(
+                session.connection(),
+                "SELECT format('ALTER TABLE %s ALTER CONSTRAINT %I', conrelid::regclass, conname), format('%s.%I', connamespace::regnamespace, conname),"
+                        + " condeferrable FROM pg_constraint WHERE conrelid = ANY (?::regclass[]) AND confrelid = ANY (?::regclass[]) AND conparentid = 0",
+                row -> new Reference(row.getString(1), row.getString(2), row.getBoolean(3)),
+                tables,
+                tables);
+        List<String> altering = keys.stream()
+                .filter(key -> !key.deferrable())
+                .map(Reference::altering)
+                .toList();
+        // A table cannot be altered while checks of its rows are waiting.
+        List<String> checking = List.of("SET CONSTRAINTS ALL IMMEDIATE");
+        Sql.execute(session.connection(), checking);
+        Sql.execute(
+                session.connection(),
+                altering.stream().map(sql -> sql + " DEFERRABLE").toList());
+        Sql.execute(
+                session.connection(),
+                keys.stream()
+                        .map(key -> "SET CONSTRAINTS " + key.name() + " DEFERRED")
+                        .toList());
+        return () -> {
+            Sql.execute(session.connection(), checking);
+            Sql.execute(
+                    session.connection(),
+                    altering.stream().map(sql -> sql + " NOT DEFERRABLE").toList());
+        };
+    }
+
+    /**
+     * One statement, at whose end no row is left that could lack its parent. But for each deleted row the server searches the
+     * tables that refer to it, dead rows included, so where that search has no index the tables are truncated instead.
+     */
+    @Override
+    public void deleteTogether(List<Table> tables) throws SQLException {
+        String all = session.array(tables.stream().map(Table::sql).toList());
+        boolean truncate = Sql.exists(session.connection(), """
+            WITH t AS (SELECT unnest(?::regclass[])::oid AS oid), k AS (SELECT * FROM pg_constraint WHERE confrelid IN (TABLE t) AND conparentid = 0)
+            SELECT WHERE (SELECT bool_and(has_table_privilege(oid, 'TRUNCATE')) FROM t) AND NOT EXISTS (SELECT FROM k WHERE conrelid NOT IN (TABLE t))
+              AND EXISTS (SELECT FROM k WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = ANY (conkey) AND indpred IS NULL))
+              AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN (TABLE t) AND NOT tgisinternal AND tgtype & 8 = 8)""", all);
+        Sql.execute(
+                session.connection(),
+                truncate
+                        ? tables.stream().map(Table::rows).collect(joining(", ", "TRUNCATE ", ""))
+                        : IntStream.range(0, tables.size())
+                                .mapToObj(i -> "d" + i + " AS (DELETE FROM "
+                                        + tables.get(i).rows() + ")")
+                                .collect(joining(", ", "WITH ", " SELECT")));
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Database;
 import xfer.api.database.Ddl;
+import xfer.api.database.Definitions;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Loader;
 import xfer.api.database.Sampler;
@@ -328,6 +330,24 @@ public final class PostgresSession extends JdbcSession {
             decoder.accept(message);
         }
         decoder.finish(copy.getHandledRowCount());
+    }
+
+    /** The texts as the value of an array. */
+    String array(Collection<String> items) throws SQLException {
+        return connection.createArrayOf("text", items.toArray()).toString();
+    }
+
+    @Override
+    public String instance() throws SQLException {
+        return Sql.strings(
+                        connection,
+                        "SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database()")
+                .get(0);
+    }
+
+    @Override
+    public Definitions definitions() {
+        return new PostgresDefinitions(this);
     }
 
     @Override

@@ -1,8 +1,12 @@
 package xfer.databases.sqlite;
 
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteOpenMode;
 import xfer.api.database.Database;
@@ -26,6 +30,11 @@ public final class Sqlite implements Database {
                 | (access == Access.READ
                         ? SQLiteOpenMode.READONLY.flag
                         : SQLiteOpenMode.READWRITE.flag | SQLiteOpenMode.CREATE.flag);
+        Optional<Path> made = Optional.of(
+                        endpoint.url().replaceFirst("^jdbc:sqlite:", "").replaceFirst("(?s)\\?.*", ""))
+                .filter(path -> access == Access.LOAD && !path.matches("(?s)|(file)?:.*"))
+                .map(Path::of)
+                .filter(path -> Files.notExists(path, LinkOption.NOFOLLOW_LINKS));
         Connection connection = JdbcSession.connect(
                 new JDBC(),
                 endpoint,
@@ -37,7 +46,7 @@ public final class Sqlite implements Database {
                         "jdbc.get_generated_keys",
                         "false"));
         return JdbcSession.prepared(
-                new SqliteSession(connection, () -> connect(endpoint, access)),
+                new SqliteSession(connection, () -> connect(endpoint, access), made),
                 session -> connection.setAutoCommit(access == Access.EVAL));
     }
 }

@@ -63,6 +63,9 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
     /** SQLite stores a decimal as an integer or a double, and in most columns turns text that looks like a number into one. */
     @Override
     public Guard guard(Column column, String declaration) {
+        if (column.sqlType().equals(StoredValues.TYPE)) {
+            return Guard.NONE;
+        }
         if (column.kind() == Kind.STRING && declaration.equals("numeric")) {
             return Guards.of(Guards.requiring(
                     text -> !NUMBER.matcher(text).matches() || text.equals(asStored(new BigDecimal(text.strip()))),
@@ -120,6 +123,14 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
                 "SELECT DISTINCT m.name FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE m.type = 'table' AND f.\"table\" = ? COLLATE NOCASE"
                         + " AND m.name <> ? AND f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')",
                 table.name(),
+                table.name());
+    }
+
+    @Override
+    public List<String> parents(Table table) throws SQLException {
+        return Sql.strings(
+                session.connection(),
+                "SELECT DISTINCT m.name FROM pragma_foreign_key_list(?) f, sqlite_master m WHERE m.name = f.\"table\" COLLATE NOCASE",
                 table.name());
     }
 }

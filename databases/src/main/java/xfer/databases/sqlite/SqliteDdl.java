@@ -2,35 +2,60 @@ package xfer.databases.sqlite;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
-import xfer.api.data.Type;
 import xfer.api.database.Ddl;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
 import xfer.api.database.Table;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
 
-/** Makes tables in SQLite, inside the transaction. */
-record SqliteDdl(SqliteSession session) implements Ddl {
-
+/** Makes tables in SQLite. They are part of the one transaction, which hides them. */
+record SqliteDdl(SqliteSession session) implements Ddl, HiddenTables {
     @Override
-    public String sqlType(Column column, List<Column> key) {
-        Type type = column.type();
-        return switch (type.kind()) {
-            case BOOLEAN -> "BOOLEAN";
-            case FLAG, INT, LONG -> "BIGINT";
-            case FLOAT, DOUBLE -> "REAL";
-            case DECIMAL ->
-                type.precision() > 0 && type.precision() <= SqliteCatalog.EXACT_DIGITS ? type.toString() : "TEXT";
-            case DATE, TIME, TIMESTAMP -> type.toString();
-            case INSTANT -> "TIMESTAMP";
-            case STRING -> "TEXT";
-            case BINARY -> "BLOB";
-        };
+    public String stageType(Column column) {
+        return column.sqlType();
     }
 
     @Override
-    public Table create(@Nullable String schema, String name, String definitions) throws SQLException {
-        Sql.execute(session.connection(), "CREATE TABLE " + session.quote(name) + " (" + definitions + ")");
-        return session.table(schema, name);
+    public String schema(@Nullable String named) {
+        if (named != null && !named.equals("main")) {
+            throw SqliteSession.noSchema();
+        }
+        return "main";
+    }
+
+    @Override
+    public List<String> taken(String schema) throws SQLException {
+        return Sql.strings(session.connection(), "SELECT name FROM sqlite_master");
+    }
+
+    @Override
+    public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
+        return new SqliteDrafter(site).draft(tables);
+    }
+
+    @Override
+    public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) {
+        return this;
+    }
+
+    @Override
+    public void execute(Session own, List<String> statements) throws SQLException {
+        Sql.execute(own.connection(), statements);
+    }
+
+    @Override
+    public Table table(Session own, String name) throws SQLException {
+        return own.table(null, name);
+    }
+
+    @Override
+    public void checkReferences(Session own, String name) throws SQLException {
+        SqliteLoader.requireParents(own, name);
     }
 }

@@ -4,8 +4,12 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.sqlite.SQLiteErrorCode;
 import xfer.api.data.Column;
@@ -14,6 +18,8 @@ import xfer.api.data.Vector;
 import xfer.api.database.BulkWriter;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
 import xfer.databases.jdbc.StatementWriter;
@@ -27,43 +33,100 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
 
     @Override
     public Optional<Deferral> deferral(Load load) throws SQLException {
-        Connection connection = session.connection();
-        Map<String, String> keys = Sql.pairs(
-                connection,
-                "SELECT id, group_concat(format('\"%w\"', \"from\")) FROM pragma_foreign_keys k, pragma_foreign_key_list(?1)"
-                        + " WHERE k.foreign_keys AND \"table\" = ?1 COLLATE NOCASE GROUP BY id",
-                load.name());
-        if (keys.isEmpty()) {
+        if (keysAmong(List.of(load.target())).isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new Deferral() {
-            /** Defers the foreign keys. The setting ends with the transaction, whose commit checks them. */
+            private Suspension suspension = () -> {};
+
             @Override
             public Load begin() throws SQLException {
-                Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
-                // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it,
-                // so those need an index.
-                for (Map.Entry<String, String> key : keys.entrySet()) {
-                    Sql.execute(
-                            connection,
-                            "CREATE INDEX xfer_key_" + key.getKey() + " ON "
-                                    + load.target().sql() + " (" + key.getValue() + ")");
-                }
+                suspension = suspendReferences(List.of(load.target()));
                 return load;
             }
 
             @Override
             public Counts finish(Counts written) throws SQLException {
-                for (String key : keys.keySet()) {
-                    Sql.execute(connection, "DROP INDEX xfer_key_" + key);
-                }
-                if (Sql.exists(connection, "SELECT 1 FROM pragma_foreign_key_check(?)", load.name())) {
-                    Sql.execute(connection, "PRAGMA defer_foreign_keys = OFF");
-                    throw new SQLException("FOREIGN KEY constraint failed", "23000");
-                }
+                suspension.end();
                 return written;
             }
         });
+    }
+
+    /** The enforced foreign keys from these tables to these tables, each as what follows ON in an index for it. */
+    private List<String> keysAmong(List<Table> tables) throws SQLException {
+        List<String> keys = new ArrayList<>();
+        for (Table table : tables) {
+            Map<String, List<String>> byParent = Sql.grouped(
+                    session.connection(),
+                    "SELECT m.name, format('\"%w\" (%s)', ?1, group_concat(format('\"%w\"', \"from\"))) FROM pragma_foreign_keys k, pragma_foreign_key_list(?1),"
+                            + " sqlite_master m WHERE k.foreign_keys AND m.name = \"table\" COLLATE NOCASE GROUP BY id",
+                    row -> row.getString(2),
+                    table.name());
+            tables.forEach(parent -> keys.addAll(byParent.getOrDefault(parent.name(), List.of())));
+        }
+        return keys;
+    }
+
+    @Override
+    public Suspension suspendReferences(List<Table> cycle) throws SQLException {
+        Connection connection = session.connection();
+        List<String> keys = keysAmong(cycle);
+        Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
+        // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it, so
+        // those
+        // need an index.
+        for (int i = 0; i < keys.size(); i++) {
+            Sql.execute(connection, "CREATE INDEX xfer_key_" + i + " ON " + keys.get(i));
+        }
+        return () -> {
+            Sql.execute(
+                    connection,
+                    IntStream.range(0, keys.size())
+                            .mapToObj(i -> "DROP INDEX xfer_key_" + i)
+                            .toList());
+            // This also forgets the references that are unresolved, which the query below finds.
+            Sql.execute(connection, "PRAGMA defer_foreign_keys = OFF");
+            for (Table table : cycle) {
+                requireParents(session, table.name());
+            }
+        };
+    }
+
+    static void requireParents(Session session, String table) throws SQLException {
+        List<String> orphans = Sql.strings(
+                session.connection(),
+                "SELECT coalesce(' for rowid ' || rowid, '') || ', which refers to a row that ' || parent || ' lacks' FROM pragma_foreign_key_check(?) LIMIT 1",
+                table);
+        if (!orphans.isEmpty()) {
+            throw new SQLException("FOREIGN KEY constraint failed" + orphans.get(0), "23000");
+        }
+    }
+
+    @Override
+    public void deleteTogether(List<Table> tables) throws SQLException {
+        List<String> names = tables.stream().map(Table::name).toList();
+        boolean ordered = true;
+        for (int i = 0; i < names.size(); i++) {
+            ordered &= Collections.disjoint(session.catalog().parents(tables.get(i)), names.subList(0, i));
+        }
+        Suspension suspension = ordered ? () -> {} : suspendReferences(tables);
+        JdbcLoader.super.deleteTogether(tables);
+        suspension.end();
+        // The suspension has also let rows of other tables lose their parents.
+        for (String other : ordered ? List.<String>of() : session.definitions().tables(null)) {
+            if (!Collections.disjoint(session.catalog().parents(session.table(null, other)), names)) {
+                requireParents(session, other);
+            }
+        }
+    }
+
+    /** The setting cannot change inside a transaction. */
+    @Override
+    public void enforceReferences(boolean checked) throws SQLException {
+        session.connection().setAutoCommit(true);
+        Sql.execute(session.connection(), "PRAGMA foreign_keys = " + checked);
+        session.connection().setAutoCommit(false);
     }
 
     @Override
@@ -103,7 +166,7 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
     private static Binder binder(Column column) {
         Binder usual = Binder.of(column, Printer.utc(), Types.VARCHAR);
         if (column.kind() != Kind.DECIMAL) {
-            return usual;
+            return column.sqlType().equals(StoredValues.TYPE) ? StoredValues.binder(usual) : usual;
         }
 
         return (statement, parameter, vector, row) -> {

@@ -8,6 +8,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
@@ -33,6 +34,7 @@ final class SqliteReader {
     private final boolean utf8;
     private final Column[] columns;
     private final Parser[] parsers;
+    private final boolean[] asStored;
     private final Printer doubles = Printer.of(Type.of(Kind.DOUBLE), ZoneOffset.UTC);
     private final byte[] digits = new byte[Printer.MAX_BYTES];
 
@@ -44,6 +46,9 @@ final class SqliteReader {
         this.parsers = columns.stream()
                 .map(column -> Parser.keepingMisfits(column.type()))
                 .toArray(Parser[]::new);
+        this.asStored = new boolean[columns.size()];
+        IntStream.range(0, asStored.length)
+                .forEach(i -> asStored[i] = columns.get(i).sqlType().equals(StoredValues.TYPE));
     }
 
     static void read(Connection connection, String sql, List<Column> columns, BatchConsumer consumer)
@@ -76,7 +81,12 @@ final class SqliteReader {
 
     private void cell(int column, Vector out, int row) throws SQLException {
         Kind kind = columns[column].kind();
-        switch (database.column_type(statement, column)) {
+        int storageClass = database.column_type(statement, column);
+        if (asStored[column] && !StoredValues.suits(kind, storageClass)) {
+            out.setVerbatim(row, StoredValues.spelled(database, statement, column, storageClass));
+            return;
+        }
+        switch (storageClass) {
             case Codes.SQLITE_NULL -> out.setNull(row);
             case Codes.SQLITE_INTEGER -> {
                 long value = database.column_long(statement, column);

@@ -2,13 +2,18 @@ package xfer.databases.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
@@ -19,6 +24,7 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Ddl;
+import xfer.api.database.Definitions;
 import xfer.api.database.Loader;
 import xfer.api.database.Sampler;
 import xfer.api.database.Selected;
@@ -33,6 +39,7 @@ import xfer.databases.jdbc.SteadySql;
 import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 import xfer.values.sql.TableName;
+import xfer.values.text.Failures;
 
 /** A connection to a SQLite file. */
 public final class SqliteSession extends JdbcSession {
@@ -40,8 +47,12 @@ public final class SqliteSession extends JdbcSession {
     /** The driver's handle, kept here so that an abort need not wait for the connection's lock, which a running statement holds. */
     private final DB database;
 
-    SqliteSession(Connection connection, Opener<SqliteSession> opener) {
+    /** The file, if it did not exist before this session. */
+    private final Optional<Path> made;
+
+    SqliteSession(Connection connection, Opener<SqliteSession> opener, Optional<Path> made) {
         super(connection);
+        this.made = made;
         this.opener = opener;
         this.database = ((SQLiteConnection) connection).getDatabase();
     }
@@ -204,6 +215,31 @@ public final class SqliteSession extends JdbcSession {
     }
 
     @Override
+    public Selected asStored(Selected column) {
+        return StoredValues.of(column);
+    }
+
+    /** The file's number on its device, which every path to it shares. */
+    @Override
+    public String instance() throws SQLException {
+        String file = Sql.strings(connection, "SELECT file FROM pragma_database_list WHERE name = 'main'")
+                .get(0);
+        try {
+            return file.isEmpty()
+                    ? UUID.randomUUID().toString()
+                    : String.valueOf(Files.readAttributes(Path.of(file), BasicFileAttributes.class)
+                            .fileKey());
+        } catch (IOException e) {
+            throw Failures.of(e);
+        }
+    }
+
+    @Override
+    public Definitions definitions() {
+        return new SqliteDefinitions(this);
+    }
+
+    @Override
     public TargetCatalog catalog() {
         return new SqliteCatalog(this);
     }
@@ -223,5 +259,14 @@ public final class SqliteSession extends JdbcSession {
         if (!database.isClosed()) {
             database.interrupt();
         }
+    }
+
+    /** A load that committed nothing leaves no file where there was none. A journal would be another writer's. */
+    @Override
+    public void close() {
+        super.close();
+        made.map(Path::toFile)
+                .filter(file -> file.length() == 0 && !new File(file + "-journal").exists())
+                .ifPresent(File::delete);
     }
 }

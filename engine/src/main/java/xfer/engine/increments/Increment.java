@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.XferException;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
@@ -31,7 +32,14 @@ public record Increment(
     public sealed interface Settled permits Blocked, IncrementBounds {}
 
     /** An open transaction may add older rows, so the run has to be tried again later. */
-    public record Blocked(String reason, @Nullable Mark kept) implements Settled {}
+    public record Blocked(String reason, @Nullable Mark kept) implements Settled {
+        public static XferException failure(List<String> reasons) {
+            return new XferException(
+                    XferException.Category.TRY_LATER,
+                    String.join(" ", reasons) + " Run again when it has ended, or raise --max-wait.",
+                    null);
+        }
+    }
 
     public static Increment of(
             Engine engine,

@@ -99,6 +99,7 @@ public record IncrementBounds(
         return new IncrementReading(
                 rows.and(fresh(from)),
                 columns,
+                projection.written(),
                 late.isEmpty()
                         ? null
                         : rows.selection()

@@ -3,6 +3,7 @@ package xfer.engine.increments;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import xfer.api.data.Column;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
@@ -14,23 +15,21 @@ import xfer.engine.splits.QuerySplit;
  *
  * @param fresh the rows above the last value
  * @param columns the select list
+ * @param written the types in which rows are hashed and handed on
  * @param late asks for the rows below the last value that may have been missed
  * @param next the new mark, whose window knows only the rows that are not read
  */
 public record IncrementReading(
         Relation fresh,
         String columns,
+        List<Column> written,
         @Nullable String late,
         @Nullable SeenRows seen,
         Mark next) {
     /** The split for one selection of fresh rows. The first split also reads the rows that committed late. */
     public Split split(QuerySplit rows, int index, WritePlan plan) {
         return new IncrementSplit(
-                rows,
-                index == 0 ? late : null,
-                seen,
-                plan.columns(),
-                plan.layout().zone());
+                rows, index == 0 ? late : null, seen, written, plan.layout().zone());
     }
 
     public static long lateRows(List<Split.Summary> summaries) {

@@ -39,6 +39,11 @@ public record IncrementSplit(
     }
 
     @Override
+    public List<Column> columns() {
+        return written;
+    }
+
+    @Override
     public int parts() {
         return fresh.parts();
     }

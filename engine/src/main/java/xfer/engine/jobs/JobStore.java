@@ -1,7 +1,6 @@
 package xfer.engine.jobs;
 
 import java.io.IOException;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,7 +43,7 @@ public final class JobStore implements AutoCloseable {
 
     private void createTable() throws SQLException {
         if (!hasTable()) {
-            String text = session.ddl().sqlType(new Column("", Type.STRING, ""), List.of());
+            String text = session.ddl().stageType(new Column("", Type.STRING, "text"));
             try {
                 Sql.execute(
                         session.connection(),
@@ -135,12 +134,7 @@ public final class JobStore implements AutoCloseable {
     }
 
     private synchronized boolean update(String sql, String... parameters) throws SQLException {
-        try (PreparedStatement statement = session.connection().prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setString(i + 1, parameters[i]);
-            }
-            return statement.executeUpdate() == 1;
-        }
+        return Sql.update(session.connection(), sql, parameters) == 1;
     }
 
     @Override

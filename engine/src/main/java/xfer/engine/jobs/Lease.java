@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.engine.increments.Incremental;
+import xfer.engine.operations.Copy;
 import xfer.engine.operations.Import;
 import xfer.engine.operations.Operation;
 import xfer.engine.operations.Report;
@@ -63,6 +64,11 @@ public final class Lease implements AutoCloseable {
      * @param overridden whether its last value was typed for this run, rather than saved with the job
      */
     public Operation begin(Operation operation, boolean overridden) throws SQLException, IOException {
+        // A copy's marks are all in its target, so a saved last value only says where its first run starts.
+        if (operation instanceof Copy copy && copy.incremental() != null && !overridden) {
+            return copy.with(copy.incremental()
+                    .remembering(null, new Incremental.Memory(copy.incremental().lastValue(), List.of(), List.of())));
+        }
         if (!(operation instanceof Import request) || request.incremental() == null) {
             return operation;
         }

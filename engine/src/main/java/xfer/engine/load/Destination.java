@@ -123,11 +123,15 @@ record Destination(
                         && session.catalog().rollsBack(table.get().loaded()))) {
             return request.atomic() ? TableWrites.Atomicity.ALL_OR_NOTHING : TableWrites.Atomicity.BY_SEGMENT;
         }
-        if (request.atomic()) {
-            throw XferException.failed(
-                    "Table " + request.target().name()
-                            + " cannot roll back, so a failure would leave part of the rows in it. Pass --no-atomic to accept that, or change its engine to InnoDB.");
+        if (request.atomic() && !table.get().created()) {
+            throw cannotRollBack(request.target().name());
         }
         return TableWrites.Atomicity.NONE;
+    }
+
+    static XferException cannotRollBack(String table) {
+        return XferException.failed(
+                "Table " + table
+                        + " cannot roll back, so a failure would leave part of the rows in it. Change its engine to InnoDB, or export with --no-atomic to accept that.");
     }
 }

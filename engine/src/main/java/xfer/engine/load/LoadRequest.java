@@ -5,12 +5,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 import xfer.engine.pipeline.Retries;
+import xfer.engine.schemas.Mapping;
 
 /**
  * What the user asked to load, and how.
  *
  * @param updateKeys the columns that find the rows to update; none for an insert
- * @param writers the most connections of a load that is not atomic
+ * @param writers the most connections of a load that is not atomic, or of one into new tables
  */
 public record LoadRequest(
         @Nullable String schema,
@@ -18,7 +19,8 @@ public record LoadRequest(
         List<String> columns,
         List<String> updateKeys,
         Set<Option> options,
-        int writers) {
+        int writers,
+        Mapping mapping) {
     /** What takes the rows. */
     public sealed interface Target extends Tagged {
         String name();
@@ -28,6 +30,14 @@ public record LoadRequest(
     public record IntoTable(String name, @Nullable String stagingTable) implements Target {}
 
     public record IntoProcedure(String name) implements Target {}
+
+    /** Each source goes to the table of its own name. */
+    public record IntoNamesakes() implements Target {
+        @Override
+        public String name() {
+            return "the target";
+        }
+    }
 
     /** What may be asked for besides. */
     public enum Option {
@@ -42,7 +52,30 @@ public record LoadRequest(
         /** Writers commit as they go. */
         NOT_ATOMIC,
         VALIDATE,
-        ROUND
+        ROUND,
+        /** The statements that would make the tables are printed, and nothing is changed. */
+        DRY_RUN,
+        /** The transaction holds other work too. Whoever owns it has emptied the table, if it is to be replaced. */
+        SHARED,
+        /** The table's foreign keys are checked later, by whoever owns the transaction. */
+        REFERENCES_SUSPENDED
+    }
+
+    /** The table that the user named, if there is one. */
+    public @Nullable String table() {
+        return target instanceof IntoTable into ? into.name() : null;
+    }
+
+    /** This request for its table, under the bare name that it was made with. */
+    public LoadRequest into(String name) {
+        return new LoadRequest(
+                schema,
+                new IntoTable(name, ((IntoTable) target).stagingTable()),
+                columns,
+                updateKeys,
+                options,
+                writers,
+                mapping);
     }
 
     public boolean has(Option option) {

@@ -16,25 +16,26 @@ import xfer.values.text.Failures;
  * a stalled writer.
  */
 final class SegmentQueue {
-    /** The most bytes of rows in one statement, and so the most that need to wait. */
-    static final int SEGMENT = 12 << 20;
 
     private static final long POLL_MILLIS = 100;
 
     private record Waiting(Origin records, int bytes) {}
 
     private final BlockingQueue<Optional<Waiting>> queue = new LinkedBlockingQueue<>();
-    private final Semaphore room = new Semaphore(SEGMENT);
+    private final int capacity;
+    private final Semaphore room;
     private final Run run;
     private boolean ended;
 
-    SegmentQueue(Run run) {
+    SegmentQueue(Run run, int capacity) {
+        this.capacity = capacity;
+        this.room = new Semaphore(capacity);
         this.run = run;
     }
 
     void add(Origin records) {
         int bytes = (int) Math.min(
-                SEGMENT, records.batch().memory() + 200L * records.bad().size());
+                capacity, records.batch().memory() + 200L * records.bad().size());
         try {
             while (!room.tryAcquire(bytes, POLL_MILLIS, TimeUnit.MILLISECONDS)) {
                 requireRunning();

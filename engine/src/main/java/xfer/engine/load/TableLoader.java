@@ -1,5 +1,7 @@
 package xfer.engine.load;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +18,6 @@ import xfer.api.database.SessionPool;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Rejects;
 import xfer.api.pipeline.SinkWriter;
-import xfer.engine.pipeline.RowOrigin;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
@@ -28,6 +29,13 @@ final class TableLoader implements SinkWriter {
     /** The first statement is smaller, so that the server starts soon. */
     private static final long FIRST_SEGMENT = 1 << 20;
 
+    /** The most bytes of rows in one statement, and so the most that need to wait. */
+    private static final int SEGMENT = 12 << 20;
+
+    /** How many segments fit the memory that a loader is given: one that waits and one that is sent, as read and as cast, and their garbage. */
+    private static final int SEGMENTS_IN_MEMORY = 8;
+
+    private final int segmentBytes;
     private final TableWrites plan;
     private final Rejects rejects;
     private final Run run;
@@ -38,12 +46,13 @@ final class TableLoader implements SinkWriter {
     private final AtomicLong committed = new AtomicLong();
     private boolean ended;
 
-    TableLoader(TableWrites plan, Session leader, Rejects rejects, Run run) throws SQLException {
+    TableLoader(TableWrites plan, Session leader, Rejects rejects, Run run, long memory) throws SQLException {
+        this.segmentBytes = (int) Math.max(FIRST_SEGMENT, Math.min(SEGMENT, memory / SEGMENTS_IN_MEMORY));
         this.plan = plan;
         this.rejects = rejects;
         this.run = run;
         this.screen = new Screen(plan, leader.catalog());
-        this.queue = new SegmentQueue(run);
+        this.queue = new SegmentQueue(run, segmentBytes);
         working.add(Threads.start("xfer-writer", () -> drain(leader)));
     }
 
@@ -79,9 +88,7 @@ final class TableLoader implements SinkWriter {
     @Override
     public void accept(Batch batch) {
         rounded.addAndGet(batch.takeRounded());
-        Origin records = batch.origin != null
-                ? batch.origin
-                : new RowOrigin(batch, plan.columns(), plan.layout().zoneId());
+        Origin records = requireNonNull(batch.origin);
         screen.accept(records);
         rounded.addAndGet(records.batch().takeRounded()); // a guard may round too
         queue.add(records);
@@ -93,8 +100,7 @@ final class TableLoader implements SinkWriter {
         try {
             SegmentWriter writer = new SegmentWriter(session, plan, rejects);
             boolean atomic = plan.atomicity() == TableWrites.Atomicity.ALL_OR_NOTHING;
-            long largest =
-                    Math.max(FIRST_SEGMENT, 2L * SegmentQueue.SEGMENT / Math.max(2, atomic ? 1 : plan.writers()));
+            long largest = Math.max(FIRST_SEGMENT, 2L * segmentBytes / Math.max(2, atomic ? 1 : plan.writers()));
             for (long size = FIRST_SEGMENT; ; size = Math.min(largest, 4 * size)) {
                 List<Origin> segment = queue.take(plan.pace() == TableWrites.Pace.STEADY ? 1 : size);
                 if (segment.isEmpty()) {

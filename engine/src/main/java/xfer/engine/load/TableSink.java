@@ -7,9 +7,10 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.data.TableSchema;
 import xfer.api.database.Counts;
 import xfer.api.database.Database;
 import xfer.api.database.Load;
@@ -21,35 +22,32 @@ import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.RowKey;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.pipeline.Engine;
-import xfer.engine.pipeline.Watchdog;
+import xfer.engine.pipeline.Task;
 import xfer.values.process.Closeables;
-import xfer.values.text.Failures;
+import xfer.values.text.Names;
 
-/** A table, or a procedure, as a sink. Unless the user asks otherwise, all of its work is in its leader's one transaction. */
+/** A table, or a procedure, as a sink. Unless the user asks otherwise, all of its work is in the transaction that its database commits. */
 public final class TableSink implements Sink<TableSink.Receipt> {
     /**
      * What a load did.
      *
      * @param atomic whether the rows appeared at once
-     * @param rejects the folder of refused records, if there were any
+     *
      */
-    public record Receipt(
-            String target,
-            boolean atomic,
-            Counts counts,
-            @Nullable String rejects) {}
+    public record Receipt(String target, boolean atomic, Counts counts) {}
 
     private final Engine engine;
     private final LoadRequest request;
     private final Rejects rejects;
     private final Session leader;
-    private final Run.Registration watched;
+    private final TargetDatabase database;
     private final Closeables<Closeable> helpers = new Closeables<>();
     private Optional<TargetTable> table = Optional.empty();
     private @Nullable Destination destination;
@@ -58,15 +56,12 @@ public final class TableSink implements Sink<TableSink.Receipt> {
     private @Nullable TableLoader loader;
     private long rowsBefore;
 
-    /** Whether the commit has happened, or may have. */
-    private boolean settled;
-
-    public TableSink(Engine engine, LoadRequest request, Rejects rejects) {
+    public TableSink(Engine engine, TargetDatabase database, Session leader, LoadRequest request, Rejects rejects) {
         this.engine = engine;
         this.request = request;
         this.rejects = rejects;
-        this.leader = engine.connect(Database.Access.LOAD);
-        this.watched = engine.watch(leader, Database.Access.LOAD);
+        this.database = database;
+        this.leader = leader;
     }
 
     @Override
@@ -84,17 +79,18 @@ public final class TableSink implements Sink<TableSink.Receipt> {
 
     /** Whether the transaction holds nothing but the load, so that another connection could do it instead. */
     public boolean loadsAlone() {
-        return table.filter(own -> own.created()
-                        || own.staged()
-                        || request.has(LoadRequest.Option.REPLACE)
-                        || request.has(LoadRequest.Option.VALIDATE))
-                .isEmpty();
+        return !request.has(LoadRequest.Option.SHARED)
+                && table.filter(own -> own.created()
+                                || own.staged()
+                                || request.has(LoadRequest.Option.REPLACE)
+                                || request.has(LoadRequest.Option.VALIDATE))
+                        .isEmpty();
     }
 
     @Override
     public Demand demand(Source source) throws IOException, SQLException {
         if (request.target() instanceof LoadRequest.IntoTable into) {
-            table = Optional.of(new TargetTable(leader, request, into, source));
+            table = Optional.of(new TargetTable(leader, database, request, into, source));
         }
         destination = Destination.of(
                 leader, request, table, source, engine.endpoints().target());
@@ -114,7 +110,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         }
         if (!request.atomic()) {
             leader.commit();
-        } else if (table.isPresent()) {
+        } else if (table.isPresent() && !request.has(LoadRequest.Option.REFERENCES_SUSPENDED)) {
             references = leader.loader()
                     .deferral(load)
                     .map(deferral -> new SelfReferences(engine, leader.loader(), deferral, rejects));
@@ -126,8 +122,18 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                 into.leniency(),
                 atomicity,
                 request.writers(),
-                engine.limits().limited() ? TableWrites.Pace.STEADY : TableWrites.Pace.BULK);
+                engine.limits().limited() ? TableWrites.Pace.STEADY : TableWrites.Pace.BULK,
+                rowKey(scan.schema()));
         return references.isEmpty() ? writes : writes.of(references.get().begin(load));
+    }
+
+    /** A row with no key is known by its first value. */
+    private RowKey rowKey(TableSchema schema) {
+        List<Integer> key = schema.primaryKey().stream()
+                .flatMap(name -> Names.findHeader(name, schema.names(), Function.identity()).stream())
+                .map(schema.names()::indexOf)
+                .toList();
+        return new RowKey(name(), key.isEmpty() ? List.of(0) : key);
     }
 
     /** The tasks of this process share one loader. */
@@ -139,7 +145,8 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                     (TableWrites) plan,
                     leader,
                     references.map(SelfReferences::refused).orElse(rejects),
-                    engine.run());
+                    engine.run(),
+                    Task.MEMORY);
             if (writers > 1) {
                 SessionPool pool = engine.pool(Database.Access.LOAD, writers - 1);
                 helpers.add(pool::close);
@@ -165,6 +172,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         return writers;
     }
 
+    /** Ends the load. Its rows appear with the database's commit. */
     @Override
     public Receipt commit(List<Fragment> written, Checkpoint reached) throws IOException, SQLException {
         TableWrites plan = requireNonNull(writes);
@@ -172,48 +180,24 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         counts = references.isEmpty() ? counts : references.get().finish(counts);
         if (table.isPresent()) {
             table.get().afterLoad(plan.load(), counts).forEach(engine.run().notes()::add);
-            long added =
-                    request.has(LoadRequest.Option.VALIDATE) ? table.get().count() - rowsBefore : counts.inserted();
-            if (added != counts.inserted()) {
-                throw XferException.failed("Validation failed: " + counts.inserted() + " rows were inserted, but "
-                        + name() + " grew by " + added + ".");
+            if (request.has(LoadRequest.Option.VALIDATE)) {
+                requireAdded(counts, table.get().count() - rowsBefore);
             }
         }
-        String setAside = rejects.commit().orElse(null);
-        watched.close();
-        engine.run().check();
-        commit(plan);
         return new Receipt(
-                name(), request.atomic() || table.filter(TargetTable::staged).isPresent(), counts, setAside);
+                name(), request.atomic() || table.filter(TargetTable::staged).isPresent(), counts);
     }
 
-    /** Commits. A signal does not interrupt that, so that the outcome is known; only a stall does. */
-    private void commit(TableWrites plan) throws SQLException {
-        Engine committing = engine.watched(new Run(line -> {}), List.of());
-        try (Watchdog watchdog = committing.watchdog();
-                Run.Registration stop = committing.watch(leader, Database.Access.LOAD)) {
-            leader.connection().commit();
-            if (table.isPresent()) {
-                table.get().publish();
-            }
-            settled = true;
-        } catch (SQLException e) {
-            settled = committing.run().fail(Failures.of(e)).category() == XferException.Category.LOST_CONNECTION;
-            throw settled ? plan.outcomeUnknown(e) : Failures.of(e);
-        }
-    }
-
-    /** The transaction rolls back as its connection closes. */
     @Override
     public void close() throws IOException {
         if (loader != null) {
             loader.stop();
         }
-        watched.close();
-        leader.close();
         helpers.close();
-        table.filter(own -> !settled && own.created()).ifPresent(this::discard);
-        if (!settled && !request.atomic() && table.filter(own -> !own.staged()).isPresent() && loader != null) {
+        if (!database.settled()
+                && !request.atomic()
+                && table.filter(own -> !own.staged()).isPresent()
+                && loader != null) {
             engine.run()
                     .notes()
                     .leaves("Under --no-atomic the rows before the failure stay in " + name() + ": "
@@ -221,12 +205,10 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         }
     }
 
-    private void discard(TargetTable created) {
-        try (SessionPool pool = engine.pool(Database.Access.LOAD, 1);
-                SessionPool.Loan loan = pool.borrow()) {
-            loan.session().ddl().discard(created.table());
-        } catch (SQLException | XferException e) {
-            // The next run drops it.
+    void requireAdded(Counts counts, long added) {
+        if (added != counts.inserted()) {
+            throw XferException.failed("Validation failed: " + counts.inserted() + " rows were inserted, but " + name()
+                    + " grew by " + added + ".");
         }
     }
 }

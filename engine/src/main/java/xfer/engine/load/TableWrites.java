@@ -18,12 +18,20 @@ import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.RowKey;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.WritePlan;
 
 /** How tasks write to a table. A task in another process has a transaction of its own, which it commits as it ends. */
 public record TableWrites(
-        String database, Load load, Layout layout, Set<Leniency> leniency, Atomicity atomicity, int writers, Pace pace)
+        String database,
+        Load load,
+        Layout layout,
+        Set<Leniency> leniency,
+        Atomicity atomicity,
+        int writers,
+        Pace pace,
+        RowKey rowKey)
         implements WritePlan {
     /** What a failure leaves. */
     public enum Atomicity {
@@ -74,12 +82,12 @@ public record TableWrites(
     }
 
     TableWrites of(Load other) {
-        return new TableWrites(database, other, layout, leniency, atomicity, writers, pace);
+        return new TableWrites(database, other, layout, leniency, atomicity, writers, pace, rowKey);
     }
 
     /** For tasks that each commit all of their rows at once. */
     public TableWrites inOneTransaction(Load other) {
-        return new TableWrites(database, other, layout, leniency, Atomicity.ALL_OR_NOTHING, 1, pace);
+        return new TableWrites(database, other, layout, leniency, Atomicity.ALL_OR_NOTHING, 1, pace, rowKey);
     }
 
     @Override
@@ -92,7 +100,7 @@ public record TableWrites(
         SessionPool.Loan loan = attempt.target().get();
         TableLoader loader;
         try {
-            loader = new TableLoader(this, loan.session(), Rejects.NONE, attempt.run());
+            loader = new TableLoader(this, loan.session(), Rejects.NONE, attempt.run(), attempt.memory());
         } catch (SQLException | RuntimeException e) {
             loan.close();
             throw e;
@@ -107,7 +115,7 @@ public record TableWrites(
             public List<Loaded> finish() throws IOException, SQLException {
                 Counts counts = loader.await();
                 fence.claim();
-                loan.session().connection().commit();
+                loan.session().commit();
                 return List.of(new Loaded(counts));
             }
 
@@ -119,10 +127,10 @@ public record TableWrites(
         };
     }
 
-    public XferException outcomeUnknown(@Nullable Throwable cause) {
+    public static XferException outcomeUnknown(String subject, @Nullable Throwable cause) {
         return new XferException(
                 XferException.Category.OUTCOME_UNKNOWN,
-                "The connection was lost during the commit, so " + load.name()
+                "The connection was lost during the commit, so " + subject
                         + " has either all of the rows or none. Look for one of them there before you run the command again.",
                 cause);
     }

@@ -1,18 +1,16 @@
 package xfer.engine.load;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
-import xfer.api.data.TableSchema;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Loader;
@@ -24,103 +22,34 @@ import xfer.api.pipeline.Source;
 import xfer.engine.schemas.Relation;
 import xfer.values.Cast;
 import xfer.values.sql.Sql;
-import xfer.values.sql.TableName;
-import xfer.values.text.Names;
 
 /** The table that a load fills, with the statements that run before and after the load. All are in the leader's transaction. */
 final class TargetTable {
     private final Session session;
     private final Loader loader;
     private final LoadRequest request;
-    private final String name;
+
     private final Source source;
     private final Table table;
     private final @Nullable Table staging;
     private final boolean created;
 
-    TargetTable(Session session, LoadRequest request, LoadRequest.IntoTable into, Source source)
-            throws SQLException, IOException {
+    TargetTable(
+            Session session, TargetDatabase database, LoadRequest request, LoadRequest.IntoTable into, Source source)
+            throws SQLException {
         this.session = session;
         this.loader = session.loader();
         this.request = request;
-        this.name = into.name();
+
         this.source = source;
-        Optional<Table> existing = find();
-        this.created = existing.isEmpty();
-        if (!created && request.has(LoadRequest.Option.ONLY_NEW)) {
-            throw XferException.failed("Table " + name
-                    + " already exists in the target. Pass --replace to swap its rows, or --append to add to them.");
-        }
+        Table found = database.table(session, request.schema(), into.name());
+        this.created = database.isNew(into.name());
         this.staging = into.stagingTable() == null ? null : session.table(request.schema(), into.stagingTable());
-        this.table = created
-                ? create()
-                : Relation.isOwnRows(source.origin()) ? session.ownRows(existing.get()) : existing.get();
+        this.table = Relation.isOwnRows(source.origin()) ? session.ownRows(found) : found;
         if (staging != null && staging.sql().equals(table.sql())) {
             throw XferException.usage(
                     "--staging-table names the target itself. Name another table, or drop the flag: an export is all or nothing without it.");
         }
-    }
-
-    private Optional<Table> find() throws SQLException {
-        try {
-            return Optional.of(session.table(request.schema(), name));
-        } catch (XferException e) {
-            if (e.category() != XferException.Category.NO_SUCH_TABLE || !request.has(LoadRequest.Option.CREATE)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
-    }
-
-    /** Gives a table that was made its name, after the commit. */
-    void publish() throws SQLException {
-        if (created) {
-            session.ddl().publish(table, TableName.of(request.schema(), name).name());
-        }
-    }
-
-    /** Makes the table, with the source's primary key. The columns by which an update finds its rows get a key too. */
-    private Table create() throws SQLException, IOException {
-        TableSchema schema = source.schema()
-                .orElseThrow(() -> XferException.failed("--create-table needs column types, but " + source.name()
-                        + " has neither a manifest nor typed files. Create the table first."));
-        List<Column> own = schema.columns();
-        List<Column> columns = request.columns().isEmpty()
-                ? own
-                : request.columns().stream()
-                        .map(name -> Names.column("--columns", name, own, Column::name))
-                        .toList();
-        List<Column> primary =
-                names(columns).containsAll(schema.primaryKey()) ? named(schema.primaryKey(), columns) : List.of();
-        List<Column> updating = named(request.updateKeys(), columns);
-        List<Column> key = primary.isEmpty() ? updating : primary;
-        List<Column> unique = updating.containsAll(key) ? List.of() : updating;
-        String definitions = columns.stream()
-                .map(column -> session.quote(column.name()) + " "
-                        + session.ddl().sqlType(column, key.contains(column) ? key : updating))
-                .collect(joining(", "));
-        TableName typed = TableName.of(request.schema(), name);
-        return session.ddl()
-                .create(
-                        typed.schema(),
-                        typed.name(),
-                        definitions
-                                + (key.isEmpty() ? "" : ", PRIMARY KEY (" + quoted(names(key)) + ")")
-                                + (unique.isEmpty() ? "" : ", UNIQUE (" + quoted(names(unique)) + ")"));
-    }
-
-    private static List<Column> named(List<String> names, List<Column> columns) {
-        return names.stream()
-                .map(name -> Names.column("--update-key", name, columns, Column::name))
-                .toList();
-    }
-
-    private static List<String> names(List<Column> columns) {
-        return columns.stream().map(Column::name).toList();
-    }
-
-    private String quoted(List<String> names) {
-        return names.stream().map(session::quote).collect(joining(", "));
     }
 
     Table table() {
@@ -161,7 +90,7 @@ final class TargetTable {
             throw XferException.failed(
                     "Staging table " + staging.name() + " is not empty. Empty it, or pass --clear-staging-table.");
         }
-        if (request.has(LoadRequest.Option.REPLACE) && staging == null) {
+        if (request.has(LoadRequest.Option.REPLACE) && staging == null && !request.has(LoadRequest.Option.SHARED)) {
             replace();
         }
     }
@@ -220,7 +149,9 @@ final class TargetTable {
             loader.apply(Load.insert(table, load.columns()), Selection.of(staging.sql()), "", counts.written());
             deleteAll(staging, "--staging-table");
         }
-        return load.action() == Load.Action.UPDATE ? List.of() : loader.advanceSequences(table, load.columns());
+        return load.action() == Load.Action.UPDATE || created
+                ? List.of()
+                : loader.advanceSequences(table, load.columns());
     }
 
     private void replace() throws SQLException {
@@ -229,12 +160,20 @@ final class TargetTable {
     }
 
     private void deleteAll(Table emptied, String flag) throws SQLException {
-        List<String> children = session.catalog().cascades(emptied);
+        requireNoCascade(session, emptied, Set.of(), flag);
+        loader.deleteAll(emptied);
+    }
+
+    /** Fails if deleting the table's rows would change any table but those that are emptied too. */
+    static void requireNoCascade(Session session, Table emptied, Set<String> emptiedToo, String flag)
+            throws SQLException {
+        List<String> children = session.catalog().cascades(emptied).stream()
+                .filter(child -> !emptiedToo.contains(child))
+                .toList();
         if (!children.isEmpty()) {
             throw XferException.failed(flag + " would delete the rows of " + emptied.name()
                     + ", and that cascades into " + String.join(", ", children)
                     + ". Use --update-key with --update-mode allowinsert instead.");
         }
-        loader.deleteAll(emptied);
     }
 }

@@ -4,23 +4,31 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.Tagged;
+import xfer.api.database.Session;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.ReadOptions;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.load.LoadRequest;
+import xfer.engine.load.Rejecting;
 import xfer.engine.load.TableSink;
+import xfer.engine.load.TargetDatabase;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Retries;
+import xfer.engine.schemas.Draft;
+import xfer.engine.schemas.Drafting;
+import xfer.engine.schemas.Targets;
 
 /**
  * A folder, a file or a warehouse's table, into a table or a procedure.
@@ -39,9 +47,6 @@ public record Export(
     public record FromFiles(String path) implements From {}
 
     public record FromWarehouse(WarehouseOptions options, String table) implements From {}
-
-    /** Where bad records are set aside, and how many at most. */
-    public record Rejecting(String folder, long limit) {}
 
     @Override
     public Report run(Engine engine, PrintWriter out) {
@@ -62,7 +67,39 @@ public record Export(
                                 rejecting.folder(),
                                 rejecting.limit(),
                                 load.target().name());
-                TableSink sink = new TableSink(engine, load, rejects)) {
+                TargetDatabase target = new TargetDatabase(engine)) {
+            if (load.table() == null
+                    || !(load.has(LoadRequest.Option.CREATE) || load.has(LoadRequest.Option.DRY_RUN))) {
+                return load(engine, source, target, load, rejects, Draft.NONE);
+            }
+            Session leader = target.leader();
+            boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
+            if (!load.has(LoadRequest.Option.CREATE)) {
+                leader.table(load.schema(), load.target().name()); // fails if it is missing
+            }
+            String name = load.target().name();
+            Targets targets = Targets.of(leader, load.schema(), name, load.mapping(), List.of(name));
+            if (targets.isNew(name) && !dryRun) {
+                leader.ddl().lock(targets.schema(), targets.missing());
+            }
+            Draft draft = new Drafting(leader, targets, load.mapping(), dryRun)
+                    .ofColumns(
+                            targets.isNew(name) ? Map.of(name, Drafting.required(source)) : Map.of(),
+                            load.columns(),
+                            load.updateKeys());
+            if (dryRun) {
+                return Report.Drafted.of(leader, targets, draft);
+            }
+            target.createWhole(targets.schema(), draft.blueprint());
+            return load(
+                    engine, source, target, targets.isNew(name) ? load.into(targets.name(name)) : load, rejects, draft);
+        }
+    }
+
+    private static Report load(
+            Engine engine, Source source, TargetDatabase target, LoadRequest load, Rejects rejects, Draft draft)
+            throws IOException {
+        try (TableSink sink = new TableSink(engine, target, target.leader(), load, rejects)) {
             Pipeline<TableSink.Receipt> pipeline = new Pipeline<TableSink.Receipt>(
                             engine, ReadTransaction.NONE, "export " + sink.name())
                     .join(source, sink);
@@ -70,7 +107,9 @@ public record Export(
             return new Report.Exported(
                     result.backend(),
                     pipeline.plan().reads().paths().size(),
-                    result.single().receipt());
+                    result.single().receipt(),
+                    target.commit(sink.name(), List.of(rejects)),
+                    draft.omissions());
         }
     }
 

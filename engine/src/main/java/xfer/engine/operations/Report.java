@@ -1,12 +1,19 @@
 package xfer.engine.operations;
 
+import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 import xfer.api.database.Description;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Published;
+import xfer.engine.load.DatabaseLoad;
 import xfer.engine.load.TableSink;
+import xfer.engine.schemas.Draft;
+import xfer.engine.schemas.Targets;
 import xfer.engine.verify.Comparison;
 
 /** What an operation did. */
@@ -32,9 +39,27 @@ public sealed interface Report extends Tagged {
 
     record Planned(String backend, DryRun plan) implements Report {}
 
-    record Exported(String backend, int files, TableSink.Receipt load) implements Report {}
+    /** The statements that a load would run to make its tables, and the names of those that exist. */
+    record Drafted(List<String> statements, List<String> existing, List<String> omissions) implements Report {
+        static Drafted of(Session target, Targets targets, Draft draft) throws SQLException {
+            List<String> statements = draft.blueprint().statements();
+            return new Drafted(
+                    statements.isEmpty()
+                            ? statements
+                            : Stream.concat(target.ddl().using(targets.schema()).stream(), statements.stream())
+                                    .toList(),
+                    targets.existing().values().stream().map(Table::name).toList(),
+                    draft.omissions());
+        }
+    }
 
-    record Copied(String backend, String source, String consistency, TableSink.Receipt load) implements Report {}
+    /** The rejects are the folders in which records were set aside. */
+    record Exported(String backend, int files, TableSink.Receipt load, List<String> rejects, List<String> omissions)
+            implements Report {}
+
+    record ExportedAll(DatabaseLoad.Outcome outcome) implements Report {}
+
+    record Copied(String consistency, DatabaseLoad.Outcome outcome) implements Report {}
 
     /** Of its rows, {@code replaced} took the place of older ones and {@code added} had a new key. */
     record Merged(String backend, String target, long rows, long replaced, long added) implements Report {}
@@ -44,6 +69,13 @@ public sealed interface Report extends Tagged {
             String source,
             String target,
             Comparison.Findings findings,
+            @Nullable String damage) implements Report {}
+
+    /** Several tables against their folders, or any number against another database. */
+    record Compared(
+            String other,
+            List<Comparison.Findings> tables,
+            List<String> missing,
             @Nullable String damage) implements Report {}
 
     record Described(Description description) implements Report {}

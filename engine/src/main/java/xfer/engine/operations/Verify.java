@@ -3,6 +3,7 @@ package xfer.engine.operations;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,7 +16,6 @@ import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
-import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
@@ -24,7 +24,7 @@ import xfer.engine.splits.Splitting;
 import xfer.engine.verify.Comparison;
 import xfer.engine.verify.Sides;
 
-/** A table and its folder, each into a checksum. */
+/** Tables and their folders, each into a checksum. */
 public record Verify(ReadRequest read, Splitting splitting, Placement placement, Layout layout, FolderChecks checks)
         implements Operation {
     /** A folder that is not as its manifest says is compared all the same, to show what has changed. */
@@ -51,16 +51,32 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
     private Report compare(Engine engine, FolderChecks strictness, @Nullable String damage)
             throws SQLException, IOException {
         Context context = engine.context(strictness);
-        try (SourceDatabase database = new SourceDatabase(engine, read, splitting, Set.of(ReadOption.SEVERAL_PASSES))) {
-            Relation named = database.relations().get(0);
-            FileSource folder = engine.plugins()
-                    .folders()
-                    .source(context, "--target-dir", placement.path(named.name()), ReadOptions.of(strictness));
-            Relation relation = Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named;
-            database.freeze(List.of(relation));
-            Sides sides = Sides.of(database.source(relation, Optional.empty()), folder, read, layout, context);
-            return new Report.Verified(
-                    relation.name(), folder.name(), new Comparison(engine, database, sides).run(), damage);
+        try (SourceDatabase database = new SourceDatabase(engine, read, splitting, Set.of())) {
+            List<Relation> relations = new ArrayList<>();
+            List<FileSource> folders = new ArrayList<>();
+            List<String> missing = new ArrayList<>();
+            for (Relation named : database.someRelations()) {
+                String path = placement.path(named.name());
+                if (read.all() && !engine.storage().exists(engine.storage().resolve(path))) {
+                    missing.add(named.name());
+                    continue;
+                }
+                FileSource folder =
+                        engine.plugins().folders().source(context, "--target-dir", path, ReadOptions.of(strictness));
+                folders.add(folder);
+                relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
+            }
+            database.freeze(relations);
+            List<Sides> sides = new ArrayList<>();
+            for (int i = 0; i < relations.size(); i++) {
+                sides.add(Sides.of(
+                        database.source(relations.get(i), Optional.empty()), folders.get(i), read, layout, context));
+            }
+            List<Comparison.Findings> findings = new Comparison(engine, database, Optional.empty()).run(sides);
+            return read.all()
+                    ? new Report.Compared(placement.root(), findings, missing, damage)
+                    : new Report.Verified(
+                            relations.get(0).name(), folders.get(0).name(), findings.get(0), damage);
         }
     }
 

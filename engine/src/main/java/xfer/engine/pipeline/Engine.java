@@ -53,6 +53,19 @@ public record Engine(
         return failures.stream().filter(failure -> failure.retry() == how).findFirst();
     }
 
+    /** An engine that reads the target of a copy, on this machine. */
+    public Engine ofTarget() {
+        return new Engine(
+                plugins,
+                storage,
+                new Backends(backends.local(), null, ClusterOptions.Choice.LOCAL),
+                Endpoints.of(endpoints.target()),
+                limits,
+                run,
+                watchdog,
+                failures);
+    }
+
     public Context context(FolderChecks checks) {
         return new Context(plugins, storage, run, checks, false);
     }

@@ -9,6 +9,16 @@ import xfer.api.database.Snapshot;
 public interface ReadTransaction {
     ReadTransaction NONE = new ReadTransaction() {};
 
+    /** For files, of which so many folders are read at once. */
+    static ReadTransaction ofFolders(int atOnce) {
+        return new ReadTransaction() {
+            @Override
+            public Plan plan(String title, List<Plan.Transfer> transfers) {
+                return new Plan(title, null, List.of(), atOnce, transfers);
+            }
+        };
+    }
+
     default Optional<Snapshot> snapshot() {
         return Optional.empty();
     }
@@ -32,4 +42,30 @@ public interface ReadTransaction {
 
     /** Lets the source go, which need not wait for a commit that may take long. */
     default void release() {}
+
+    /** This transaction, for one of several pipelines. Whoever runs those verifies and releases it, once. */
+    default ReadTransaction continued() {
+        ReadTransaction whole = this;
+        return new ReadTransaction() {
+            @Override
+            public Optional<Snapshot> snapshot() {
+                return whole.snapshot();
+            }
+
+            @Override
+            public Plan plan(String title, List<Plan.Transfer> transfers) {
+                return whole.plan(title, transfers);
+            }
+
+            @Override
+            public boolean shareable() {
+                return whole.shareable();
+            }
+
+            @Override
+            public boolean namesTables() {
+                return whole.namesTables();
+            }
+        };
+    }
 }

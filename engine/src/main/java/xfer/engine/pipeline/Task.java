@@ -2,7 +2,6 @@ package xfer.engine.pipeline;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import xfer.api.Run;
-import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.pipeline.Attempt;
@@ -21,7 +19,7 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
 import xfer.values.BatchCast;
-import xfer.values.Misfits;
+import xfer.values.RowOrigin;
 import xfer.values.process.Closeables;
 
 /**
@@ -100,20 +98,12 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
 
     private BatchConsumer cast(BatchConsumer next) {
         List<Column> read = split.columns();
-        ZoneId zone = sink.layout().zoneId();
+
         if (read.isEmpty()) {
             return next;
         }
-        if (!sink.transactional()) {
-            return BatchCast.storing(read, sink.columns(), zone, next);
-        }
-        BatchCast cast = BatchCast.of(read, sink.columns(), zone, sink.leniency());
-        return batch -> next.accept(cast.apply(batch, (row, field, shown, fault) -> {
-            throw new XferException(
-                    XferException.Category.BAD_RECORD,
-                    RowOrigin.place(read, batch, row, zone) + ": "
-                            + Misfits.inRecord(fault, sink.columns().get(field).name(), shown),
-                    null);
-        }));
+        return sink.transactional()
+                ? RowOrigin.casting(read, sink, next)
+                : BatchCast.storing(read, sink.columns(), sink.layout().zoneId(), next);
     }
 }

@@ -8,6 +8,6 @@ public enum ReadOption {
     VALIDATE,
     /** The reading is only planned. */
     DRY_RUN,
-    /** The snapshot stays open after a pipeline has run, for the next. */
-    SEVERAL_PASSES
+    /** The user gave no number of readers, so one is enough where only one connection writes. */
+    MATCH_WRITERS
 }

@@ -23,9 +23,10 @@ import xfer.engine.splits.Splitting;
 public final class SourceDatabase implements ReadTransaction, AutoCloseable {
     private final Engine engine;
     private final ReadRequest request;
-    private final Splitting splitting;
+
     private final Set<ReadOption> options;
     private final SessionPool.Loan leader;
+    private Splitting splitting;
     private List<Selection> selections = List.of();
     private Snapshot snapshot;
     private int readers;
@@ -51,9 +52,24 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         return Relation.of(request, session(), engine.run());
     }
 
-    private boolean sharesSnapshot() {
+    /** The relations, of which there has to be one. An empty schema is most often the wrong one. */
+    public List<Relation> someRelations() throws SQLException {
+        List<Relation> relations = relations();
+        if (relations.isEmpty()) {
+            throw XferException.failed(
+                    "There is no table to read in " + engine.endpoints().source() + ". Check --connect and --schema.");
+        }
+        return relations;
+    }
+
+    public boolean sharesSnapshot() {
         return !options.contains(ReadOption.NO_SNAPSHOT)
                 && (!engine.backends().forced() || session().exportsSnapshots());
+    }
+
+    /** One writer builds a key fastest from rows in the order in which one reader finds them. Comes before the snapshot. */
+    public void feedOneWriter() {
+        splitting = options.contains(ReadOption.MATCH_WRITERS) ? splitting.among(1) : splitting;
     }
 
     /** Fixes the moment in which these are read. */
@@ -105,11 +121,19 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     /** Cuts a selection from the relation into splits. */
     Splitter.Splits split(Relation written, Relation rows, String selectList) throws SQLException {
-        Splitter.Splits splits = new Splitter(
-                        session(), rows, written.written(splitting.column()), splitting, sharesSnapshot(), engine.run())
-                .split(selectList);
+        Splitter.Splits splits =
+                split(written, rows, selectList, splitting.fewestRows() > 0 ? splitting.among(1) : splitting);
+        long worthwhile = splitting.fewestRows() > 0
+                ? Math.min(splitting.mappers(), splits.estimate().rows() / splitting.fewestRows())
+                : 1;
         clockBound |= splits.estimate().clockBound();
-        return splits;
+        return worthwhile > 1 ? split(written, rows, selectList, splitting.among((int) worthwhile)) : splits;
+    }
+
+    private Splitter.Splits split(Relation written, Relation rows, String selectList, Splitting how)
+            throws SQLException {
+        return new Splitter(session(), rows, written.written(how.column()), how, sharesSnapshot(), engine.run())
+                .split(selectList);
     }
 
     @Override
@@ -152,9 +176,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     @Override
     public void release() {
-        if (!options.contains(ReadOption.SEVERAL_PASSES)) {
-            close();
-        }
+        close();
     }
 
     @Override

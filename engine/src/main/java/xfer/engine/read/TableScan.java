@@ -88,7 +88,11 @@ final class TableScan implements Scan {
                 ? Optional.empty()
                 : Optional.of(source.increment()
                         .get()
-                        .reading(pinned, picked, plan, database.consistency().equals(Snapshot.ONE_MOMENT)));
+                        .reading(
+                                pinned,
+                                plan.transactional() ? picked.asRead() : picked,
+                                plan,
+                                database.consistency().equals(Snapshot.ONE_MOMENT)));
         Splitter.Splits splits = database.split(
                 source.relation(), increment.map(IncrementReading::fresh).orElse(pinned), picked.selectList());
         planned = new Planned(splits.whole(), increment);

@@ -3,14 +3,19 @@ package xfer.engine.read;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.TableSchema;
+import xfer.api.database.Selected;
 import xfer.api.database.TargetColumn;
 import xfer.api.file.Layout;
+import xfer.api.file.Leniency;
 import xfer.api.pipeline.Contents;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Scan;
@@ -42,7 +47,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
         return new TableSchema(name(), origin(), projection.written(), relation.primaryKey());
     }
 
-    private Projection declared() throws SQLException {
+    public Projection declared() throws SQLException {
         return Projection.declared(relation, database.request(), database.session());
     }
 
@@ -88,24 +93,32 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
         return lacking;
     }
 
-    /** Each column goes to the one of its name. */
+    /** Each column goes to the one of its name. Times that gain or lose a zone on the way are in UTC, wherever xfer runs. */
     private Scan matched(Demand.Columns demand) throws SQLException {
-        Projection own = declared();
-        List<Integer> picks = new ArrayList<>();
+        List<Selected> selected = new ArrayList<>();
         List<Column> written = new ArrayList<>();
-        for (int index = 0; index < own.written().size(); index++) {
-            Column column = own.written().get(index);
-            TargetColumn target = Names.find(column.name(), demand.targets(), TargetColumn::name)
-                    .filter(found ->
-                            written.stream().noneMatch(taken -> taken.name().equals(found.name())))
-                    .orElseThrow(() -> XferException.failed("The target has no column for " + column.name()
+        Set<String> filled = new HashSet<>();
+        for (Selected own : declared().selected()) {
+            TargetColumn target = Names.findHeader(own.name(), demand.targets(), TargetColumn::name)
+                    .filter(found -> filled.add(found.name()))
+                    .orElseThrow(() -> XferException.failed("The target has no column for " + own.name()
                             + ". Add it there, or leave it out with --columns."));
             if (!target.is(TargetColumn.Trait.GENERATED)) {
-                picks.add(index);
+                boolean alike = demand.leniency().contains(Leniency.KEEP_MISFITS)
+                        && own.column().sqlType().equals(target.column().sqlType());
+                Selected read = alike ? database.session().asStored(own) : own;
+                selected.add(read);
                 written.add(
-                        target.is(TargetColumn.Trait.UNTYPED) ? target.column().as(column.type()) : target.column());
+                        alike
+                                ? new Column(
+                                        target.name(),
+                                        read.column().type(),
+                                        read.column().sqlType())
+                                : target.is(TargetColumn.Trait.UNTYPED)
+                                        ? target.column().as(own.column().type())
+                                        : target.column());
             }
         }
-        return scan(own.picked(picks, written), own.zoned() ? database.session().zone() : demand.zone());
+        return scan(new Projection(selected, written), ZoneOffset.UTC);
     }
 }

@@ -4,43 +4,34 @@ import static java.util.stream.Collectors.toSet;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Session;
-import xfer.values.text.Names;
 
 /** The tables of a schema, such that each row is in one of them. */
 record AllTables(Session session, @Nullable String schema, Run run) {
     /** A partition's rows come with its parent's. A child is a table of its own, whose rows its parent then leaves out. */
-    List<Relation> except(List<String> exclusions) throws SQLException {
-        List<String> all = session.tables(schema);
+    List<Relation> of(ReadRequest.Many wanted) throws SQLException {
+        List<String> all =
+                wanted.views() ? session.tables(schema) : session.definitions().tables(schema);
+        List<String> included = wanted.filter().included(all);
         Map<String, List<Session.Descendant>> families = session.descendants(schema);
-        Set<String> partitions = families.values().stream()
-                .flatMap(List::stream)
+        Set<String> partitions = included.stream()
+                .flatMap(name -> families.getOrDefault(name, List.of()).stream())
                 .filter(member -> member.partition() && member.sameSchema())
                 .map(Session.Descendant::name)
                 .collect(toSet());
-        Set<String> excluded = new HashSet<>();
-        List<String> unknown = new ArrayList<>();
-        for (String typed : exclusions) {
-            Names.find(typed, all, Function.identity()).ifPresentOrElse(excluded::add, () -> unknown.add(typed));
-        }
-        List<String> names = all.stream()
+        Set<String> excluded = wanted.filter()
+                .excluded(all, name -> included.contains(name) && !partitions.contains(name), run.notes());
+        List<String> names = included.stream()
                 .filter(name -> !excluded.contains(name) && !partitions.contains(name))
                 .toList();
-        unknown.forEach(typed -> requireNoSlip(typed, names));
-        if (!unknown.isEmpty()) {
-            run.notes().add("--exclude-tables names tables that do not exist: " + String.join(", ", unknown) + ".");
-        }
-        if (!partitions.isEmpty()) {
+        if (!partitions.isEmpty() && wanted.views()) {
             run.notes()
                     .add(
                             "Partitions get no folders of their own: their rows are in their parents', or are excluded with them.");
@@ -59,23 +50,6 @@ record AllTables(Session session, @Nullable String schema, Run run) {
             inputs.add(childrenListed ? relation.ownRows(session) : relation);
         }
         return inputs;
-    }
-
-    /**
-     * Fails if an excluded name is nearly that of a table, or holds one among other words. Excluded tables are often
-     * confidential, so a typing slip must not let one through.
-     */
-    private static void requireNoSlip(String typed, List<String> imported) {
-        List<String> words = List.of(typed.toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_$]+"));
-        String suggestion = imported.stream()
-                .filter(name -> name.equalsIgnoreCase(typed) || words.contains(name.toLowerCase(Locale.ROOT)))
-                .findFirst()
-                .map(name -> " Did you mean " + name + "?")
-                .orElseGet(() -> Names.suggestion(typed.replaceFirst("[*%]$", ""), imported));
-        if (!suggestion.isEmpty()) {
-            throw XferException.failed("--exclude-tables names " + typed + ", which is not a table." + suggestion
-                    + " Correct the name, or drop it.");
-        }
     }
 
     /**

@@ -2,12 +2,18 @@ package xfer.engine.schemas;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.IOException;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.WriteMode;
+import xfer.values.text.Names;
 
 /**
  * The folders that an import's rows go to: the target itself, or else one for each table in the parent. Saved jobs store it.
@@ -23,13 +29,32 @@ public record Placement(@Nullable String target, String parent, WriteMode mode, 
     }
 
     public String path(String table) {
-        return target != null
-                ? target
-                : Storage.child(
-                        parent,
-                        UNSAFE.matcher(table)
-                                .replaceAll(unsafe -> "%"
-                                        + HexFormat.of().withUpperCase().toHexDigits((byte)
-                                                unsafe.group().charAt(0))));
+        return target != null ? target : folder(parent, table);
+    }
+
+    /** The folder in the parent that is named for the table. */
+    public static String folder(String parent, String table) {
+        return Storage.child(
+                parent,
+                UNSAFE.matcher(table)
+                        .replaceAll(unsafe -> "%"
+                                + HexFormat.of().withUpperCase().toHexDigits((byte)
+                                        unsafe.group().charAt(0))));
+    }
+
+    /** The folders in a parent, by the tables that they are named for. One whose name starts with "_" counts only if it has a manifest. */
+    public static Map<String, String> tables(Storage storage, String parent, String flag) throws IOException {
+        if (storage.find(parent).filter(Storage.Entry::folder).isEmpty()) {
+            throw XferException.failed(parent + " is not a folder. Check " + flag + ".");
+        }
+        Map<String, String> folders = new LinkedHashMap<>();
+        for (Storage.Entry entry : storage.list(parent)) {
+            if (entry.folder()
+                    && !entry.name().startsWith(".")
+                    && (!entry.hidden() || storage.exists(Storage.child(entry.path(), Manifest.PATH)))) {
+                folders.put(Names.percentDecoded(entry.name()), entry.path());
+            }
+        }
+        return folders;
     }
 }

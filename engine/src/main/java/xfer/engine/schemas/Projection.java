@@ -49,9 +49,18 @@ public record Projection(List<Selected> selected, List<Column> written) {
                 session);
     }
 
-    /** A projection into the types that the database declares. */
+    /** A projection into the types that the database declares, of values that are read as they are stored. */
     public static Projection declared(Relation relation, ReadRequest request, Session session) throws SQLException {
-        return of(relation, request, Selected::asDeclared, type -> type, session);
+        List<Selected> stored =
+                of(relation, request, column -> column, type -> type, session).selected();
+        return new Projection(
+                stored,
+                stored.stream().map(column -> column.asDeclared().column()).toList());
+    }
+
+    /** The same columns, in the types in which they are read. */
+    public Projection asRead() {
+        return new Projection(selected, read());
     }
 
     private static Projection of(

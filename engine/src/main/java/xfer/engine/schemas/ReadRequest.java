@@ -19,7 +19,8 @@ public record ReadRequest(
 
     public record Query(String sql) implements Scope {}
 
-    public record AllExcept(List<String> tables) implements Scope {}
+    /** Several tables of the schema. If views count, they do so wherever list-tables shows them, as in Sqoop. */
+    public record Many(TableFilter filter, boolean views) implements Scope {}
 
     /**
      * What the user said about types.
@@ -32,7 +33,7 @@ public record ReadRequest(
     }
 
     public boolean all() {
-        return scope instanceof AllExcept;
+        return scope instanceof Many;
     }
 
     /** Whether it, or the query that bounds its splits, has SQL that the user wrote. */

@@ -42,7 +42,7 @@ public record Relation(String name, Selection selection, Definition definition) 
         if (request.scope() instanceof ReadRequest.OneTable one) {
             return List.of(filtered(of(one.name(), session.table(request.schema(), one.name())), request));
         }
-        return new AllTables(session, request.schema(), run).except(((ReadRequest.AllExcept) request.scope()).tables());
+        return new AllTables(session, request.schema(), run).of((ReadRequest.Many) request.scope());
     }
 
     public static Relation of(String name, Table table) {
@@ -52,6 +52,11 @@ public record Relation(String name, Selection selection, Definition definition) 
     /** Empty for a query. */
     public Optional<Table> table() {
         return definition instanceof Named named ? Optional.of(named.table()) : Optional.empty();
+    }
+
+    /** A table's name as its catalog spells it, and with no schema. */
+    public String ownName() {
+        return table().map(Table::name).orElse(name);
     }
 
     /** Empty for a table. */

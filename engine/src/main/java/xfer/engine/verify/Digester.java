@@ -4,24 +4,26 @@ import java.time.ZoneId;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.data.Vector;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
+import xfer.values.BatchCast;
 import xfer.values.CellText;
 import xfer.values.RowHash;
 
 /** Sums up rows, in a way that depends neither on their order nor on how they are split. */
 public final class Digester implements SinkWriter {
-    static final int BUCKETS = 4096;
 
     /** The most keys that are listed for one bucket, which bounds memory. */
     private static final int MAX_KEYS = 500_000;
@@ -37,9 +39,9 @@ public final class Digester implements SinkWriter {
     public record Digest(
             long rows, List<Long> columns, List<Long> buckets, Map<String, Long> keys, Map<String, List<String>> cells)
             implements Fragment {
-        static Digest empty(int columns) {
+        static Digest empty(int columns, int buckets) {
             return new Digest(
-                    0, Collections.nCopies(columns, 0L), Collections.nCopies(BUCKETS, 0L), Map.of(), Map.of());
+                    0, Collections.nCopies(columns, 0L), Collections.nCopies(buckets, 0L), Map.of(), Map.of());
         }
 
         public Digest plus(Digest other) {
@@ -63,15 +65,32 @@ public final class Digester implements SinkWriter {
     private final int[] key;
     private final BitSet listed = new BitSet();
     private final long[] sums;
-    private final long[] buckets = new long[BUCKETS];
+    private final long[] buckets;
+    private final @Nullable BatchCast cast;
     private final Map<String, Long> keys = new HashMap<>();
     private final Set<String> shownKeys;
     private final Map<String, List<String>> cells = new HashMap<>();
     private long rows;
 
     Digester(DigestSink.Writes plan) {
-        this.columns = plan.columns();
+        List<Meaning> meanings = plan.meanings();
+        List<Integer> all = IntStream.range(0, plan.columns().size()).boxed().toList();
+        this.columns = meanings.isEmpty()
+                ? plan.columns()
+                : all.stream()
+                        .map(i -> plan.columns().get(i).as(meanings.get(i).type()))
+                        .toList();
         this.zone = plan.layout().zoneId();
+        Iterator<Meaning> inOrder = meanings.iterator();
+        this.cast = meanings.isEmpty()
+                ? null
+                : new BatchCast(
+                        plan.columns(),
+                        all,
+                        columns,
+                        zone,
+                        (from, to) -> inOrder.next().from(from));
+        this.buckets = new long[plan.buckets()];
         this.hash = new RowHash(columns);
         this.key = plan.key().stream().mapToInt(Integer::intValue).toArray();
         this.shownKeys = Set.copyOf(plan.shownKeys());
@@ -80,7 +99,12 @@ public final class Digester implements SinkWriter {
     }
 
     @Override
-    public void accept(Batch batch) {
+    public void accept(Batch read) {
+        Batch batch = cast == null
+                ? read
+                : cast.apply(read, (row, field, shown, fault) -> {
+                    throw fault;
+                });
         Vector[] vectors = batch.vectors;
         for (int row = 0; row < batch.rows; row++) {
             long ofKey = hash.row(key, vectors, row);
@@ -91,7 +115,7 @@ public final class Digester implements SinkWriter {
                 whole = whole * 0x9e3779b97f4a7c15L + cell;
             }
             whole = RowHash.mix(whole);
-            int bucket = (int) (key.length == 0 ? whole : ofKey) & BUCKETS - 1;
+            int bucket = (int) (key.length == 0 ? whole : ofKey) & buckets.length - 1;
             buckets[bucket] += whole;
             if (listed.get(bucket) && keys.size() < MAX_KEYS) {
                 list(batch, row, whole);

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toMap;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +15,7 @@ import java.util.stream.IntStream;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.database.Selected;
 import xfer.api.database.Session;
 import xfer.api.file.FileFormat;
 import xfer.api.file.FolderChecks;
@@ -28,8 +31,43 @@ import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
 import xfer.values.text.Names;
 
-/** A table and a folder, each read in the folder's columns and types. */
-public record Sides(Scan table, Scan folder, Layout layout) {
+/**
+ * A table and what it is compared with, in the same columns. A folder's types are those of both.
+ *
+ * @param meanings in which the columns of two databases are compared
+ */
+public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meanings) {
+    /** A table and its copy in another database. Each column is compared with the one of its name. */
+    public static Sides of(TableSource source, TableSource copy, boolean sameProduct) throws SQLException {
+        List<Selected> theirs = copy.declared().selected();
+        List<Selected> left = new ArrayList<>();
+        List<Selected> right = new ArrayList<>();
+        for (Selected own : source.declared().selected()) {
+            Selected other = Names.findHeader(own.name(), theirs, Selected::name)
+                    .orElseThrow(() -> XferException.failed("Table " + copy.name() + " of the target has no column for "
+                            + own.name() + ". Leave it out with --columns."));
+            boolean alike =
+                    sameProduct && own.column().sqlType().equals(other.column().sqlType());
+            left.add(alike ? source.database().session().asStored(own) : own);
+            right.add(alike ? copy.database().session().asStored(other) : other);
+        }
+        // Both sides name a row by its key, which must be spelled alike.
+        List<Column> renamed = IntStream.range(0, left.size())
+                .mapToObj(i -> new Column(
+                        left.get(i).name(),
+                        right.get(i).column().type(),
+                        right.get(i).column().sqlType()))
+                .toList();
+        return new Sides(
+                source.scan(new Projection(left, List.of()).asRead(), ZoneOffset.UTC),
+                copy.scan(new Projection(right, renamed), ZoneOffset.UTC),
+                Layout.of("table", null, ZoneOffset.UTC.getId(), false),
+                IntStream.range(0, left.size())
+                        .mapToObj(i ->
+                                Meaning.of(left.get(i).column(), right.get(i).column()))
+                        .toList());
+    }
+
     /** Describes both sides. The layout from the flags is used only for files that do not describe themselves. */
     public static Sides of(TableSource source, FileSource files, ReadRequest request, Layout asked, Context context)
             throws IOException, SQLException {
@@ -48,7 +86,8 @@ public record Sides(Scan table, Scan folder, Layout layout) {
         return new Sides(
                 source.scan(projection, layout.zoneId()),
                 own.isEmpty() ? scan : scan.keeping(compared(own.get(), request)),
-                layout);
+                layout,
+                List.of());
     }
 
     private static Layout layout(FileSource files, Layout asked, FolderChecks checks) throws IOException {

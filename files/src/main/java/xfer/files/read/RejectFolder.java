@@ -12,8 +12,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Origin;
+import xfer.api.file.BatchWriter;
 import xfer.api.file.Chunk;
+import xfer.api.file.Constant;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
@@ -24,12 +27,13 @@ import xfer.api.pipeline.Rejects;
 import xfer.api.pipeline.WriteMode;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Target;
+import xfer.values.RowOrigin;
 
 /**
  * Sets refused records aside as they were, in a file for each source file, so that once mended they can be exported with the same flags.
- * Beside each is a hidden list of the reasons.
+ * A database's rows are set aside as JSON Lines. Beside each file is a hidden list of the reasons.
  */
-final class RejectFolder implements Rejects {
+public final class RejectFolder implements Rejects {
 
     private record Open(String source, Charset charset, OutputStream records, OutputStream reasons) {}
 
@@ -47,7 +51,8 @@ final class RejectFolder implements Rejects {
     private long count;
     private int firstPart;
 
-    RejectFolder(Context context, String path, long limit, ReadOptions options, String table) throws IOException {
+    public RejectFolder(Context context, String path, long limit, ReadOptions options, String table)
+            throws IOException {
         this.plugins = context.plugins();
         this.storage = context.storage();
         this.target = Target.open(storage, path, WriteMode.APPEND, context.run());
@@ -58,38 +63,64 @@ final class RejectFolder implements Rejects {
 
     @Override
     public synchronized void add(Origin origin, Origin.Bad bad) throws IOException {
-        Chunk chunk = (Chunk) origin;
+
         int record = bad.record();
         String reason = bad.reason();
         if (++count > limit) {
             throw XferException.failed(
                     "More than " + limit + " records were refused, the limit that --max-rejects sets. The last was "
-                            + chunk.place(record) + ": " + reason);
+                            + origin.place(record) + ": " + reason);
         }
-        Open files = open != null && open.source().equals(chunk.file().path()) ? open : start(chunk.file());
+        Open files = origin instanceof Chunk chunk ? add(chunk, record) : add((RowOrigin) origin, record);
+        files.reasons().write((origin.place(record) + ": " + reason + "\n").getBytes(UTF_8));
+    }
+
+    private Open add(Chunk chunk, int record) throws IOException {
+        SourceFile source = chunk.file();
+        Open files = open != null && open.source().equals(source.path())
+                ? open
+                : start(
+                        source.path(),
+                        plugins.format(source.layout().format()).rejects(source, options),
+                        source.constants());
         files.records()
                 .write(
                         files.charset().equals(UTF_8)
                                 ? chunk.text(record)
                                 : new String(chunk.text(record), UTF_8).getBytes(files.charset()));
-        files.reasons().write((chunk.place(record) + ": " + reason + "\n").getBytes(UTF_8));
+        return files;
     }
 
-    private Open start(SourceFile source) throws IOException {
+    private Open add(RowOrigin rows, int record) throws IOException {
+        Layout layout = Layout.of("jsonl", null, rows.zone().getId(), false);
+        FileFormat format = plugins.format(layout.format());
+        Open files = open != null
+                ? open
+                : start("", new FileFormat.RejectTemplate(format.suffix(layout), "", UTF_8, layout), List.of());
+        BatchWriter writer = format.writer(
+                files.records(),
+                rows.columns().stream()
+                        .map(column -> column.as(format.stored(column.type())))
+                        .toList(),
+                layout,
+                0);
+        writer.accept(rows.row(record));
+        writer.finish();
+        return files;
+    }
+
+    private Open start(String source, FileFormat.RejectTemplate template, List<Constant> constants) throws IOException {
         closeFiles();
         String staging = target.staging();
         firstPart = parts.isEmpty() ? Target.nextPart(Folder.read(storage, target.path())) : firstPart;
-        FileFormat.RejectTemplate template =
-                plugins.format(source.layout().format()).rejects(source, options);
         String name = Target.partName(firstPart + parts.size()) + template.suffix();
         Open files = new Open(
-                source.path(),
+                source,
                 template.charset(),
                 new BufferedOutputStream(storage.create(Storage.child(staging, name))),
                 new BufferedOutputStream(storage.create(Storage.child(staging, "_" + name + ".reasons"))));
         open = files;
-        parts.add(Manifest.Part.editable(
-                name, template.layout(), source.constants().isEmpty() ? null : source.constants()));
+        parts.add(Manifest.Part.editable(name, template.layout(), constants.isEmpty() ? null : constants));
         files.records().write(template.header().getBytes(template.charset()));
         return files;
     }

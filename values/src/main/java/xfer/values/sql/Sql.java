@@ -10,6 +10,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,10 +38,30 @@ public final class Sql {
         }
     }
 
-    public static long update(Connection connection, String sql) throws SQLException {
-        try (Statement statement = statement(connection)) {
-            return statement.executeUpdate(sql);
+    public static void execute(Connection connection, List<String> statements) throws SQLException {
+        for (String sql : statements) {
+            execute(connection, sql);
         }
+    }
+
+    public static long update(Connection connection, String sql, String... parameters) throws SQLException {
+        if (parameters.length == 0) {
+            try (Statement statement = statement(connection)) {
+                return statement.executeUpdate(sql);
+            }
+        }
+        try (PreparedStatement statement = prepared(connection, sql, parameters)) {
+            return statement.executeUpdate();
+        }
+    }
+
+    private static PreparedStatement prepared(Connection connection, String sql, @Nullable String... parameters)
+            throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setString(i + 1, parameters[i]);
+        }
+        return statement;
     }
 
     /** Without parameters the text goes to the server untouched, so a "?" or a brace in the user's SQL stays one. */
@@ -52,10 +73,7 @@ public final class Sql {
                 return rows(results(statement, sql), reader);
             }
         }
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setString(i + 1, parameters[i]);
-            }
+        try (PreparedStatement statement = prepared(connection, sql, parameters)) {
             return rows(statement.executeQuery(), reader);
         }
     }
@@ -66,6 +84,20 @@ public final class Sql {
         return query(connection, sql, row -> Optional.ofNullable(row.getString(1)), parameters).stream()
                 .flatMap(Optional::stream)
                 .toList();
+    }
+
+    /** The rows, by the text of their first column. */
+    public static <T> Map<String, List<T>> grouped(
+            Connection connection, String sql, RowReader<T> reader, @Nullable String... parameters)
+            throws SQLException {
+        Map<String, List<T>> groups = new LinkedHashMap<>();
+        query(
+                connection,
+                sql,
+                row -> groups.computeIfAbsent(row.getString(1), first -> new ArrayList<>())
+                        .add(reader.read(row)),
+                parameters);
+        return groups;
     }
 
     /** The second column by the first. */

@@ -8,6 +8,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import xfer.api.XferException;
@@ -76,5 +77,14 @@ public final class Failures {
     public static IOException tooLarge(String what, int limit) {
         return new IOException(what + " would take more than " + (limit >> 20)
                 + " MB of memory. If the file is sound, raise --max-record-size");
+    }
+
+    /** For a table that another run is making or marking. */
+    public static XferException busy(String table, List<String> holders) {
+        return XferException.failed("Another run is loading table " + table
+                + holders.stream()
+                        .findFirst()
+                        .map(holder -> " (" + holder + ")")
+                        .orElse("") + ". Wait for it to end.");
     }
 }

@@ -1,10 +1,13 @@
 package xfer.values.text;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,32 @@ public final class Json {
         return value instanceof List<?> list
                 ? list.stream().map(item -> changed(item, texts)).toList()
                 : value instanceof String text ? texts.apply(text) : value;
+    }
+
+    /** A text that is the same for two documents if they mean the same. What is not JSON stays as it is. */
+    public static String canonical(String json) {
+        try (JsonParser parser = MAPPER.createParser(json)) {
+            String canonical = canonical(
+                    MAPPER.with(JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS).anyFrom(parser));
+            return parser.nextToken() == null ? canonical : json;
+        } catch (IOException e) {
+            return json;
+        }
+    }
+
+    private static String canonical(@Nullable Object value) {
+        if (value instanceof Map<?, ?> fields) {
+            return fields.entrySet().stream()
+                    .map(field -> canonical(field.getKey()) + ": " + canonical(field.getValue()))
+                    .sorted()
+                    .collect(joining(", ", "{", "}"));
+        }
+        if (value instanceof List<?> items) {
+            return items.stream().map(Json::canonical).collect(joining(", ", "[", "]"));
+        }
+        return value instanceof Number
+                ? new BigDecimal(value.toString()).stripTrailingZeros().toString()
+                : value instanceof String ? line(value) : String.valueOf(value);
     }
 
     public static <T> T read(Class<T> type, String json) throws IOException {

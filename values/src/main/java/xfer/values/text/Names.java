@@ -47,7 +47,8 @@ public final class Names {
 
     /** Like {@link #find}, for a name in a file, where "First Name" and Sqoop's Java spelling also stand for first_name. */
     public static <T> Optional<T> findHeader(String wanted, Collection<T> candidates, Function<T, String> name) {
-        return find(wanted.strip(), candidates, name)
+        return find(wanted, candidates, name)
+                .or(() -> find(wanted.strip(), candidates, name))
                 .or(() -> find(squeezed(wanted), candidates, candidate -> squeezed(name.apply(candidate))));
     }
 
@@ -96,6 +97,15 @@ public final class Names {
         return Stream.of(name.split("\\."))
                 .map(part -> javaIdentifier(part).replaceFirst("^(_|var|yield|record|sealed|permits)$", "_$1"))
                 .collect(joining("."));
+    }
+
+    /** A name in lower case, with "_" between its words: InvoiceLine, invoiceLine and "Invoice Line" are all invoice_line. */
+    public static String snakeCase(String name) {
+        return name.strip()
+                .replaceAll(
+                        "(?<=[\\p{Ll}\\p{N}])(?=\\p{Lu}\\p{Ll})|(?<=\\p{Ll})(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})(?!\\p{Lu}s\\b)|[\\s-]+",
+                        "_")
+                .toLowerCase(Locale.ROOT);
     }
 
     /** Undoes the escapes of a URL or of a partition's folder. A "+", and a "%" that starts no escape, stay. */

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.api.schema;
+
+import org.jspecify.annotations.NullMarked;

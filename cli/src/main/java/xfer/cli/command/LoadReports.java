@@ -1,0 +1,145 @@
+package xfer.cli.command;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import xfer.api.database.Counts;
+import xfer.api.file.Mark;
+import xfer.engine.load.DatabaseLoad;
+import xfer.engine.load.TableSink;
+import xfer.engine.operations.Report;
+
+/** The reports of the tools that load tables. */
+record LoadReports(Reports reports) {
+    private void say(String line) {
+        reports.invocation().summarize(line);
+    }
+
+    void exported(Report.Exported report) {
+        TableSink.Receipt load = report.load();
+        json(
+                load.counts(),
+                report.omissions(),
+                Map.of(
+                        "backend",
+                        report.backend(),
+                        "files",
+                        report.files(),
+                        "target",
+                        load.target(),
+                        "atomic",
+                        load.atomic()));
+        remarks(load.counts(), report.rejects(), report.omissions());
+        say(line(load) + " (" + reports.duration() + ", backend " + report.backend()
+                + (load.atomic() ? ", all or nothing)." : ", separate commits)."));
+        say("Exported " + load.counts().written() + " records.");
+    }
+
+    /** The consistency is that of a source database. */
+    void loaded(DatabaseLoad.Outcome outcome, @Nullable String consistency, String verb) {
+        List<DatabaseLoad.Loaded> tables = outcome.tables();
+        Counts total = tables.stream().map(table -> table.receipt().counts()).reduce(Counts.NONE, Counts::plus);
+        Map<String, Object> fields = new HashMap<>(Map.of(
+                "backend",
+                outcome.backend(),
+                "atomic",
+                true,
+                "tables",
+                tables.stream().map(LoadReports::fields).toList()));
+        Optional.ofNullable(consistency).ifPresent(text -> fields.put("consistency", text));
+        json(total, outcome.omissions(), fields);
+        for (DatabaseLoad.Loaded table : tables) {
+            say((table.created()
+                                    && table.receipt()
+                                            .counts()
+                                            .equals(Counts.ofInserted(
+                                                    table.receipt().counts().inserted()))
+                            ? table.receipt().target() + ": created with "
+                                    + table.receipt().counts().inserted() + " rows"
+                            : line(table.receipt()))
+                    + lastValue(table)
+                            .map(value -> "; the next increment starts at " + value + ".")
+                            .orElse("."));
+        }
+        remarks(total, outcome.rejects(), outcome.omissions());
+        say("Loaded " + tables.size() + (tables.size() == 1 ? " table (" : " tables (") + reports.duration()
+                + ", backend " + outcome.backend() + (consistency == null ? "" : ", " + consistency)
+                + ", all or nothing).");
+        say(verb + " " + total.written() + " records.");
+    }
+
+    void drafted(Report.Drafted report) {
+        if (reports.json()) {
+            reports.printJson(Map.of(
+                    "statements",
+                    report.statements(),
+                    "existing",
+                    report.existing(),
+                    "notCarried",
+                    report.omissions()));
+        } else {
+            report.statements().forEach(sql -> reports.invocation().out().println(sql + ";"));
+        }
+        remarks(Counts.NONE, List.of(), report.omissions());
+        if (!report.existing().isEmpty()) {
+            say("These exist, and would be loaded as they are: " + String.join(", ", report.existing()) + ".");
+        }
+    }
+
+    private static Optional<String> lastValue(DatabaseLoad.Loaded table) {
+        return Optional.ofNullable(table.mark()).map(Mark::lastValue);
+    }
+
+    private static String line(TableSink.Receipt load) {
+        Counts counts = load.counts();
+        return load.target() + ": " + counts.inserted() + " inserted, " + counts.updated() + " updated, "
+                + counts.unmatched() + " unmatched, " + counts.rejected() + " rejected";
+    }
+
+    private void remarks(Counts counts, List<String> rejects, List<String> omissions) {
+        if (!omissions.isEmpty()) {
+            say("Not carried over:");
+            omissions.forEach(omission -> say("  " + omission));
+        }
+        if (counts.rounded() > 0) {
+            say("Values rounded: " + counts.rounded() + ".");
+        }
+        if (!rejects.isEmpty()) {
+            say("The rejected records, and the reasons, are in " + String.join(", ", rejects) + ".");
+        }
+    }
+
+    private void json(Counts counts, List<String> omissions, Map<String, ?> more) {
+        if (reports.json()) {
+            reports.printJson(fields(counts));
+            reports.printJson(more);
+            reports.printJson(Map.of("notCarried", omissions));
+        }
+    }
+
+    private static Map<String, Object> fields(DatabaseLoad.Loaded table) {
+        Map<String, Object> fields = new TreeMap<>(fields(table.receipt().counts()));
+        fields.putAll(Map.of("source", table.source(), "target", table.receipt().target(), "created", table.created()));
+        lastValue(table).ifPresent(value -> fields.put("lastValue", value));
+        return fields;
+    }
+
+    private static Map<String, Long> fields(Counts counts) {
+        return Map.of(
+                "rows",
+                counts.written(),
+                "inserted",
+                counts.inserted(),
+                "updated",
+                counts.updated(),
+                "unmatched",
+                counts.unmatched(),
+                "rejected",
+                counts.rejected(),
+                "rounded",
+                counts.rounded());
+    }
+}

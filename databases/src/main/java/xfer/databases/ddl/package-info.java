@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.databases.ddl;
+
+import org.jspecify.annotations.NullMarked;

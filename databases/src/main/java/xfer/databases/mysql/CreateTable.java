@@ -1,0 +1,93 @@
+package xfer.databases.mysql;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.api.schema.TableDefinition;
+import xfer.databases.ddl.Clause;
+import xfer.databases.ddl.ForeignKeyClause;
+import xfer.databases.ddl.Syntax;
+import xfer.values.sql.Sql;
+
+/**
+ * A table as SHOW CREATE TABLE prints it, which is the one description that is whole and that MySQL and MariaDB share.
+ *
+ * @param items its columns, keys and constraints
+ * @param options what follows them
+ */
+record CreateTable(Table table, List<Clause> items, Clause options) {
+    /** What may follow a column's default. */
+    private static final List<String> AFTER_DEFAULT =
+            List.of("ON UPDATE", "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITH", "WITHOUT", "REF_SYSTEM_ID");
+
+    /** A mode could change the quotes, or leave options out. */
+    static List<CreateTable> of(Session session, List<Table> tables) throws SQLException {
+        Connection connection = session.connection();
+        List<CreateTable> all = new ArrayList<>();
+        Sql.execute(connection, "SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
+        for (Table table : tables) {
+            Clause create = shown(connection, "TABLE " + table.sql());
+            int open = create.find("(");
+            all.add(new CreateTable(
+                    table, create.inside(open).items(), create.slice(create.after(open), create.size())));
+        }
+        Sql.execute(connection, "SET sql_mode = @xfer_mode");
+        return all;
+    }
+
+    static Clause shown(Connection connection, String object) throws SQLException {
+        return Clause.of(
+                Syntax.MYSQL,
+                Sql.query(connection, "SHOW CREATE " + object, row -> row.getString(2))
+                        .get(0));
+    }
+
+    static boolean isColumn(Clause item) {
+        return item.at(0).kind() == Clause.Kind.NAME;
+    }
+
+    /** Whether it is any index but the primary key. */
+    static boolean isIndex(Clause item) {
+        return item.has(0, "KEY") || (item.has(1, "KEY") && !item.has(0, "PRIMARY"));
+    }
+
+    static boolean isForeignKey(Clause item) {
+        return item.has(2, "FOREIGN KEY");
+    }
+
+    /** The parts of an index or of a key. */
+    static Clause parts(Clause item) {
+        return item.inside(item.find("("));
+    }
+
+    /** The index after a column's default, which it must have. */
+    static int endOfDefault(Clause column) {
+        int start = column.find("DEFAULT");
+        return AFTER_DEFAULT.stream()
+                .flatMap(words -> column.all(words).stream())
+                .filter(at -> at > start)
+                .reduce(column.size(), Math::min);
+    }
+
+    /** A parent in another database has that in its name. */
+    static TableDefinition.ForeignKey foreignKey(Clause item) {
+        int parent = item.find("REFERENCES") + 1;
+        boolean elsewhere = item.has(parent + 1, ".");
+        return ForeignKeyClause.read(item, item.value(1), parts(item).names(), parent + (elsewhere ? 2 : 0))
+                .key()
+                .between(
+                        parts(item).names(),
+                        item.value(parent) + (elsewhere ? "." + item.value(parent + 2) : ""),
+                        item.inside(parent + (elsewhere ? 3 : 1)).names());
+    }
+
+    Optional<String> option(String name) {
+        return options.contains(name + " =")
+                ? Optional.of(options.value(options.find(name + " =") + 2))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,151 @@
+package xfer.engine.load;
+
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import xfer.api.XferException;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
+import xfer.api.database.Table;
+import xfer.api.file.Mark;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Contents;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.ColumnDefinition;
+import xfer.api.schema.DataType;
+import xfer.api.schema.TableDefinition;
+import xfer.engine.schemas.Targets;
+import xfer.values.sql.Sql;
+import xfer.values.text.Json;
+
+/** The marks of increments, in a table beside those that they are for. They are written in the transaction that commits the rows. */
+public final class TableMarks {
+    private static final String TABLE = "xfer_marks";
+    private static final int VERSION = 1;
+
+    /** A table that had rows and now has none was emptied or made anew, and its mark no longer counts. */
+    public record Stored(Mark mark, boolean hadRows) {}
+
+    private final Session session;
+    private final Targets targets;
+    private final Optional<Table> table;
+    private final Map<String, String> read;
+
+    TableMarks(Session session, Targets targets) throws SQLException {
+        this.session = session;
+        this.targets = targets;
+        this.table = session.ddl().taken(targets.schema()).contains(TABLE)
+                ? Optional.of(session.table(targets.schema(), TABLE))
+                : Optional.empty();
+        this.read = read();
+    }
+
+    private String columns(String... names) {
+        return session.each(List.of(names), "@", ", ");
+    }
+
+    /** The marks of this run's tables, as they are stored. */
+    private Map<String, String> read() throws SQLException {
+        Map<String, String> marks = new HashMap<>();
+        if (table.isEmpty()) {
+            return marks;
+        }
+        Set<String> own = Set.copyOf(targets.names().values());
+        try (Statement statement = Sql.statement(session.connection());
+                ResultSet row = statement.executeQuery("SELECT " + columns("table_name", "format_version", "mark")
+                        + " FROM " + table.get().sql())) {
+            while (row.next()) {
+                String name = row.getString(1);
+                if (own.contains(name)) {
+                    if (row.getInt(2) > VERSION) {
+                        throw XferException.failed("The mark of " + name + " in " + TABLE
+                                + " has a format that a newer xfer wrote. Upgrade xfer.");
+                    }
+                    marks.put(name, row.getString(3));
+                }
+            }
+        }
+        return marks;
+    }
+
+    /** The table of marks, if it has to be made. */
+    List<Blueprint.NewTable> draft(Site site) throws SQLException {
+        return table.isPresent()
+                ? List.of()
+                : session.ddl()
+                        .draft(
+                                List.of(TableDefinition.of(
+                                        TABLE,
+                                        List.of(
+                                                ColumnDefinition.of(
+                                                        "table_name", DataType.of(DataType.Name.VARCHAR, 255, 0)),
+                                                ColumnDefinition.of(
+                                                        "format_version", DataType.of(DataType.Name.INTEGER)),
+                                                ColumnDefinition.of("mark", DataType.TEXT)),
+                                        List.of("table_name"))),
+                                site)
+                        .tables();
+    }
+
+    private boolean hasRows(Table loaded) throws SQLException {
+        return Sql.exists(session.connection(), session.sampler().first(1, "SELECT 1 FROM " + loaded.sql()));
+    }
+
+    /** What a source's table holds, as an increment has to know it. */
+    Contents contents(String source) throws SQLException, IOException {
+        String name = targets.name(source);
+        Table existing = targets.existing().get(source);
+        boolean rows = existing != null && hasRows(existing);
+        Stored stored = existing != null && read.containsKey(name) ? Json.read(Stored.class, read.get(name)) : null;
+        Checkpoint reached = new Checkpoint(stored != null && (rows || !stored.hadRows()) ? stored.mark() : null);
+        return new Contents() {
+            @Override
+            public String name() {
+                return "Table " + name;
+            }
+
+            @Override
+            public Optional<Checkpoint> recover() {
+                return Optional.of(reached);
+            }
+
+            @Override
+            public boolean holdsRows() {
+                return rows;
+            }
+        };
+    }
+
+    /** Stores each table's new mark. A table that was loaded without one loses its old one, which no longer says what it holds. */
+    void write(TargetDatabase database, List<DatabaseLoad.Loaded> tables) throws SQLException {
+        if (!read().equals(read)) {
+            throw XferException.failed("Another run has loaded these tables meanwhile. Run the command again.");
+        }
+        for (DatabaseLoad.Loaded loaded : tables) {
+            String name = loaded.receipt().target();
+            if (read.containsKey(name)) {
+                Sql.update(
+                        session.connection(),
+                        "DELETE FROM " + table.orElseThrow().sql() + " WHERE " + columns("table_name") + " = ?",
+                        name);
+            }
+            if (loaded.mark() != null) {
+                boolean rows = loaded.receipt().counts().written() > 0
+                        || hasRows(database.table(session, targets.schema(), name));
+                Sql.update(
+                        session.connection(),
+                        "INSERT INTO "
+                                + database.table(session, targets.schema(), TABLE)
+                                        .sql() + " VALUES (?, " + VERSION + ", ?)",
+                        name,
+                        Json.line(new Stored(loaded.mark(), rows)));
+            }
+        }
+    }
+}

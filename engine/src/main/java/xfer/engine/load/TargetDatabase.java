@@ -1,0 +1,168 @@
+package xfer.engine.load;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.database.Database;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.api.pipeline.Rejects;
+import xfer.api.schema.Blueprint;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Watchdog;
+import xfer.values.text.Failures;
+
+/** The database that a run loads: its leading session, whose one commit publishes everything, and the tables that are hidden until then. */
+public final class TargetDatabase implements Closeable {
+    private final Engine engine;
+    private final Session leader;
+    private final Run.Registration watched;
+    private Blueprint blueprint = Blueprint.NONE;
+    private Set<String> created = Set.of();
+    private @Nullable HiddenTables hidden;
+
+    /** Whether the commit has happened, or may have. */
+    private boolean settled;
+
+    public TargetDatabase(Engine engine) {
+        this.engine = engine;
+        this.leader = engine.connect(Database.Access.LOAD);
+        this.watched = engine.watch(leader, Database.Access.LOAD);
+    }
+
+    public Session leader() {
+        return leader;
+    }
+
+    /** Makes the tables, with no indexes or foreign keys yet. Given a helper, it may leave them where further sessions can fill them. */
+    HiddenTables create(String schema, Blueprint tables, Optional<Session> helper) throws SQLException {
+        HiddenTables place = leader.ddl().hide(schema, tables, helper);
+        hidden = place;
+        blueprint = tables;
+        created = Set.copyOf(tables.names());
+        Session maker = place.shared() ? helper.orElseThrow() : leader;
+        place.execute(
+                maker,
+                Stream.concat(tables.outside().stream(), tables.types().stream())
+                        .toList());
+        for (Blueprint.NewTable table : tables.tables()) {
+            place.enter(maker);
+            execute(maker, table, table.create());
+            if (place.shared()) {
+                maker.commit();
+            }
+        }
+        return place;
+    }
+
+    /** Makes the tables with every constraint, so that each row is checked as it is loaded. */
+    public void createWhole(String schema, Blueprint tables) throws SQLException {
+        if (!tables.tables().isEmpty()) {
+            create(schema, tables, Optional.empty());
+            step(leader, Blueprint.NewTable::indexes);
+            step(leader, Blueprint.NewTable::foreignKeys);
+        }
+    }
+
+    /** Runs one step of the blueprint for each table. */
+    void step(Session session, Function<Blueprint.NewTable, List<String>> statements) throws SQLException {
+        for (Blueprint.NewTable table : blueprint.tables()) {
+            execute(session, table, statements.apply(table));
+        }
+    }
+
+    void execute(Session session, Blueprint.NewTable table, List<String> statements) {
+        about(table.name(), () -> requireNonNull(hidden).execute(session, statements));
+    }
+
+    void checkReferences(Session session, String table) {
+        about(table, () -> requireNonNull(hidden).checkReferences(session, table));
+    }
+
+    /** Work on the database. */
+    @FunctionalInterface
+    interface Work {
+        void run() throws SQLException;
+    }
+
+    void about(String table, Work work) {
+        try {
+            engine.run().check();
+            work.run();
+        } catch (SQLException e) {
+            throw engine.run().fail(Failures.of(e).about("Table " + table));
+        }
+    }
+
+    boolean isNew(String name) {
+        return created.contains(name);
+    }
+
+    /** A table by the name that the user knows, whether it is hidden or not. */
+    Table table(Session session, @Nullable String schema, String name) throws SQLException {
+        return isNew(name) ? requireNonNull(hidden).table(session, name) : session.table(schema, name);
+    }
+
+    boolean settled() {
+        return settled;
+    }
+
+    /**
+     * Commits. The rejects come first, so that no record is ever in neither place. A signal does not interrupt the commit,
+     * so that the outcome is known; only a stall does.
+     *
+     * @param subject what was loaded, for a message
+     * @return the folders in which records were set aside
+     */
+    public List<String> commit(String subject, List<Rejects> rejects) throws IOException {
+        List<String> setAside = new ArrayList<>();
+        for (Rejects each : rejects) {
+            each.commit().ifPresent(setAside::add);
+        }
+        watched.close();
+        engine.run().check();
+        Engine committing = engine.watched(new Run(line -> {}), List.of());
+        try (Watchdog watchdog = committing.watchdog();
+                Run.Registration stop = committing.watch(leader, Database.Access.LOAD)) {
+            if (hidden == null) {
+                leader.connection().commit();
+            } else {
+                hidden.publish(leader);
+                settled = true;
+                hidden.execute(leader, blueprint.published());
+            }
+            settled = true;
+            return setAside;
+        } catch (SQLException e) {
+            boolean lost = committing.run().fail(Failures.of(e)).category() == XferException.Category.LOST_CONNECTION;
+            settled |= lost;
+            throw lost ? TableWrites.outcomeUnknown(subject, e) : Failures.of(e);
+        }
+    }
+
+    /** The transaction rolls back as its connection closes. */
+    @Override
+    public void close() {
+        watched.close();
+        leader.close();
+        try {
+            if (!settled && hidden != null) {
+                hidden.discard(() -> engine.connect(Database.Access.LOAD));
+            }
+        } catch (SQLException | XferException e) {
+            // The next run drops them.
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package xfer.engine.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.data.TableSchema;
+import xfer.api.file.FolderChecks;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.FileSource;
+import xfer.api.pipeline.Rejects;
+import xfer.engine.load.DatabaseLoad;
+import xfer.engine.load.Feed;
+import xfer.engine.load.LoadRequest;
+import xfer.engine.load.Rejecting;
+import xfer.engine.load.TargetDatabase;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.pipeline.Retries;
+import xfer.engine.schemas.Draft;
+import xfer.engine.schemas.Drafting;
+import xfer.engine.schemas.Placement;
+import xfer.engine.schemas.TableFilter;
+import xfer.engine.schemas.Targets;
+import xfer.values.process.Closeables;
+
+/**
+ * The folders in a folder, into the tables that they are named for.
+ *
+ * @param rejecting null if the first bad record fails the run
+ */
+public record ExportAll(
+        String path,
+        TableFilter filter,
+        ReadOptions options,
+        FolderChecks checks,
+        LoadRequest load,
+        @Nullable Rejecting rejecting)
+        implements Operation {
+    /** Each folder is decoded on several threads already. */
+    private static final int FOLDERS_AT_ONCE = 2;
+
+    @Override
+    public Report run(Engine engine, PrintWriter out) {
+        return Retries.run(engine, load.commits(), this::attempt);
+    }
+
+    private Report attempt(Engine engine) throws SQLException, IOException {
+        Map<String, FileSource> sources = sources(engine);
+        try (Run.Registration busy = engine.run().busy();
+                Closeables<Rejects> rejects = new Closeables<>();
+                TargetDatabase target = new TargetDatabase(engine)) {
+            Targets targets =
+                    Targets.of(target.leader(), load.schema(), null, load.mapping(), List.copyOf(sources.keySet()));
+            DatabaseLoad tables = new DatabaseLoad(
+                    engine,
+                    target,
+                    load,
+                    targets,
+                    rejecting != null || !load.updateKeys().isEmpty()
+                            ? Set.of(DatabaseLoad.Trait.ROW_BY_ROW)
+                            : Set.of());
+            Map<String, TableSchema> fresh = new LinkedHashMap<>();
+            List<Feed> feeds = new ArrayList<>();
+            for (Map.Entry<String, FileSource> source : sources.entrySet()) {
+                String name = source.getKey();
+                if (targets.isNew(name)) {
+                    fresh.put(name, Drafting.required(source.getValue()));
+                }
+                feeds.add(new Feed(
+                        name,
+                        source.getValue(),
+                        rejecting == null
+                                ? Rejects.NONE
+                                : rejects.add(Rejecting.lazily(() -> source.getValue()
+                                        .rejects(rejecting.folder(name, true), rejecting.limit(), name)))));
+            }
+            boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
+            Draft draft = new Drafting(target.leader(), targets, load.mapping(), dryRun)
+                    .ofColumns(fresh, List.of(), load.updateKeys());
+            return dryRun
+                    ? Report.Drafted.of(target.leader(), targets, draft)
+                    : new Report.ExportedAll(tables.run(
+                            ReadTransaction.ofFolders(Math.min(FOLDERS_AT_ONCE, load.writers())), draft, feeds));
+        }
+    }
+
+    private Map<String, FileSource> sources(Engine engine) throws IOException {
+        Storage storage = engine.storage();
+        String parent = storage.resolve(path);
+        Map<String, String> folders = Placement.tables(storage, parent, "--export-dir");
+        if (rejecting != null
+                && (storage.resolve(rejecting.folder()) + "/").startsWith(parent + "/")
+                && !Storage.hidden(Storage.name(rejecting.folder()))) {
+            throw XferException.usage("--reject-dir is the folder being exported, or inside it. Name another.");
+        }
+        Map<String, FileSource> sources = new LinkedHashMap<>();
+        for (String name : filter.of(List.copyOf(folders.keySet()), engine.run().notes())) {
+            sources.put(
+                    name,
+                    engine.plugins()
+                            .folders()
+                            .source(
+                                    engine.context(checks),
+                                    "--export-dir",
+                                    requireNonNull(folders.get(name)),
+                                    options));
+        }
+        if (sources.isEmpty()) {
+            throw XferException.failed(
+                    parent + " holds no table's folder to load. For a single folder, use xfer export.");
+        }
+        return sources;
+    }
+
+    @Override
+    public List<String> paths() {
+        return rejecting == null ? List.of(path) : List.of(path, rejecting.folder());
+    }
+}

@@ -1,0 +1,88 @@
+package xfer.engine.operations;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import xfer.api.database.Table;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Retries;
+import xfer.engine.read.SourceDatabase;
+import xfer.engine.schemas.Mapping;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+import xfer.engine.schemas.Targets;
+import xfer.engine.splits.Splitting;
+import xfer.engine.verify.Comparison;
+import xfer.engine.verify.Sides;
+
+/**
+ * Tables and their copies in another database, each into a checksum.
+ *
+ * @param table null if each copy is named for its source
+ */
+public record VerifyCopy(
+        ReadRequest read,
+        Splitting splitting,
+        @Nullable String schema,
+        @Nullable String table,
+        Mapping mapping) implements Operation {
+    @Override
+    public Report run(Engine engine, PrintWriter out) {
+        return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
+    }
+
+    private Report attempt(Engine engine) throws SQLException {
+        ReadRequest whole = new ReadRequest(schema, read.scope(), List.of(), null, ReadRequest.Typing.USUAL);
+        try (SourceDatabase source = new SourceDatabase(engine, read, splitting, Set.of());
+                SourceDatabase target = new SourceDatabase(
+                        engine.ofTarget(),
+                        whole,
+                        Splitting.NONE.among(splitting.mappers()).onlyIfLarge(),
+                        Set.of())) {
+            List<Relation> all = source.someRelations();
+            Targets targets = Targets.of(
+                    target.session(),
+                    schema,
+                    table,
+                    mapping,
+                    all.stream().map(Relation::ownName).toList());
+            List<Relation> relations = all.stream()
+                    .filter(relation -> !targets.isNew(relation.ownName()))
+                    .toList();
+            List<Relation> copies = new ArrayList<>();
+            for (Relation relation : relations) {
+                Relation copy = Relation.of(
+                        targets.name(relation.ownName()),
+                        requireNonNull(targets.existing().get(relation.ownName())));
+                copies.add(relation.table().filter(Table::only).isPresent() ? copy.ownRows(target.session()) : copy);
+            }
+            source.freeze(relations);
+            target.freeze(copies);
+            boolean sameProduct =
+                    source.session().product().equals(target.session().product());
+            List<Sides> sides = new ArrayList<>();
+            for (int i = 0; i < relations.size(); i++) {
+                sides.add(Sides.of(
+                        source.source(relations.get(i), Optional.empty()),
+                        target.source(copies.get(i), Optional.empty()),
+                        sameProduct));
+            }
+            return new Report.Compared(
+                    engine.endpoints().target().address(),
+                    new Comparison(engine, source, Optional.of(target)).run(sides),
+                    targets.missing(),
+                    null);
+        }
+    }
+
+    @Override
+    public boolean hasUsersSql() {
+        return read.hasUsersSql(splitting.boundaryQuery());
+    }
+}

@@ -1,0 +1,178 @@
+package xfer.engine.schemas;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import xfer.api.XferException;
+import xfer.api.data.Column;
+import xfer.api.data.TableSchema;
+import xfer.api.database.Definitions;
+import xfer.api.database.Session;
+import xfer.api.database.Site;
+import xfer.api.database.Table;
+import xfer.api.pipeline.Source;
+import xfer.api.schema.Blueprint;
+import xfer.api.schema.ColumnDefinition;
+import xfer.api.schema.Expression;
+import xfer.api.schema.TableDefinition;
+import xfer.values.sql.DataTypes;
+import xfer.values.text.Names;
+
+/** Works out the tables that a target lacks: from a source's catalog where there is one, and else from its columns alone. */
+public final class Drafting {
+    private final Targets targets;
+    private final Mapping mapping;
+    private final Site site;
+    private final Set<String> omissions = new LinkedHashSet<>();
+
+    /** For a dry run the statements have the tables' own names, and not those under which they are hidden. */
+    public Drafting(Session target, Targets targets, Mapping mapping, boolean dryRun) {
+        this.targets = targets;
+        this.mapping = mapping;
+        this.site = new Site(
+                target,
+                targets.schema(),
+                name -> dryRun ? name : target.ddl().hiddenName(targets.schema(), name),
+                omissions::add);
+    }
+
+    public Site site() {
+        return site;
+    }
+
+    /** For sources that are all tables. It is called inside their snapshot. */
+    public Draft ofTables(Session source, List<Table> tables, ReadRequest read) throws SQLException {
+        Map<String, List<String>> columns = new HashMap<>();
+        tables.forEach(table -> columns.put(
+                table.name(),
+                read.columns().isEmpty()
+                        ? table.columns()
+                        : read.columns().stream()
+                                .map(name -> Names.column("--columns", name, table.columns(), Function.identity()))
+                                .toList()));
+        Map<String, Map<String, String>> types = mapping.types(columns);
+        List<Table> fresh =
+                tables.stream().filter(table -> targets.isNew(table.name())).toList();
+        if (fresh.isEmpty()) {
+            return Draft.NONE;
+        }
+        Definitions definitions = source.definitions();
+        boolean whole = read.scope() instanceof ReadRequest.Many many
+                && many.filter().included().isEmpty();
+        Set<String> parents = read.where() == null ? columns.keySet() : Set.of();
+        omissions.addAll(definitions.otherObjects(fresh, whole));
+        Optional<Blueprint> replica = source.product().equals(site.session().product())
+                        && !mapping.snakeCase()
+                        && read.columns().isEmpty()
+                ? definitions.replica(new Definitions.Replica(fresh, targets.names(), parents, types, whole), site)
+                : Optional.empty();
+        if (replica.isPresent()) {
+            return new Draft(replica.get(), List.copyOf(omissions), true);
+        }
+        if (whole) {
+            definitions.looseSequences(fresh.get(0).schema()).forEach(name -> omissions.add("sequence " + name));
+        }
+        // Tables that exist are read only for the keys that new ones refer to.
+        List<TableDefinition> all = new ArrayList<>(definitions.portable(fresh, site.omitted()));
+        Set<String> referred = all.stream()
+                .flatMap(table -> table.foreignKeys().stream())
+                .map(TableDefinition.ForeignKey::parent)
+                .collect(toSet());
+        List<Table> old = tables.stream()
+                .filter(table -> !targets.isNew(table.name()) && referred.contains(table.name()))
+                .toList();
+        if (!old.isEmpty()) {
+            definitions.portable(old, ignored -> {}).forEach(table -> all.add(table.withForeignKeys(List.of())));
+        }
+        return draft(
+                all.stream()
+                        .map(table -> new Remodelling(table, site.omitted())
+                                .keeping(requireNonNull(columns.get(table.name()))))
+                        .toList(),
+                types,
+                parents);
+    }
+
+    /** For sources that know only their columns and their primary key. The columns by which an update finds its rows get a key too. */
+    public Draft ofColumns(Map<String, TableSchema> sources, List<String> listed, List<String> updateKeys)
+            throws SQLException {
+        List<TableDefinition> tables = new ArrayList<>();
+        sources.forEach((source, schema) -> {
+            List<Column> columns = listed.isEmpty() ? schema.columns() : named("--columns", listed, schema.columns());
+            List<String> names = schema.with(columns).names();
+            List<String> primary = names.containsAll(schema.primaryKey()) ? schema.primaryKey() : List.of();
+            boolean keyless = sources.size() > 1
+                    && updateKeys.stream()
+                            .anyMatch(key ->
+                                    Names.find(key, names, Function.identity()).isEmpty());
+            List<String> updating = keyless
+                    ? List.of()
+                    : schema.with(named("--update-key", updateKeys, columns)).names();
+            List<String> key = primary.isEmpty() ? updating : primary;
+            List<TableDefinition.Index.Part> parts = updating.stream()
+                    .map(name -> new TableDefinition.Index.Part(
+                            new Expression.Reference(name, Expression.Sort.OTHER), false))
+                    .toList();
+            tables.add(new TableDefinition(
+                    source,
+                    columns.stream()
+                            .map(column -> ColumnDefinition.of(column.name(), DataTypes.of(column)))
+                            .toList(),
+                    key,
+                    parts.isEmpty() || updating.containsAll(key)
+                            ? List.of()
+                            : List.of(new TableDefinition.Index("", true, parts, null)),
+                    List.of(),
+                    List.of(),
+                    ""));
+        });
+        return tables.isEmpty()
+                ? Draft.NONE
+                : draft(
+                        tables,
+                        mapping.types(tables.stream().collect(toMap(TableDefinition::name, TableDefinition::names))),
+                        Set.of());
+    }
+
+    private static List<Column> named(String flag, List<String> names, List<Column> columns) {
+        return names.stream()
+                .map(name -> Names.column(flag, name, columns, Column::name))
+                .toList();
+    }
+
+    private Draft draft(List<TableDefinition> tables, Map<String, Map<String, String>> types, Set<String> parents)
+            throws SQLException {
+        List<TableDefinition> typed = tables.stream()
+                .map(table ->
+                        new Remodelling(table, site.omitted()).overriding(types.getOrDefault(table.name(), Map.of())))
+                .toList();
+        Blueprint blueprint = site.session()
+                .ddl()
+                .draft(
+                        References.fitted(typed, parents, site.omitted()).stream()
+                                .filter(table -> targets.isNew(table.name()))
+                                .map(table ->
+                                        new Remodelling(table, site.omitted()).renamed(targets::name, mapping::name))
+                                .toList(),
+                        site);
+        return new Draft(blueprint, List.copyOf(omissions), false);
+    }
+
+    /** The schema of a source that is to get a table. */
+    public static TableSchema required(Source source) throws IOException, SQLException {
+        return source.schema()
+                .orElseThrow(() -> XferException.failed("A new table needs column types, but " + source.name()
+                        + " has neither a manifest nor typed files. Create the table first."));
+    }
+}

@@ -1,0 +1,21 @@
+package xfer.values.sql;
+
+import xfer.api.data.Column;
+import xfer.api.schema.DataType;
+
+/** The portable types of columns that no catalog describes: those of a query, or of a manifest. */
+public final class DataTypes {
+    private DataTypes() {}
+
+    /** A database's name for a type counts only where it says more than the cells do, and means one thing everywhere. */
+    public static DataType of(Column column) {
+        return switch (column.kind() + " " + column.sqlType()) {
+            case "INT int2", "INT tinyint" -> DataType.of(DataType.Name.SMALLINT);
+            case "FLAG tinyint" -> DataType.of(DataType.Name.TINYINT);
+            case "STRING uuid" -> DataType.of(DataType.Name.UUID);
+            case "STRING json" -> DataType.of(DataType.Name.JSON);
+            case "STRING jsonb" -> DataType.of(DataType.Name.PARSED_JSON);
+            default -> DataType.of(column.type());
+        };
+    }
+}
