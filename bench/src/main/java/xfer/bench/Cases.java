@@ -62,6 +62,7 @@ final class Cases {
         }
         cases.addAll(exports().all());
         cases.addAll(new CopyCases(this, tables, out, xfer).all());
+        cases.addAll(new MigrationCases(tables, xfer).all());
         for (String table : List.of("skewed", "textkey", "keyless", "joined", "quoted")) {
             cases.add(text(Dbms.POSTGRESQL, table));
             cases.add(text(Dbms.MYSQL, table));

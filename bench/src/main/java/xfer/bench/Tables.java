@@ -99,9 +99,7 @@ final class Tables {
                                 .collect(joining(";\n", "CREATE SCHEMA many;\n", ""));
                     default -> resource(table, postgres);
                 };
-        for (String statement : script.replaceAll("(?m)^--.*\n", "")
-                .replaceAll("[:@]rows", Integer.toString(rows(table)))
-                .split(";\n")) {
+        for (String statement : statements(script, rows(table))) {
             db.execute(statement);
         }
         db.execute(
@@ -134,7 +132,13 @@ final class Tables {
         return IntStream.range(1, WIDE_COLUMNS).mapToObj(column).collect(joining(", "));
     }
 
-    private static String resource(String table, boolean postgres) throws IOException {
+    static List<String> statements(String script, int rows) {
+        return List.of(script.replaceAll("(?m)^--.*\n", "")
+                .replaceAll("[:@]rows", Integer.toString(rows))
+                .split(";\n"));
+    }
+
+    static String resource(String table, boolean postgres) throws IOException {
         try (InputStream in = requireNonNull(
                 Tables.class.getResourceAsStream("/" + table + (postgres ? ".postgresql.sql" : ".mariadb.sql")))) {
             return new String(in.readAllBytes(), UTF_8);

@@ -161,7 +161,7 @@ class MainTest {
                 "import --table t u:Hunter2@h",
                 "import --table t --connect postgres://u:Hun?ter2@host/db",
                 "jdbc:mysql://h/d?x=Hunter2",
-                "job --create j -- import --connect postgres://u:Hun?ter2@host/db"
+                "job --create j -- import --connect oracle://u:Hun?ter2@host/db"
             })
     void aMistypedLineShowsNoPassword(String line, QuarkusMainLauncher xfer) {
         LaunchResult result = xfer.launch((line + " --verbose").split(" "));

@@ -74,7 +74,10 @@ public final class ExportCommand implements Tool {
     @Option(names = "--clear-staging-table", description = "Empty the staging table first.")
     boolean clearStaging;
 
-    @Option(names = "--map-column-java", hidden = true)
+    @Option(
+            names = "--map-column-java",
+            paramLabel = "COL=TYPE,...",
+            description = "No effect: an export takes its types from the table.")
     @Nullable
     String javaTypes;
 

@@ -21,6 +21,7 @@ import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
 import xfer.databases.jdbc.StatementWriter;
@@ -31,6 +32,9 @@ import xfer.values.sql.Sql;
 record MySqlLoader(MySqlSession session) implements JdbcLoader {
     /** The warnings that are known to leave every value as it was: about the binary log, deprecations, and a routine's own affairs. */
     private static final Set<Integer> HARMLESS = Set.of(1592, 1287, 1681, 1050, 1051, 1062, 1329, 1642);
+
+    private static final int ER_DATA_TRUNCATED = 1265;
+
     /** Errors about a row that have no SQL state of their own. */
     private static final Set<Integer> ABOUT_ROWS = Set.of(1265, 1364, 1366, 1369, 1526, 1118, 3819, 3140);
 
@@ -41,8 +45,7 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
                 load.columns().stream().anyMatch(column -> column.kind() == Kind.INSTANT)
                         ? fixOffset()
                         : ZoneOffset.UTC);
-        BulkWriter statements =
-                new StatementWriter(session, load, column -> binder(column, instants), MySqlLoader::refuseChanges);
+        BulkWriter statements = new StatementWriter(session, load, column -> binder(column, instants), check(load));
         if (load.action() == Load.Action.CALL
                 || load.target().view()
                 || !session.catalog().rollsBack(load.target())) {
@@ -115,10 +118,38 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         };
     }
 
+    /** The server also warns when it rounds a value that it has generated itself, which changes nothing that was sent. */
+    private StatementWriter.Check check(Load load) throws SQLException {
+        List<String> generated = load.action() == Load.Action.CALL
+                        || load.names().containsAll(load.target().columns())
+                ? List.of()
+                : session.catalog().columns(load.target()).stream()
+                        .filter(column -> column.is(TargetColumn.Trait.GENERATED))
+                        .map(column -> " '" + column.name() + "' ")
+                        .toList();
+        if (generated.isEmpty()) {
+            return MySqlLoader::refuseChanges;
+        }
+        if (session.isMariaDb()) { // MySQL lets only an administrator do this, but lists more by default
+            Sql.execute(session.connection(), "SET max_error_count = 65535");
+        }
+        long listed = Sql.number(session.connection(), "SELECT @@max_error_count");
+        return statement -> refuseChanges(statement, generated, listed);
+    }
+
     static void refuseChanges(Statement statement) throws SQLException {
+        refuseChanges(statement, List.of(), Long.MAX_VALUE);
+    }
+
+    /** A list of warnings that is full may hide any other, so its statement is refused, and is then sent in halves. */
+    private static void refuseChanges(Statement statement, List<String> generated, long listed) throws SQLException {
+        long count = 0;
         for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-            if (!HARMLESS.contains(warning.getErrorCode())) {
-                throw new SQLDataException(warning.getMessage(), "22000", warning.getErrorCode());
+            String said = String.valueOf(warning.getMessage());
+            boolean rounded = warning.getErrorCode() == ER_DATA_TRUNCATED
+                    && generated.stream().anyMatch(said::contains);
+            if (++count >= listed || !(rounded || HARMLESS.contains(warning.getErrorCode()))) {
+                throw new SQLDataException(said, "22000", warning.getErrorCode());
             }
         }
     }

@@ -40,10 +40,12 @@ public final class Drafting {
     public Drafting(Session target, Targets targets, Mapping mapping, boolean dryRun) {
         this.targets = targets;
         this.mapping = mapping;
+        Set<String> existing =
+                targets.existing().values().stream().map(Table::name).collect(toSet());
         this.site = new Site(
                 target,
                 targets.schema(),
-                name -> dryRun ? name : target.ddl().hiddenName(targets.schema(), name),
+                name -> dryRun || existing.contains(name) ? name : target.ddl().hiddenName(targets.schema(), name),
                 omissions::add);
     }
 

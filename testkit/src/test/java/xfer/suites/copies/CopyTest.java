@@ -3,74 +3,25 @@ package xfer.suites.copies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import xfer.suites.support.CommandTest;
 import xfer.testkit.Dbms;
-import xfer.testkit.Deployment;
 import xfer.testkit.Output;
-import xfer.testkit.Server;
-import xfer.testkit.TestDatabase;
-import xfer.testkit.Xfer;
 
-/** From each bundled database to each. */
+/** One table or query. */
 @ParameterizedClass
 @MethodSource("pairs")
-class CopyTest extends CommandTest {
-    @Parameter(0)
-    Dbms from;
-
-    @Parameter(1)
-    Dbms to;
-
-    private TestDatabase target;
-
+class CopyTest extends PairTest {
     static Stream<Arguments> pairs() {
-        List<Dbms> all = Stream.of(Dbms.POSTGRESQL, Dbms.MARIADB, Dbms.SQLITE)
-                .filter(dbms -> new Deployment(dbms, Server.Setup.PLAIN).available())
-                .toList();
-        Stream<Arguments> further = Stream.of(Dbms.REAL_MYSQL, Dbms.H2)
-                .filter(dbms -> new Deployment(dbms, Server.Setup.PLAIN).available())
-                .map(dbms -> Arguments.of(dbms, Dbms.POSTGRESQL));
-        return Stream.concat(all.stream().flatMap(one -> all.stream().map(other -> Arguments.of(one, other))), further);
-    }
-
-    @Override
-    protected Dbms dbms() {
-        return from;
-    }
-
-    @BeforeEach
-    void openTarget() throws Exception {
-        target = new TestDatabase(to, Server.Setup.PLAIN);
-    }
-
-    @AfterEach
-    void dropTarget() throws Exception {
-        target.close();
-    }
-
-    private Xfer.Result copy(Object... flags) throws IOException {
-        return xfer.run(
-                "copy",
-                db.login(),
-                "--to",
-                target.url(),
-                "--to-username",
-                Server.USER,
-                "--to-password-file",
-                write("password", Server.PASSWORD + "\n"),
-                List.of(flags));
+        return Stream.concat(
+                everyTarget(),
+                available(Stream.of(List.of(Dbms.POSTGRESQL, Dbms.POSTGRESQL), List.of(Dbms.H2, Dbms.POSTGRESQL))));
     }
 
     @Test
@@ -84,10 +35,12 @@ class CopyTest extends CommandTest {
             bytes.executeUpdate();
         }
 
-        assertThat(copy("--table", "t", "--validate", "-m", "4").succeeded().err())
+        assertThat(copy("--table", "t", "--validate", "-m", "4", "--to-table", "t")
+                        .succeeded()
+                        .err())
                 .contains("Copied 60001 records.", "all or nothing");
 
-        assertThat(Output.names(dir)).containsExactly("password");
+        assertThat(Output.names(dir)).isEmpty();
         importing("--table", "t", "--as-parquetfile").succeeded();
         xfer.run("import", target.login(), "--table", "t", "--as-parquetfile", "--target-dir", "copy")
                 .succeeded();
@@ -139,7 +92,8 @@ class CopyTest extends CommandTest {
         copy("--query", "SELECT id FROM t WHERE id > 3", "--to-table", "few").succeeded();
         assertThat(target.number("SELECT count(*) FROM few")).isEqualTo(2);
         db.execute("CREATE TABLE words (id int PRIMARY KEY, word varchar(9)); INSERT INTO words VALUES (1, 'x')");
-        copy("--table", "words", "--map-column-java", "word=Integer").failed(1, "\"x\"");
+        copy("--table", "words", "--map-column-sql", "word=" + (to == Dbms.SQLITE ? "bigint" : "int"))
+                .failed(1, "\"x\"");
         assertThat(xfer.run("list-tables", target.login()).succeeded().out()).isEqualTo("few\n");
     }
 
@@ -152,7 +106,7 @@ class CopyTest extends CommandTest {
                         "--table",
                         "t",
                         "--to",
-                        db.url().replace("//", "//" + Server.USER + ":" + Server.PASSWORD + "@"),
+                        db.asTarget().get(1).replace("127.0.0.1", "localhost").replace("/test.db", "/./test.db"),
                         "--replace")
                 .failed(2);
         assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(5);

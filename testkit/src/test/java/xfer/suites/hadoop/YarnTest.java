@@ -138,6 +138,29 @@ class YarnTest extends OnClusterTest {
     }
 
     @Test
+    void aDatabaseIsCopiedByAJobForEachTable() throws Exception {
+        numbers(60_000);
+        db.execute("CREATE TABLE u (id int, parent bigint REFERENCES t); INSERT INTO u VALUES (1, 1)");
+        try (TestDatabase target = new TestDatabase(Dbms.MARIADB, Server.Setup.PLAIN)) {
+            assertThat(xfer.run(
+                                    "copy",
+                                    db.login(),
+                                    target.asTarget(),
+                                    "--backend",
+                                    "yarn",
+                                    "--incremental",
+                                    "append",
+                                    "--check-column",
+                                    "id")
+                            .succeeded()
+                            .err())
+                    .contains("backend yarn", "Copied 60001 records.");
+            assertThat(target.rows("SHOW TABLES")).containsExactlyInAnyOrder("t", "u", "xfer_marks");
+            xfer.run("verify", db.login(), target.asTarget()).succeeded();
+        }
+    }
+
+    @Test
     void aCopyIsStagedByTasksInOneSnapshot() throws Exception {
         numbers(1000);
         assertThat(xfer.with("XFER_TO_PASSWORD", Server.PASSWORD)

@@ -72,7 +72,7 @@ class ManualTest {
                     .results()
                     .map(word -> word.group(1) != null ? word.group(1) : word.group(2))
                     .toList();
-            if (example.group().matches("(?s).*(jdbc:(?!sqlite)|--backend).*")) {
+            if (example.group().matches("(?s).*(jdbc:(?!sqlite)|://|@|--backend).*")) {
                 CommandLine line = Tools.commandLine(words.get(0));
                 assertThat(line.parseArgs(words.stream()
                                         .skip(1)
