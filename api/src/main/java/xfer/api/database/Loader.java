@@ -1,8 +1,10 @@
 package xfer.api.database;
 
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Optional;
+import xfer.api.data.Batch;
 import xfer.api.data.Column;
 
 /** Changes a table's rows. Everything happens in its session's open transaction. */
@@ -17,6 +19,19 @@ public interface Loader extends Savepoints {
     }
 
     BulkWriter writer(Load load) throws SQLException;
+
+    /** One statement that takes packed rows for as long as they come. */
+    interface PackedStream {
+        void write(Batch rows) throws SQLException;
+
+        /** Returns how many rows were inserted. */
+        long end() throws SQLException;
+    }
+
+    /** For a database whose replicas offer packed rows. */
+    default PackedStream packed(Table table, List<String> columns) throws SQLException {
+        throw new SQLFeatureNotSupportedException("this database takes no packed rows");
+    }
 
     /**
      * Applies the load to the table from rows that are in the database already. They have the load's columns, and one more that

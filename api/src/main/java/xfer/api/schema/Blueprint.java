@@ -21,9 +21,20 @@ public record Blueprint(List<String> outside, List<String> types, List<NewTable>
      * @param indexes need only this table
      * @param foreignKeys need the indexes of all tables
      * @param last add what the loaded rows need not obey
+     * @param packed the columns that take values, if the source's rows can be loaded without being unpacked; else none
      */
     public record NewTable(
-            String name, List<String> create, List<String> indexes, List<String> foreignKeys, List<String> last) {}
+            String name,
+            List<String> create,
+            List<String> indexes,
+            List<String> foreignKeys,
+            List<String> last,
+            List<String> packed) {
+        public NewTable(
+                String name, List<String> create, List<String> indexes, List<String> foreignKeys, List<String> last) {
+            this(name, create, indexes, foreignKeys, last, List.of());
+        }
+    }
 
     public static Blueprint of(List<NewTable> tables) {
         return new Blueprint(List.of(), List.of(), tables, List.of());

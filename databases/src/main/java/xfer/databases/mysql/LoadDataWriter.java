@@ -17,12 +17,15 @@ record LoadDataWriter(LoadData load, BulkWriter statements) implements BulkWrite
     static BulkWriter inserting(MySqlSession session, Load load, Printer instants, BulkWriter statements)
             throws SQLException {
         // LOAD DATA makes up a value for a required column that is left out.
-        List<String> required = Sql.strings(
-                session.connection(),
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?"
-                        + " AND is_nullable = 'NO' AND column_default IS NULL AND extra NOT REGEXP 'auto_increment|GENERATED'",
-                load.target().schema(),
-                load.target().name());
+        List<String> required = load.names().containsAll(load.target().columns())
+                        && !load.target().columns().isEmpty()
+                ? List.of()
+                : Sql.strings(
+                        session.connection(),
+                        "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?"
+                                + " AND is_nullable = 'NO' AND column_default IS NULL AND extra NOT REGEXP 'auto_increment|GENERATED'",
+                        load.target().schema(),
+                        load.target().name());
         return load.names().containsAll(required)
                 ? new LoadDataWriter(
                         new LoadData(session, "INTO TABLE " + load.target().sql(), load.columns(), instants),

@@ -29,10 +29,12 @@ record ReferencedTable(
     private static final Pattern WORD = Pattern.compile("`((?:[^`]|``)++)`|[\\p{L}\\p{N}_$]++");
     private static final Pattern QUALIFIED = Pattern.compile("(" + WORD + ")(?:\\s*\\.\\s*(?=(" + WORD + ")))?");
     private static final List<String> WITH_SNAPSHOTS = List.of("INNODB", "ROCKSDB", "TOKUDB");
-    private static final String TABLES = """
-            SELECT table_schema, table_name, engine, IF(engine IS NULL, (SELECT view_definition FROM information_schema.views v
-              WHERE v.table_schema = ? AND v.table_name = t.table_name), '') FROM information_schema.tables t
-            WHERE table_schema = ? AND table_name IN (@names)""";
+    private static final String TABLES =
+            "SELECT table_schema, table_name, engine FROM information_schema.tables WHERE table_schema = ? AND table_name IN (@names)";
+
+    /** A query of its own, since the server reads the whole schema for a subquery on its views. */
+    private static final String VIEW =
+            "SELECT view_definition FROM information_schema.views WHERE table_schema = ? AND table_name = ?";
 
     static Set<ReferencedTable> by(MySqlSession session, List<Selection> sources) throws SQLException {
         Set<ReferencedTable> found = new LinkedHashSet<>();
@@ -55,7 +57,7 @@ record ReferencedTable(
         }
         for (Map.Entry<String, Set<String>> schema : bySchema.entrySet()) {
             String names = schema.getValue().stream().map(name -> "?").collect(joining(", "));
-            String[] parameters = Stream.concat(Stream.of(schema.getKey(), schema.getKey()), schema.getValue().stream())
+            String[] parameters = Stream.concat(Stream.of(schema.getKey()), schema.getValue().stream())
                     .toArray(String[]::new);
             for (ReferencedTable table : Sql.query(
                     session.connection(),
@@ -64,7 +66,11 @@ record ReferencedTable(
                             session.quote(row.getString(1)) + "." + session.quote(row.getString(2)),
                             row.getString(3) == null
                                     || WITH_SNAPSHOTS.contains(row.getString(3).toUpperCase(Locale.ROOT)),
-                            row.getString(3) == null ? requireNonNullElse(row.getString(4), "") : null),
+                            row.getString(3) == null
+                                    ? String.join(
+                                            "",
+                                            Sql.strings(session.connection(), VIEW, row.getString(1), row.getString(2)))
+                                    : null),
                     parameters)) {
                 if (found.add(table) && table.definition() != null) {
                     collect(session, table.definition(), found);

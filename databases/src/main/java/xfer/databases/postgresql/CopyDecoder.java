@@ -15,6 +15,7 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
+import xfer.api.pipeline.Demand;
 import xfer.values.Calendars;
 import xfer.values.Digits;
 import xfer.values.Parser;
@@ -34,6 +35,7 @@ final class CopyDecoder {
     private final Parser[] decoders;
     private final Batch batch;
     private final BatchConsumer consumer;
+    private final boolean packed;
     private boolean started;
     private long rows;
 
@@ -41,6 +43,7 @@ final class CopyDecoder {
         this.decoders = columns.stream().map(CopyDecoder::decoder).toArray(Parser[]::new);
         this.batch = new Batch(columns.size());
         this.consumer = consumer;
+        this.packed = columns.equals(List.of(Demand.Packed.ROW));
     }
 
     void accept(byte[] message) throws IOException {
@@ -49,7 +52,17 @@ final class CopyDecoder {
         if (first == message.length || (short) SHORT.get(message, first) < 0) {
             return;
         }
-        int at = first + Short.BYTES;
+        if (packed) {
+            batch.vectors[0].setBytes(batch.rows, message, first, message.length);
+        } else {
+            decode(message, first + Short.BYTES);
+        }
+        rows++;
+        batch.endRow(consumer);
+    }
+
+    private void decode(byte[] message, int first) {
+        int at = first;
         Vector[] vectors = batch.vectors;
         int row = batch.rows;
         for (int column = 0; column < vectors.length; column++) {
@@ -62,8 +75,6 @@ final class CopyDecoder {
                 at += length;
             }
         }
-        rows++;
-        batch.endRow(consumer);
     }
 
     void finish(long sent) throws IOException {

@@ -1,20 +1,24 @@
 package xfer.databases.postgresql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.stream.Collectors.joining;
 import static xfer.databases.postgresql.CopyDecoder.SHORT;
 
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.postgresql.copy.CopyIn;
 import xfer.api.data.BadValue;
+import xfer.api.data.Batch;
 import xfer.api.data.Bytes;
 import xfer.api.data.Vector;
 import xfer.api.database.BulkWriter;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Loader;
 import xfer.api.database.Segment;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
 import xfer.databases.jdbc.EncodedRows;
 import xfer.databases.jdbc.EscapedText;
 import xfer.databases.jdbc.RowEncoder;
@@ -34,12 +38,33 @@ final class CopyWriter implements BulkWriter {
     CopyWriter(PostgresSession session, Load load) {
         this.session = session;
         this.columns = load.columns().size();
-        this.sql = "COPY " + load.target().sql()
-                + load.names().stream().map(session::quote).collect(joining(", ", " (", ") FROM STDIN"));
+        this.sql = statement(session, load.target(), load.names());
         this.encoders = load.columns().stream()
                 .flatMap(column -> BinaryCells.of(column).stream())
                 .toArray(BinaryCells[]::new);
         this.text = EscapedText.tabbed(load.columns(), Printer.utc(), "\\\\x");
+    }
+
+    private static String statement(Session session, Table table, List<String> columns) {
+        return "COPY " + table.sql() + " (" + session.each(columns, "@", ", ") + ") FROM STDIN";
+    }
+
+    /** Packed rows are those of a binary COPY, and lie in their batch's heap one after another. */
+    static Loader.PackedStream packed(PostgresSession session, Table table, List<String> columns) throws SQLException {
+        CopyIn copy = session.driver().getCopyAPI().copyIn(statement(session, table, columns) + " (FORMAT binary)");
+        copy.writeToCopy(HEADER, 0, HEADER.length);
+        return new Loader.PackedStream() {
+            @Override
+            public void write(Batch rows) throws SQLException {
+                copy.writeToCopy(rows.heap.array, 0, rows.heap.length);
+            }
+
+            @Override
+            public long end() throws SQLException {
+                copy.writeToCopy(TRAILER, 0, TRAILER.length);
+                return copy.endCopy();
+            }
+        };
     }
 
     @Override

@@ -89,6 +89,11 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     }
 
     @Override
+    public PackedStream packed(Table table, List<String> columns) throws SQLException {
+        return CopyWriter.packed(session, table, columns);
+    }
+
+    @Override
     public Counts update(Load load, Selection rows, String order, long records) throws SQLException {
         String source = rows.select(IntStream.range(0, load.columns().size())
                         .mapToObj(i -> session.quote(load.names().get(i)) + " AS c" + i)

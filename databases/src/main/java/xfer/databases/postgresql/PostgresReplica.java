@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.database.Definitions;
 import xfer.api.database.Site;
@@ -21,7 +22,12 @@ import xfer.values.sql.Sql;
 
 /** Writes the statements that make tables in another PostgreSQL exactly as they are here. They name no schema for the tables' own. */
 final class PostgresReplica {
+    /** The built-in types whose binary form means the same on every server, and arrays of them. */
+    private static final Pattern PACKABLE = Pattern.compile(
+            "(boolean|smallint|integer|bigint|real|double precision|numeric|date|time|timestamp|interval|text|character|jsonb?|uuid|bytea|inet|cidr|bit)([ (\\[].*)?");
+
     private final PostgresSession source;
+    private final boolean unicode;
     private final Definitions.Replica wanted;
     private final Site site;
     private final PostgresTables catalog;
@@ -40,6 +46,9 @@ final class PostgresReplica {
         this.source = source;
         this.wanted = wanted;
         this.site = site;
+        this.unicode = !source.keepsBytes()
+                && Sql.strings(site.session().connection(), "SHOW server_encoding")
+                        .contains("UTF8");
         this.catalog = PostgresTables.read(source, wanted.tables());
         this.tables = catalog.all().stream()
                 .collect(toMap(PostgresTables.Stored::id, table -> table, (first, same) -> first));
@@ -66,7 +75,8 @@ final class PostgresReplica {
                                 new ArrayList<>(),
                                 new ArrayList<>(),
                                 new ArrayList<>(),
-                                new ArrayList<>()));
+                                new ArrayList<>(),
+                                packed(table)));
             }
         }
         List<String> counters = new ArrayList<>();
@@ -86,6 +96,22 @@ final class PostgresReplica {
         all.get(all.size() - 1).last().addAll(prerequisites.last());
         all.get(all.size() - 1).last().addAll(counters);
         return prerequisites.before(all);
+    }
+
+    /** Packed rows are not checked, so the target must be sure to take each: with the very same types, and in UTF-8. */
+    private List<String> packed(PostgresTables.Stored table) {
+        boolean same = unicode
+                && catalog.attributes(table).stream()
+                        .allMatch(column -> column.typeId() < PostgresDefinitions.FIRST_USER_OID
+                                && PACKABLE.matcher(column.type()).matches()
+                                && override(table, column).isEmpty());
+        return !same
+                ? List.of()
+                : catalog.attributes(table).stream()
+                        .filter(column -> column.generated().isEmpty()
+                                || value(table, column).isEmpty())
+                        .map(PostgresTables.Attribute::name)
+                        .toList();
     }
 
     private Blueprint.NewTable draftOf(PostgresTables.Stored table) {

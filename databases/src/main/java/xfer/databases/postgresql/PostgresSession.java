@@ -263,7 +263,7 @@ public final class PostgresSession extends JdbcSession {
         }
     }
 
-    private boolean keepsBytes() {
+    boolean keepsBytes() {
         return "SQL_ASCII".equals(((PGConnection) connection).getParameterStatus("server_encoding"));
     }
 

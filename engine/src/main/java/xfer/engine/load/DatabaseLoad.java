@@ -30,6 +30,7 @@ import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Contents;
+import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Rejects;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.ClusterOptions;
@@ -194,14 +195,35 @@ public final class DatabaseLoad {
             ReadTransaction reading, HiddenTables hidden, Helpers helpers, Blueprint blueprint, List<Feed> feeds)
             throws SQLException {
         Pipeline<TableSink.Receipt> pipeline = new Pipeline<>(engine, reading, "load");
+        boolean validates = request.has(LoadRequest.Option.VALIDATE);
+        // An increment has to see the values of its rows.
+        Map<String, List<String>> packed = blueprint.tables().stream()
+                .filter(table -> !table.packed().isEmpty() && !traits.contains(Trait.MARKED) && !validates)
+                .collect(toMap(Blueprint.NewTable::name, Blueprint.NewTable::packed));
         helpers.commit(planner -> {
-            feeds.forEach(feed -> pipeline.join(
-                    feed.source(),
-                    new HiddenTableSink(
-                            new TableSink(engine, database, planner, requestFor(feed, List.of(), true), Rejects.NONE),
-                            hidden,
-                            helpers,
-                            request.has(LoadRequest.Option.VALIDATE))));
+            for (Feed feed : feeds) {
+                String name = targets.name(feed.name());
+                pipeline.join(
+                        feed.source(),
+                        packed.containsKey(name)
+                                ? new PackedSink(
+                                        name,
+                                        packed.get(name),
+                                        hidden,
+                                        helpers,
+                                        Footprint.ofDatabase(
+                                                engine.endpoints().target().address(), 0))
+                                : new HiddenTableSink(
+                                        new TableSink(
+                                                engine,
+                                                database,
+                                                planner,
+                                                requestFor(feed, List.of(), true),
+                                                Rejects.NONE),
+                                        hidden,
+                                        helpers,
+                                        validates));
+            }
             return pipeline;
         });
         int wanted = Math.min(request.writers(), pipeline.plan().tasks().size());

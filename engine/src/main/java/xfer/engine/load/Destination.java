@@ -120,7 +120,8 @@ record Destination(
     TableWrites.Atomicity atomicity() throws SQLException {
         if (table.isEmpty()
                 || (session.catalog().rollsBack(table.get().table())
-                        && session.catalog().rollsBack(table.get().loaded()))) {
+                        && (!table.get().staged()
+                                || session.catalog().rollsBack(table.get().loaded())))) {
             return request.atomic() ? TableWrites.Atomicity.ALL_OR_NOTHING : TableWrites.Atomicity.BY_SEGMENT;
         }
         if (request.atomic() && !table.get().created()) {

@@ -11,6 +11,7 @@ import java.util.concurrent.Semaphore;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Database;
+import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.engine.pipeline.Engine;
@@ -81,6 +82,18 @@ final class Helpers implements Closeable {
         } catch (RuntimeException e) {
             free.release();
             throw e;
+        }
+    }
+
+    /** One that is ready to load hidden tables. */
+    SessionPool.Loan borrow(HiddenTables hidden) {
+        SessionPool.Loan loan = borrow();
+        try {
+            hidden.enter(loan.session());
+            return loan;
+        } catch (SQLException e) {
+            loan.close();
+            throw Failures.of(e);
         }
     }
 

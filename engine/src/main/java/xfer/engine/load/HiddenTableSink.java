@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.util.List;
 import xfer.api.database.Counts;
 import xfer.api.database.HiddenTables;
-import xfer.api.database.SessionPool;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Demand;
@@ -16,7 +15,6 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
 import xfer.values.sql.Sql;
-import xfer.values.text.Failures;
 
 /** A table that nobody sees yet, as a sink. Each task writes through a session of its own, and commits as it ends. */
 record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, boolean validates)
@@ -44,21 +42,10 @@ record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, 
                         attempt.storage(),
                         attempt.run(),
                         attempt.source(),
-                        this::writer,
+                        () -> helpers.borrow(hidden),
                         attempt.id(),
                         attempt.memory()),
                 part);
-    }
-
-    private SessionPool.Loan writer() {
-        SessionPool.Loan loan = helpers.borrow();
-        try {
-            hidden.enter(loan.session());
-            return loan;
-        } catch (SQLException e) {
-            loan.close();
-            throw Failures.of(e);
-        }
     }
 
     @Override

@@ -26,6 +26,9 @@ import xfer.values.text.Failures;
 
 /** The database that a run loads: its leading session, whose one commit publishes everything, and the tables that are hidden until then. */
 public final class TargetDatabase implements Closeable {
+    /** A server has room for only so many locks. */
+    private static final int TABLES_IN_A_COMMIT = 100;
+
     private final Engine engine;
     private final Session leader;
     private final Run.Registration watched;
@@ -46,7 +49,7 @@ public final class TargetDatabase implements Closeable {
         return leader;
     }
 
-    /** Makes the tables, with no indexes or foreign keys yet. Given a helper, it may leave them where further sessions can fill them. */
+    /** Makes the tables, with no indexes or foreign keys yet. Given a helper, which the caller commits, it may leave them where further sessions can fill them. */
     HiddenTables create(String schema, Blueprint tables, Optional<Session> helper) throws SQLException {
         HiddenTables place = leader.ddl().hide(schema, tables, helper);
         hidden = place;
@@ -57,12 +60,14 @@ public final class TargetDatabase implements Closeable {
                 maker,
                 Stream.concat(tables.outside().stream(), tables.types().stream())
                         .toList());
-        for (Blueprint.NewTable table : tables.tables()) {
-            place.enter(maker);
-            execute(maker, table, table.create());
-            if (place.shared()) {
-                maker.commit();
+        for (int i = 0; i < tables.tables().size(); i++) {
+            if (i % TABLES_IN_A_COMMIT == 0) {
+                if (place.shared()) {
+                    maker.commit();
+                }
+                place.enter(maker);
             }
+            execute(maker, tables.tables().get(i), tables.tables().get(i).create());
         }
         return place;
     }

@@ -53,6 +53,13 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
 
     @Override
     public Scan scan(Demand demand) throws IOException, SQLException {
+        if (demand instanceof Demand.Packed packed) {
+            String columns = database.session().each(packed.columns(), "@", ", ");
+            return scan(
+                    new Projection(
+                            List.of(new Selected(Demand.Packed.ROW, columns, columns)), List.of(Demand.Packed.ROW)),
+                    ZoneOffset.UTC);
+        }
         return demand instanceof Demand.Stored stored ? stored(stored) : matched((Demand.Columns) demand);
     }
 
