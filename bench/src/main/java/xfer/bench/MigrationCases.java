@@ -118,7 +118,7 @@ final class MigrationCases {
             statements.addAll(child(
                     home,
                     i,
-                    1 + (int) (rows / 5 * Math.pow(0.8, i)),
+                    1 + (int) (0.2 * rows * Math.pow(0.8, i)),
                     ", FOREIGN KEY (parent) REFERENCES " + (i == 0 ? "lineitem" : "t" + (i - 1)) + " (id)"));
         }
         statements.add(postgres ? "VACUUM (FREEZE, ANALYZE)" : "FLUSH TABLES");

@@ -107,9 +107,9 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
     public List<String> cascades(Table table) throws SQLException {
         List<String> tables = new ArrayList<>(Sql.strings(
                 session.connection(),
-                TREE + " SELECT DISTINCT " + NAME + " FROM pg_constraint, pg_class c"
+                TREE + " SELECT DISTINCT " + NAME + " FROM pg_constraint k, pg_class c"
                         + " WHERE c.oid = conrelid AND confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')"
-                        + " AND NOT (relispartition AND conparentid <> 0)",
+                        + " AND coalesce(to_jsonb(k) ->> 'conparentid', '0') = '0'",
                 table.sql(),
                 table.schema()));
         if (!table.only()) { // a partition gets its rows back, but a child would not

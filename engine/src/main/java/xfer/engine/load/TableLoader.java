@@ -32,8 +32,8 @@ final class TableLoader implements SinkWriter {
     /** The most bytes of rows in one statement, and so the most that need to wait. */
     private static final int SEGMENT = 12 << 20;
 
-    /** How many segments fit the memory that a loader is given: one that waits and one that is sent, as read and as cast, and their garbage. */
-    private static final int SEGMENTS_IN_MEMORY = 8;
+    /** A loader holds a segment that waits and one that is sent, each as read and as cast. Small ones also die young, which spares the collector. */
+    private static final int SEGMENTS_IN_MEMORY = 16;
 
     private final int segmentBytes;
     private final TableWrites plan;

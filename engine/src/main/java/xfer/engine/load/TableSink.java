@@ -29,7 +29,6 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.pipeline.Engine;
-import xfer.engine.pipeline.Task;
 import xfer.values.process.Closeables;
 import xfer.values.text.Names;
 
@@ -146,7 +145,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                     leader,
                     references.map(SelfReferences::refused).orElse(rejects),
                     engine.run(),
-                    Task.MEMORY);
+                    Long.MAX_VALUE);
             if (writers > 1) {
                 SessionPool pool = engine.pool(Database.Access.LOAD, writers - 1);
                 helpers.add(pool::close);

@@ -1,14 +1,15 @@
 package xfer.engine.load;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,10 @@ public final class TargetDatabase implements Closeable {
     private final Session leader;
     private final Run.Registration watched;
     private Blueprint blueprint = Blueprint.NONE;
-    private Set<String> created = Set.of();
+
+    /** The names that new tables have until they are published, by their own. */
+    private Map<String, String> hiddenNames = Map.of();
+
     private @Nullable HiddenTables hidden;
 
     /** Whether the commit has happened, or may have. */
@@ -54,7 +58,8 @@ public final class TargetDatabase implements Closeable {
         HiddenTables place = leader.ddl().hide(schema, tables, helper);
         hidden = place;
         blueprint = tables;
-        created = Set.copyOf(tables.names());
+        hiddenNames = tables.names().stream()
+                .collect(toMap(name -> name, name -> leader.ddl().hiddenName(schema, name)));
         Session maker = place.shared() ? helper.orElseThrow() : leader;
         place.execute(
                 maker,
@@ -107,12 +112,17 @@ public final class TargetDatabase implements Closeable {
             engine.run().check();
             work.run();
         } catch (SQLException e) {
-            throw engine.run().fail(Failures.of(e).about("Table " + table));
+            XferException failure = Failures.of(e).about("Table " + table);
+            String said = failure.getMessage();
+            for (Map.Entry<String, String> name : hiddenNames.entrySet()) {
+                said = said.replace(name.getValue(), name.getKey());
+            }
+            throw engine.run().fail(new XferException(failure.category(), said, e));
         }
     }
 
     boolean isNew(String name) {
-        return created.contains(name);
+        return hiddenNames.containsKey(name);
     }
 
     /** A table by the name that the user knows, whether it is hidden or not. */

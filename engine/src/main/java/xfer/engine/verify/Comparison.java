@@ -110,8 +110,7 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
                         second -> new Pipeline<Digester.Digest>(engine.ofTarget(), second.continued(), title))
                 .orElse(own);
         tables.forEach(sides -> own.join(sides.table(), sink(sides, sides.table(), pass)));
-        tables.forEach(sides ->
-                other.join(sides.other(), sink(sides, copy.isPresent() ? sides.other() : sides.table(), pass)));
+        tables.forEach(sides -> other.join(sides.other(), sink(sides, sides.other(), pass)));
         List<Pipeline.Result<Digester.Digest>> results = Threads.all(
                 "xfer-verify",
                 2,
@@ -129,13 +128,13 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
                 .toList();
     }
 
-    private static DigestSink sink(Sides sides, Scan typed, Pass pass) {
+    private static DigestSink sink(Sides sides, Scan side, Pass pass) {
         TableSchema schema = sides.table().schema();
         List<Integer> key = schema.names().containsAll(schema.primaryKey())
                 ? schema.primaryKey().stream().map(schema.names()::indexOf).toList()
                 : List.of();
         return new DigestSink(new DigestSink.Writes(
-                typed.schema().columns(),
+                sides.columns(side),
                 sides.layout(),
                 key,
                 sides.meanings(),

@@ -51,21 +51,34 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
             left.add(alike ? source.database().session().asStored(own) : own);
             right.add(alike ? copy.database().session().asStored(other) : other);
         }
-        // Both sides name a row by its key, which must be spelled alike.
-        List<Column> renamed = IntStream.range(0, left.size())
-                .mapToObj(i -> new Column(
-                        left.get(i).name(),
-                        right.get(i).column().type(),
-                        right.get(i).column().sqlType()))
-                .toList();
+        return byMeaning(asRead(source, left), asRead(copy, right));
+    }
+
+    private static Scan asRead(TableSource source, List<Selected> columns) {
+        return source.scan(new Projection(columns, List.of()).asRead(), ZoneOffset.UTC);
+    }
+
+    private static Sides byMeaning(Scan table, Scan other) {
+        List<Column> own = table.schema().columns();
         return new Sides(
-                source.scan(new Projection(left, List.of()).asRead(), ZoneOffset.UTC),
-                copy.scan(new Projection(right, renamed), ZoneOffset.UTC),
+                table,
+                other,
                 Layout.of("table", null, ZoneOffset.UTC.getId(), false),
-                IntStream.range(0, left.size())
+                IntStream.range(0, own.size())
                         .mapToObj(i ->
-                                Meaning.of(left.get(i).column(), right.get(i).column()))
+                                Meaning.of(own.get(i), other.schema().columns().get(i)))
                         .toList());
+    }
+
+    /** The columns of one side as its scan gives them. They have the table's names, so that both sides spell a row's key alike. */
+    List<Column> columns(Scan side) {
+        List<Column> own = table.schema().columns();
+        return meanings.isEmpty()
+                ? own
+                : IntStream.range(0, own.size())
+                        .mapToObj(i ->
+                                own.get(i).as(side.schema().columns().get(i).type()))
+                        .toList();
     }
 
     /** Describes both sides. The layout from the flags is used only for files that do not describe themselves. */
@@ -74,6 +87,21 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
         Session session = source.database().session();
         Optional<List<Column>> own = files.ownColumns();
         Layout stored = layout(files, asked, context.checks());
+        // A folder that came from another kind of database has that one's types and spellings.
+        String kind = source.origin().replaceFirst("(?s)^(jdbc:\\w+:).*", "$1");
+        if (own.isPresent()
+                && files.origin().startsWith("jdbc:")
+                && !files.origin().startsWith(kind)
+                && !stored.sqoopTypes()) {
+            List<String> names = names(source, request, own.get(), context);
+            return byMeaning(
+                    asRead(
+                            source,
+                            Projection.declared(source.relation(), request.reading(names, Map.of()), session)
+                                    .selected()),
+                    files.scan(own.get(), ReadOptions.of(asked.in(stored.zoneId()), context.checks()), stored.zoneId())
+                            .keeping(compared(own.get(), request)));
+        }
         FileFormat format = context.plugins().format(stored.format());
         // Files with no columns of their own are Sqoop's, which never have invisible ones.
         Projection projection = own.isEmpty()
@@ -113,15 +141,12 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                 .toList();
     }
 
-    /** The source's columns in the folder's order and types, as an import into it would write them. */
-    private static Projection matched(
-            TableSource source, ReadRequest request, List<Column> stored, Layout layout, Context context)
+    /** The source's names for the folder's columns that are compared. */
+    private static List<String> names(TableSource source, ReadRequest request, List<Column> stored, Context context)
             throws SQLException {
-        Session session = source.database().session();
         Relation relation = source.relation();
-        FileFormat format = context.plugins().format(layout.format());
         List<Column> own = compared(stored, request).stream().map(stored::get).toList();
-        List<String> all = relation.columnNames(session);
+        List<String> all = relation.columnNames(source.database().session());
         for (String name : request.columns()) {
             if (Names.findHeader(name, own, Column::name).isEmpty()) {
                 Names.column("--columns", name, stored, Column::name);
@@ -142,6 +167,18 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                     .notes()
                     .add("Not compared, since the folder does not have them: " + String.join(", ", absent) + ".");
         }
+        return names;
+    }
+
+    /** The source's columns in the folder's order and types, as an import into it would write them. */
+    private static Projection matched(
+            TableSource source, ReadRequest request, List<Column> stored, Layout layout, Context context)
+            throws SQLException {
+        Session session = source.database().session();
+        Relation relation = source.relation();
+        FileFormat format = context.plugins().format(layout.format());
+        List<Column> own = compared(stored, request).stream().map(stored::get).toList();
+        List<String> names = names(source, request, stored, context);
         List<Column> natural = Projection.of(relation, request.reading(names, Map.of()), format, layout, session)
                 .written();
         Map<String, String> asText = IntStream.range(0, names.size())

@@ -131,23 +131,27 @@ class ExistingTablesTest extends PairTest {
     @Test
     void aFolderOfFoldersIsLoadedAndVerified() throws Exception {
         fillCompany();
+        db.execute("CREATE TABLE codes (code char(4) PRIMARY KEY); INSERT INTO codes VALUES ('ab')");
         run("import-all-tables", "--warehouse-dir shop --as-parquetfile").succeeded();
         run("verify", "--warehouse-dir shop").succeeded();
         List<Object> line = List.of("export-all-tables", target.login(), "--export-dir", "shop");
         assertThat(xfer.run(line, "--dry-run").succeeded().out())
                 .contains("PRIMARY KEY")
                 .containsIgnoringCase(from == Dbms.SQLITE ? "text" : "varchar(30)");
-        assertThat(xfer.run(line).succeeded().err()).contains("Exported 8 records.");
+        assertThat(xfer.run(line).succeeded().err()).contains("Exported 9 records.");
         verify().succeeded();
         xfer.run(line).failed(1, "already exist");
 
-        target.execute("DROP TABLE orders; DROP TABLE staff; DROP TABLE departments");
+        target.execute(
+                "DROP TABLE orders; DROP TABLE staff; DROP TABLE departments; DROP TABLE codes; CREATE TABLE codes (code char(6))");
         company(target);
         xfer.run(line, "--replace").succeeded();
         verify().succeeded();
+        xfer.run("verify", target.login(), "--warehouse-dir", "shop", "--exclude-tables", from == to ? "codes" : "none")
+                .succeeded();
         db.execute("UPDATE staff SET grade = 4 WHERE id = 2; CREATE TABLE newer (id int)");
         assertThat(run("verify", "--warehouse-dir shop")
-                        .failed(1, "2 of 4 tables")
+                        .failed(1, "2 of 5 tables")
                         .out())
                 .contains("Missing: newer", "id=\"2\" differs: grade is \"4\"");
     }
