@@ -17,6 +17,9 @@ public interface HiddenTables {
     /** Runs statements of their blueprint. */
     void execute(Session session, List<String> statements) throws SQLException;
 
+    /** Lets the session that hid them see what the others have committed since. */
+    default void catchUp(Session session) throws SQLException {}
+
     /** One of them, by the name that it will have. */
     Table table(Session session, String name) throws SQLException;
 

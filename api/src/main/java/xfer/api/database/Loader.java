@@ -90,4 +90,7 @@ public interface Loader extends Savepoints {
     default String keyParameter(Column column, String declaration) {
         return "?";
     }
+
+    /** Lets the transactions that begin from now on read the staging tables that other sessions make and fill meanwhile. */
+    default void seeLaterCommits() throws SQLException {}
 }

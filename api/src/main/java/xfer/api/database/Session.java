@@ -107,6 +107,11 @@ public interface Session extends AutoCloseable {
         return column;
     }
 
+    /** A column of text as its bytes, on a database where those need not be text at all. */
+    default Selected asBytes(Selected column) {
+        return column;
+    }
+
     /** The name of the server's product. Two databases of one product take the same statements. */
     default String product() throws SQLException {
         return connection().getMetaData().getDatabaseProductName();

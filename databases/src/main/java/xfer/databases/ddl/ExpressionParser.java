@@ -241,10 +241,14 @@ final class ExpressionParser {
         return switch (token.kind()) {
             case NUMBER -> number(text);
             case STRING -> new Expression.Literal(text, Expression.Sort.TEXT);
-            case BITS ->
-                text.matches("[bB]'[01]+'")
-                        ? number(new BigInteger(text.replaceAll("\\D", ""), 2).toString())
+            case BITS -> {
+                Operations.require(text.matches("(?i)b'[01]+'|x'(\\p{XDigit}{2})*'|0x(\\p{XDigit}{2})+"));
+                // To SQLite, 0x10 is a number.
+                yield text.matches("(?i)b.*") || (text.startsWith("0") && sql.syntax() == Syntax.SQLITE)
+                        ? number(new BigInteger(text.substring(2).replace("'", ""), text.startsWith("0") ? 16 : 2)
+                                .toString())
                         : new Expression.Literal(text.substring(2).replace("'", ""), Expression.Sort.BINARY);
+            }
             case WORD -> sql.has(next, "(") ? function(text.toLowerCase(Locale.ROOT)) : word(text);
             // SQLite takes a name in double quotes for a string if no column has it.
             case NAME ->

@@ -193,10 +193,11 @@ final class Operations {
                     literal.sort() == sort ? text : HexFormat.of().formatHex(text.getBytes(UTF_8)), sort);
         }
         // The zone of an instant that has no offset is not known.
-        require(literal.sort() != Expression.Sort.BINARY
-                && (type.kind() != Kind.INSTANT || text.matches(".* .*[+-].*")));
+        require(type.kind() != Kind.INSTANT || text.matches(".* .*[+-].*"));
+        // MySQL spells a text in hex if it has characters of four bytes.
+        require(literal.sort() != Expression.Sort.BINARY || type.kind() == Kind.STRING);
         Vector cell = new Vector(1, new Bytes(0));
-        byte[] bytes = text.getBytes(UTF_8);
+        byte[] bytes = literal.sort() == Expression.Sort.BINARY ? HexFormat.of().parseHex(text) : text.getBytes(UTF_8);
         try {
             Parser.of(type.cells(), Conventions.standard(ZoneOffset.UTC)).parse(bytes, 0, bytes.length, cell, 0);
         } catch (BadValue e) {
@@ -205,6 +206,7 @@ final class Operations {
         require(cell.states[0] == Vector.VALUE);
         String spelled =
                 requireNonNull(new CellText(type.cells(), Literals.printer(type.cells(), Printer.utc())).text(cell, 0));
+        require(spelled.indexOf(0) < 0);
         require(!sort.number() || spelled.matches("[-+.\\dE]+"));
         return new Expression.Literal(spelled, sort);
     }

@@ -2,6 +2,7 @@ package xfer.databases.ddl;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import xfer.values.sql.Sql;
 
 /** How a database's catalog spells SQL. */
 public enum Syntax {
@@ -25,6 +26,10 @@ public enum Syntax {
     /** Its named groups are "blank", and the {@link Clause.Kind}s. */
     Pattern token() {
         return token;
+    }
+
+    public String literal(String text) {
+        return Sql.literal(this == MYSQL ? text.replace("\\", "\\\\") : text);
     }
 
     /** The text that a string literal stands for. */

@@ -32,11 +32,36 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
         for (Table table : tables) {
             Clause create = shown(connection, "TABLE " + table.sql());
             int open = create.find("(");
-            all.add(new CreateTable(
-                    table, create.inside(open).items(), create.slice(create.after(open), create.size())));
+            List<Clause> items = new ArrayList<>();
+            for (Clause item : create.inside(open).items()) {
+                items.add(withTrueDefault(connection, table, item));
+            }
+            all.add(new CreateTable(table, items, create.slice(create.after(open), create.size())));
         }
         Sql.execute(connection, "SET sql_mode = @xfer_mode");
         return all;
+    }
+
+    /** The statement shows a default's characters of four bytes as "?", and its bytes as if they were text. So such a default is asked for by itself. */
+    private static Clause withTrueDefault(Connection connection, Table table, Clause item) throws SQLException {
+        int at = item.find("DEFAULT") + 1;
+        if (!isColumn(item)
+                || at == 0
+                || item.at(at).kind() != Clause.Kind.STRING
+                || !item.value(at).matches("(?s).*[?\\uFFFD].*")) {
+            return item;
+        }
+        boolean bytes = item.value(1).matches(".*(binary|blob)");
+        String value = "DEFAULT(t." + item.text(0, 1) + ")";
+        // The join has a row even if the table has none.
+        return Sql.strings(
+                        connection,
+                        "SELECT " + (bytes ? "HEX(" + value + ")" : value) + " FROM (SELECT 1) one LEFT JOIN "
+                                + table.sql() + " t ON TRUE LIMIT 1")
+                .stream()
+                .map(text -> item.replacing(at, at + 1, bytes ? "x'" + text + "'" : Syntax.MYSQL.literal(text)))
+                .findFirst()
+                .orElse(item);
     }
 
     static Clause shown(Connection connection, String object) throws SQLException {

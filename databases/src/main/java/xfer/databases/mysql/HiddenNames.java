@@ -68,6 +68,12 @@ record HiddenNames(String schema, List<String> tables, boolean shared) implement
         }
     }
 
+    /** It has written nothing yet, and its locks outlast a transaction. */
+    @Override
+    public void catchUp(Session session) throws SQLException {
+        session.rollback();
+    }
+
     @Override
     public Table table(Session session, String name) throws SQLException {
         return session.table(schema, of(schema, name));

@@ -20,6 +20,7 @@ import xfer.api.schema.Expression;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Drafter;
 import xfer.databases.ddl.FreeNames;
+import xfer.databases.ddl.Syntax;
 import xfer.values.sql.Sql;
 
 /** Portable definitions in the SQL of MySQL and MariaDB. */
@@ -270,7 +271,7 @@ final class MySqlDrafter extends Drafter {
 
     @Override
     protected String string(String text) {
-        return Sql.literal(text.replace("\\", "\\\\"));
+        return Syntax.MYSQL.literal(text);
     }
 
     @Override

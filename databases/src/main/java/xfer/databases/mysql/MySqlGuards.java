@@ -1,12 +1,8 @@
 package xfer.databases.mysql;
 
-import static java.util.stream.Collectors.toSet;
-
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.data.BadValue;
 import xfer.api.data.Column;
@@ -14,6 +10,8 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.database.Guard;
+import xfer.databases.ddl.Clause;
+import xfer.databases.ddl.Syntax;
 import xfer.databases.jdbc.Guards;
 import xfer.databases.jdbc.JsonGuard;
 
@@ -22,8 +20,6 @@ final class MySqlGuards {
     /** Marks the declaration of a TIMESTAMP column that is NOT NULL. */
     static final String NOT_NULL = " not null";
 
-    private static final Pattern MEMBER = Pattern.compile("'((?:[^']++|'')*+)'");
-    private static final Pattern ESCAPE = Pattern.compile("''|\\\\(.)");
     private static final int FIRST_YEAR = 1901;
 
     private MySqlGuards() {}
@@ -89,19 +85,8 @@ final class MySqlGuards {
 
     /** The server takes a number for a member's position, and matches by its collation. Its catalog shows a character of four bytes as "?". */
     private static Predicate<String> members(String declaration) {
-        Set<String> members = MEMBER.matcher(declaration)
-                .results()
-                .map(member -> ESCAPE.matcher(member.group(1))
-                        .replaceAll(escape -> Matcher.quoteReplacement(
-                                escape.group(1) == null
-                                        ? "'"
-                                        : switch (escape.group(1)) {
-                                            case "n" -> "\n";
-                                            case "r" -> "\r";
-                                            case "0" -> "\0";
-                                            default -> escape.group(1);
-                                        })))
-                .collect(toSet());
+        Set<String> members =
+                Set.copyOf(Clause.of(Syntax.MYSQL, declaration).inside(1).names());
         return text -> members.contains(text) || members.contains(text.replaceAll("[\\x{10000}-\\x{10FFFF}]", "?"));
     }
 

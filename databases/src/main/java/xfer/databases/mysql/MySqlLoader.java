@@ -71,6 +71,14 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         ForeignKeys.deleteAll(session, tables);
     }
 
+    /** A server that logs statements takes no writes at that level. */
+    @Override
+    public void seeLaterCommits() throws SQLException {
+        if (Sql.number(session.connection(), "SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 0) {
+            Sql.execute(session.connection(), "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        }
+    }
+
     @Override
     public Suspension suspendReferences(List<Table> cycle) throws SQLException {
         return ForeignKeys.suspend(session, cycle);

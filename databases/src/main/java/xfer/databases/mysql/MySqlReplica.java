@@ -139,6 +139,11 @@ final class MySqlReplica {
 
     /** A default names its sequence by text, and with the database. So it is set only once the sequence has its own name. */
     private String column(Table table, Clause item) {
+        if ((item.has(1, "enum") || item.has(1, "set")) && item.inside(2).sql().contains("?")) {
+            site.omitted()
+                    .accept("any character of four bytes, which the catalog shows as ?, in the labels of column "
+                            + item.value(0) + " of " + table.name());
+        }
         if (item.tokens().stream().noneMatch(token -> token.is("nextval") || token.is("lastval"))) {
             return item.sql();
         }

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
@@ -36,7 +37,8 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
     static final String FAMILY = "sqlite";
 
     private static final Pattern LENGTH = Pattern.compile("(.*char[a-z ]*)\\(\\s*([1-9]\\d{0,6})\\s*\\)");
-    private static final String NOT_A_NUMBER = "typeof(@) IN ('text', 'blob')";
+    private static final Map.Entry<String, DataType> BYTES =
+            Map.entry("typeof(@) = 'blob'", DataType.of(DataType.Name.BINARY));
     private static final String ZONED = "(@ GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]' OR @ GLOB '*Z')";
 
     /** A foreign key, and the tokens of its item that spell it. */
@@ -208,9 +210,9 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
         if (collation.equalsIgnoreCase("nocase")) {
             outline.ignoresCase(name);
         }
-        widenings(type)
+        Stream.concat(widenings(type).stream(), type.is(DataType.Name.BINARY) ? Stream.empty() : Stream.of(BYTES))
                 .forEach(widening -> outline.change(name, widening.getKey(), own -> {
-                    outline.omit("type " + column.type() + ", which does not hold all values, of column " + name);
+                    outline.omit("the declared type, which does not hold all values, of column " + name);
                     return own.as(widening.getValue(), own.declared());
                 }));
         if (table.primaryKey().equals(List.of(name))
@@ -232,7 +234,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
     /** SQLite enforces no declared type. So for each there are the conditions under which a wider one is needed, the widest last. */
     private static List<Map.Entry<String, DataType>> widenings(DataType type) {
         DataType decimal = DataType.of(DataType.Name.DECIMAL);
-        Map.Entry<String, DataType> text = Map.entry(NOT_A_NUMBER, DataType.TEXT);
+        Map.Entry<String, DataType> text = Map.entry("typeof(@) = 'text'", DataType.TEXT);
         return switch (type.name()) {
             case BOOLEAN ->
                 List.of(

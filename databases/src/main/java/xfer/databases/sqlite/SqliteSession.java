@@ -219,6 +219,11 @@ public final class SqliteSession extends JdbcSession {
         return StoredValues.of(column);
     }
 
+    @Override
+    public Selected asBytes(Selected column) {
+        return new Selected(column.column().as(Type.of(Kind.BINARY)), column.reference(), column.expression());
+    }
+
     /** The file's number on its device, which every path to it shares. */
     @Override
     public String instance() throws SQLException {

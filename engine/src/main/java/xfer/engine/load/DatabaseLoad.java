@@ -105,6 +105,9 @@ public final class DatabaseLoad {
         }
         if (!request.has(LoadRequest.Option.DRY_RUN)) {
             leader.loader().enforceReferences(!inBulk());
+            if (mayUseCluster()) {
+                leader.loader().seeLaterCommits();
+            }
             leader.ddl()
                     .lock(
                             targets.schema(),
@@ -179,6 +182,7 @@ public final class DatabaseLoad {
                     : database.create(targets.schema(), draft.blueprint(), Optional.empty());
             if (hidden.shared()) {
                 inParallel(reading, hidden, helpers, draft.blueprint(), feeds);
+                hidden.catchUp(leader);
             } else {
                 for (Feed feed : feeds) {
                     load(reading.continued(), feed, true);

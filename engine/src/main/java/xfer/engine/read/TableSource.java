@@ -11,8 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import xfer.api.XferException;
 import xfer.api.data.Column;
+import xfer.api.data.Kind;
 import xfer.api.data.TableSchema;
 import xfer.api.database.Selected;
+import xfer.api.database.Session;
 import xfer.api.database.TargetColumn;
 import xfer.api.file.Layout;
 import xfer.api.file.Leniency;
@@ -113,7 +115,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
             if (!target.is(TargetColumn.Trait.GENERATED)) {
                 boolean alike = demand.leniency().contains(Leniency.KEEP_MISFITS)
                         && own.column().sqlType().equals(target.column().sqlType());
-                Selected read = alike ? database.session().asStored(own) : own;
+                Selected read = readFor(own, target.column(), alike);
                 selected.add(read);
                 written.add(
                         alike
@@ -127,5 +129,11 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
             }
         }
         return scan(new Projection(selected, written), ZoneOffset.UTC);
+    }
+
+    /** How a column is read for one of another database. It is alike if both are of one product, and declare the same type. */
+    public Selected readFor(Selected own, Column other, boolean alike) {
+        Session session = database.session();
+        return alike ? session.asStored(own) : other.kind() == Kind.BINARY ? session.asBytes(own) : own;
     }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
+import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
@@ -100,11 +101,7 @@ public final class Digester implements SinkWriter {
 
     @Override
     public void accept(Batch read) {
-        Batch batch = cast == null
-                ? read
-                : cast.apply(read, (row, field, shown, fault) -> {
-                    throw fault;
-                });
+        Batch batch = cast == null ? read : meant(cast, read);
         Vector[] vectors = batch.vectors;
         for (int row = 0; row < batch.rows; row++) {
             long ofKey = hash.row(key, vectors, row);
@@ -122,6 +119,23 @@ public final class Digester implements SinkWriter {
             }
         }
         rows += batch.rows;
+    }
+
+    /** Zero has no sign in some databases. */
+    private Batch meant(BatchCast meanings, Batch read) {
+        Batch batch = meanings.apply(read, (row, field, shown, fault) -> {
+            throw fault;
+        });
+        for (int column = 0; column < sums.length; column++) {
+            Type type = columns.get(column).type();
+            Vector cells = batch.vectors[column];
+            for (int row = 0; type.floating() && row < batch.rows; row++) {
+                if (cells.states[row] == Vector.VALUE && type.floatValue(cells.values[row]) == 0) {
+                    cells.values[row] = 0;
+                }
+            }
+        }
+        return batch;
     }
 
     private void list(Batch batch, int row, long whole) {

@@ -48,8 +48,8 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                             + own.name() + ". Leave it out with --columns."));
             boolean alike =
                     sameProduct && own.column().sqlType().equals(other.column().sqlType());
-            left.add(alike ? source.database().session().asStored(own) : own);
-            right.add(alike ? copy.database().session().asStored(other) : other);
+            left.add(source.readFor(own, other.column(), alike));
+            right.add(copy.readFor(other, own.column(), alike));
         }
         return byMeaning(asRead(source, left), asRead(copy, right));
     }

@@ -106,7 +106,10 @@ class CopyTest extends PairTest {
                         "--table",
                         "t",
                         "--to",
-                        db.asTarget().get(1).replace("127.0.0.1", "localhost").replace("/test.db", "/./test.db"),
+                        db.asTarget()
+                                .get(1)
+                                .replace("127.0.0.1", from.generic() ? "127.0.0.1" : "localhost")
+                                .replace("/test.db", "/./test.db"),
                         "--replace")
                 .failed(2);
         assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(5);

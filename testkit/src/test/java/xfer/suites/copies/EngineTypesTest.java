@@ -27,11 +27,12 @@ class EngineTypesTest extends PairTest {
                       v varchar(9) CHECK (v::text = ANY (ARRAY['a'::varchar, 'b'::varchar]::text[]) AND length(v) < 5), total numeric(12,2) GENERATED ALWAYS AS (id * 1.5) STORED);
                     CREATE UNIQUE INDEX partial ON t (lower(v)) WHERE b;
                     INSERT INTO t VALUES (-1, 'sad', 'ab', gen_random_uuid(), '{"b": 1.50, "aa": [null, "é"]}', '[1,  2]', '{1,NULL}', '1 mon', '2021-10-31 00:30:00.5Z', '9999-12-31 00:00Z',
-                      1.500, 1e40, 3.5, 0.1, false, 'Ab', 'a'); INSERT INTO t (id, word) VALUES (0, 'ab'), (-2, 'ab ')""";
+                      1.500, 1e40, 3.5, 0.1, false, 'Ab', 'a'); INSERT INTO t (id, word, f) VALUES (0, 'ab', '-0'), (-2, 'ab ', 0)""";
                     case SQLITE -> """
                     CREATE TABLE t (id integer PRIMARY KEY, mixed, [short] varchar(2), n int, price decimal(5,2), day date, zoned datetime, odd datetime, b boolean DEFAULT 1,
                       name text COLLATE NOCASE DEFAULT "x" CHECK (name IN ('a', 'x')), made text DEFAULT CURRENT_TIMESTAMP);
                     CREATE TABLE keyed (a text, b int, PRIMARY KEY (a, b)) WITHOUT ROWID; INSERT INTO keyed VALUES ('a', 1), ('A', 1);
+                    CREATE TABLE loose (v text); INSERT INTO loose VALUES ('a'), (x'ff');
                     INSERT INTO t VALUES (1, 1, 'longer', 1.5, 1.239, '2020-01-01T10:00:00', '2020-01-01 10:00:00+02:00', 1600000000, 2, 'A', NULL),
                       (2, '1', 'a', 2, 100000, '2020-01-02', '2020-06-01T00:00:00Z', 'soon', 0, NULL, NULL), (3, 0.1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)""";
                     default -> """
@@ -59,7 +60,7 @@ class EngineTypesTest extends PairTest {
         } else if (from == Dbms.SQLITE) {
             assertThat(target.rows("SELECT short, odd, b FROM t WHERE id = 1"))
                     .containsExactly("longer\t1600000000\t2");
-            assertThat(said).contains("varchar(2)", "NOCASE");
+            assertThat(said).contains("does not hold all values, of column short", "NOCASE");
         } else {
             assertThat(target.rows("SELECT big, flag + 0, e FROM t")).containsExactly("18446744073709551615\t7\tit's");
             assertThat(said).contains("words");

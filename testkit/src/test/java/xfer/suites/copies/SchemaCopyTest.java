@@ -50,8 +50,8 @@ class SchemaCopyTest extends PairTest {
         String text = "a\\b'; DROP TABLE t; --é";
         String literal = "'" + (from.mySqlFamily() ? text.replace("\\", "\\\\") : text).replace("'", "''") + "'";
         db.execute("CREATE TABLE " + db.quote(table) + " (id int PRIMARY KEY, " + db.quote(column)
-                + " varchar(40) DEFAULT " + literal
-                + (from.mySqlFamily() ? " COMMENT " + literal : "") + "); CREATE INDEX " + db.quote(column) + " ON "
+                + " varchar(40) DEFAULT " + literal + (from.mySqlFamily() ? " COMMENT " + literal : "")
+                + ", smile varchar(5) NOT NULL DEFAULT '😀?'); CREATE INDEX " + db.quote(column) + " ON "
                 + db.quote(table) + " (" + db.quote(column) + ")"
                 + (from == Dbms.POSTGRESQL
                         ? "; COMMENT ON COLUMN " + db.quote(table) + "." + db.quote(column) + " IS " + literal
@@ -60,6 +60,7 @@ class SchemaCopyTest extends PairTest {
         target.execute("INSERT INTO " + target.quote(table) + " (id) VALUES (1)");
         assertThat(target.rows("SELECT " + target.quote(column) + " FROM " + target.quote(table)))
                 .containsExactly(text);
+        assertThat(target.rows("SELECT smile FROM " + target.quote(table))).containsExactly("😀?");
         if (from != Dbms.SQLITE && to != Dbms.SQLITE) {
             assertThat(
                             target.rows(
