@@ -1,7 +1,6 @@
 package xfer.cli.args;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -56,7 +55,7 @@ public final class Logins {
         Optional<String> secret = Optional.ofNullable(password);
         if (url.startsWith("@")) {
             Map<String, String> named = named(url.substring(1));
-            url = requireNonNull(named.get(""));
+            url = named.getOrDefault("", "").replaceAll("^[\\h\"']+|[\\h\"']+$", "");
             login = login.or(() -> Optional.ofNullable(named.get(".username")));
             secret = secret.or(() -> Optional.ofNullable(named.get(".password")))
                     .or(() -> Optional.ofNullable(named.get(".password-file"))
@@ -92,7 +91,10 @@ public final class Logins {
         }
         Map<String, String> own = new HashMap<>();
         all.forEach((key, value) -> {
-            if (key.equals(name) || (key.startsWith(name + ".") && !value.matches("(?s)(jdbc:|sqlite:|\\w+://).*"))) {
+            if (key.equals(name)
+                    || (key.startsWith(name + ".")
+                            && !value.isEmpty()
+                            && !value.matches("(?s)(jdbc:|sqlite:|\\w+://).*"))) {
                 own.put(key.substring(name.length()), value);
             }
         });

@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
 
-/** Flags that import and export share. */
+/** Flags of an import's tasks and types, and the reading of lists in flags. */
 final class TransferOptions {
     @Mixin
     TaskOptions tasks;

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.schema.TableDefinition;
@@ -20,12 +21,14 @@ import xfer.values.sql.Sql;
  * @param options what follows them
  */
 record CreateTable(Table table, List<Clause> items, Clause options) {
+    static final String WIDE_CHARACTERS = "any character that the catalog can show only as ?,";
+
     /** What may follow a column's default. */
     private static final List<String> AFTER_DEFAULT =
             List.of("ON UPDATE", "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITH", "WITHOUT", "REF_SYSTEM_ID");
 
     /** A mode could change the quotes, or leave options out. */
-    static List<CreateTable> of(Session session, List<Table> tables) throws SQLException {
+    static List<CreateTable> of(Session session, List<Table> tables, Consumer<String> omitted) throws SQLException {
         Connection connection = session.connection();
         List<CreateTable> all = new ArrayList<>();
         Sql.execute(connection, "SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
@@ -34,7 +37,7 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
             int open = create.find("(");
             List<Clause> items = new ArrayList<>();
             for (Clause item : create.inside(open).items()) {
-                items.add(withTrueDefault(connection, table, item));
+                items.add(withTrueDefault(connection, table, item, omitted));
             }
             all.add(new CreateTable(table, items, create.slice(create.after(open), create.size())));
         }
@@ -43,7 +46,8 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
     }
 
     /** The statement shows a default's characters of four bytes as "?", and its bytes as if they were text. So such a default is asked for by itself. */
-    private static Clause withTrueDefault(Connection connection, Table table, Clause item) throws SQLException {
+    private static Clause withTrueDefault(Connection connection, Table table, Clause item, Consumer<String> omitted)
+            throws SQLException {
         int at = item.find("DEFAULT") + 1;
         if (!isColumn(item)
                 || at == 0
@@ -53,15 +57,16 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
         }
         boolean bytes = item.value(1).matches(".*(binary|blob)");
         String value = "DEFAULT(t." + item.text(0, 1) + ")";
-        // The join has a row even if the table has none.
-        return Sql.strings(
-                        connection,
-                        "SELECT " + (bytes ? "HEX(" + value + ")" : value) + " FROM (SELECT 1) one LEFT JOIN "
-                                + table.sql() + " t ON TRUE LIMIT 1")
-                .stream()
-                .map(text -> item.replacing(at, at + 1, bytes ? "x'" + text + "'" : Syntax.MYSQL.literal(text)))
-                .findFirst()
-                .orElse(item);
+        // The join has a row even if the table has none, though not for a column that is NOT NULL.
+        List<String> own = Sql.strings(
+                connection,
+                "SELECT " + (bytes ? "HEX(" + value + ")" : value) + " FROM (SELECT 1) one LEFT JOIN " + table.sql()
+                        + " t ON TRUE LIMIT 1");
+        if (own.isEmpty()) {
+            omitted.accept(WIDE_CHARACTERS + " in the default of column " + item.value(0) + " of " + table.name());
+            return item;
+        }
+        return item.replacing(at, at + 1, bytes ? "x'" + own.get(0) + "'" : Syntax.MYSQL.literal(own.get(0)));
     }
 
     static Clause shown(Connection connection, String object) throws SQLException {

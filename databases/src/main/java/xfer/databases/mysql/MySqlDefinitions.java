@@ -87,7 +87,7 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
     @Override
     public List<TableDefinition> portable(List<Table> tables, Consumer<String> omitted) throws SQLException {
         List<TableDefinition> definitions = new ArrayList<>();
-        for (CreateTable create : CreateTable.of(session, tables)) {
+        for (CreateTable create : CreateTable.of(session, tables, omitted)) {
             Outline outline = new Outline(create.table(), Syntax.MYSQL, omitted);
             Map<String, String> collations = Sql.pairs(
                     session.connection(),

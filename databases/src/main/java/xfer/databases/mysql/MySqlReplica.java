@@ -48,7 +48,7 @@ final class MySqlReplica {
 
     Blueprint draft() throws SQLException {
         List<Blueprint.NewTable> tables = new ArrayList<>();
-        for (CreateTable create : CreateTable.of(source, wanted.tables())) {
+        for (CreateTable create : CreateTable.of(source, wanted.tables(), site.omitted())) {
             tables.add(table(create));
         }
         sequences.addAll(wanted.wholeSchema() ? source.definitions().looseSequences(schema) : List.of());
@@ -141,8 +141,8 @@ final class MySqlReplica {
     private String column(Table table, Clause item) {
         if ((item.has(1, "enum") || item.has(1, "set")) && item.inside(2).sql().contains("?")) {
             site.omitted()
-                    .accept("any character of four bytes, which the catalog shows as ?, in the labels of column "
-                            + item.value(0) + " of " + table.name());
+                    .accept(CreateTable.WIDE_CHARACTERS + " in the labels of column " + item.value(0) + " of "
+                            + table.name());
         }
         if (item.tokens().stream().noneMatch(token -> token.is("nextval") || token.is("lastval"))) {
             return item.sql();

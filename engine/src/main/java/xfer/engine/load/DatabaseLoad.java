@@ -3,13 +3,11 @@ package xfer.engine.load;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +27,6 @@ import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Contents;
-import xfer.api.pipeline.Footprint;
-import xfer.api.pipeline.Rejects;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
@@ -40,7 +35,6 @@ import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Relation;
 import xfer.engine.schemas.Targets;
-import xfer.values.process.Threads;
 import xfer.values.text.Names;
 
 /**
@@ -181,7 +175,18 @@ public final class DatabaseLoad {
                             helper -> database.create(targets.schema(), draft.blueprint(), Optional.of(helper)))
                     : database.create(targets.schema(), draft.blueprint(), Optional.empty());
             if (hidden.shared()) {
-                inParallel(reading, hidden, helpers, draft.blueprint(), feeds);
+                Pipeline.Result<TableSink.Receipt> result = new ParallelLoad(
+                                engine, database, hidden, helpers, draft.blueprint())
+                        .run(
+                                reading,
+                                feeds.stream()
+                                        .map(feed -> new ParallelLoad.Route(
+                                                feed.source(), requestFor(feed, List.of(), true)))
+                                        .toList(),
+                                !traits.contains(Trait.MARKED));
+                IntStream.range(0, feeds.size())
+                        .forEach(i -> note(
+                                feeds.get(i), result.backend(), result.sinks().get(i)));
                 hidden.catchUp(leader);
             } else {
                 for (Feed feed : feeds) {
@@ -193,65 +198,6 @@ public final class DatabaseLoad {
             database.step(leader, Blueprint.NewTable::foreignKeys);
             checked.forEach(table -> database.checkReferences(leader, table));
         }
-    }
-
-    private void inParallel(
-            ReadTransaction reading, HiddenTables hidden, Helpers helpers, Blueprint blueprint, List<Feed> feeds)
-            throws SQLException {
-        Pipeline<TableSink.Receipt> pipeline = new Pipeline<>(engine, reading, "load");
-        boolean validates = request.has(LoadRequest.Option.VALIDATE);
-        // An increment has to see the values of its rows.
-        Map<String, List<String>> packed = blueprint.tables().stream()
-                .filter(table -> !table.packed().isEmpty() && !traits.contains(Trait.MARKED) && !validates)
-                .collect(toMap(Blueprint.NewTable::name, Blueprint.NewTable::packed));
-        helpers.commit(planner -> {
-            for (Feed feed : feeds) {
-                String name = targets.name(feed.name());
-                pipeline.join(
-                        feed.source(),
-                        packed.containsKey(name)
-                                ? new PackedSink(
-                                        name,
-                                        packed.get(name),
-                                        hidden,
-                                        helpers,
-                                        Footprint.ofDatabase(
-                                                engine.endpoints().target().address(), 0))
-                                : new HiddenTableSink(
-                                        new TableSink(
-                                                engine,
-                                                database,
-                                                planner,
-                                                requestFor(feed, List.of(), true),
-                                                Rejects.NONE),
-                                        hidden,
-                                        helpers,
-                                        validates));
-            }
-            return pipeline;
-        });
-        int wanted = Math.min(request.writers(), pipeline.plan().tasks().size());
-        int writers = helpers.connect(wanted > Engine.FEW_CONNECTIONS ? leader.connections(wanted) : wanted);
-        Pipeline.Result<TableSink.Receipt> result = pipeline.run();
-        IntStream.range(0, feeds.size())
-                .forEach(
-                        i -> note(feeds.get(i), result.backend(), result.sinks().get(i)));
-        Map<String, Long> rows = loaded.values().stream()
-                .map(Loaded::receipt)
-                .collect(toMap(
-                        TableSink.Receipt::target, receipt -> receipt.counts().written()));
-        Threads.all(
-                "xfer-index",
-                writers,
-                blueprint.tables().stream()
-                        .filter(table -> !table.indexes().isEmpty())
-                        .sorted(Comparator.comparingLong(table -> -rows.getOrDefault(table.name(), 0L)))
-                        .<Callable<String>>map(table -> () -> helpers.commit(helper -> {
-                            hidden.enter(helper);
-                            database.execute(helper, table, table.indexes());
-                            return table.name();
-                        }))
-                        .toList());
     }
 
     private void loadInOrder(ReadTransaction reading, List<Feed> feeds) throws SQLException, IOException {
@@ -283,7 +229,7 @@ public final class DatabaseLoad {
     private void empty(List<Table> parentsFirst) throws SQLException {
         List<Table> tables = new ArrayList<>(parentsFirst);
         Collections.reverse(tables);
-        Set<String> names = targets.names().values().stream().collect(toSet());
+        Set<String> names = Set.copyOf(targets.names().values());
         for (Table table : tables) {
             TargetTable.requireNoCascade(leader, table, names, "--replace");
             if (!leader.catalog().rollsBack(table)) {

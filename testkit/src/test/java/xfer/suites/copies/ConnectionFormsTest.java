@@ -102,7 +102,7 @@ class ConnectionFormsTest extends CommandTest {
         write(
                 ".xfer/connections.properties",
                 "shop = postgres://" + place(db) + "\nshop.username = " + Server.USER
-                        + "\nshop.password-file = secret\nlocal = sqlite:shop.db\n");
+                        + "\nshop.password-file = secret\nlocal = \"sqlite:shop.db\"\n");
         assertConnects(xfer, "--connect", "@shop");
         xfer.run("list-tables", "--connect", "@shpo").failed(2, "Did you mean shop?");
         xfer.run(

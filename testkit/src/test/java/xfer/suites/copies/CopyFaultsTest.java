@@ -35,6 +35,32 @@ class CopyFaultsTest extends CommandTest {
         assertSameLines(db.rows("SELECT id FROM u"), range(1, 3));
     }
 
+    /** A new table's splits each commit by themselves, so one whose outcome is unknown must not be read again. */
+    @ParameterizedTest
+    @CsvSource({"source", "target"})
+    void aLostConnectionDoublesNoRowOfANewTable(String side) throws Exception {
+        db.execute("CREATE TABLE t AS SELECT n AS id FROM generate_series(1, 400000) n; ANALYZE t");
+        try (Proxy proxy = new Proxy(db.server().port())) {
+            proxy.arm(Proxy.Fault.CUT, 1_000_000);
+            List<String> through = proxy.login(db, Server.USER);
+            xfer.with("XFER_TO_PASSWORD", Server.PASSWORD)
+                    .run(
+                            "copy",
+                            side.equals("source") ? through : db.login(),
+                            "--to",
+                            side.equals("target") ? through.get(1) : db.url(),
+                            "--to-username",
+                            Server.USER,
+                            "--to-schema",
+                            "other")
+                    .succeeded();
+            assertThat(proxy.disarm()).isTrue();
+        }
+        assertThat(db.rows("SELECT count(*), count(DISTINCT id) FROM other.t")).containsExactly("400000\t400000");
+        assertThat(db.rows("SELECT nspname FROM pg_namespace WHERE nspname ~ 'xfer'"))
+                .isEmpty();
+    }
+
     /** Rows that had reached the target's transaction must not be read into it a second time. */
     @ParameterizedTest
     @CsvSource({"source, CUT", "target, CUT", "source, STALL", "target, STALL"})

@@ -51,7 +51,7 @@ class SchemaCopyTest extends PairTest {
         String literal = "'" + (from.mySqlFamily() ? text.replace("\\", "\\\\") : text).replace("'", "''") + "'";
         db.execute("CREATE TABLE " + db.quote(table) + " (id int PRIMARY KEY, " + db.quote(column)
                 + " varchar(40) DEFAULT " + literal + (from.mySqlFamily() ? " COMMENT " + literal : "")
-                + ", smile varchar(5) NOT NULL DEFAULT '😀?'); CREATE INDEX " + db.quote(column) + " ON "
+                + ", smile varchar(5) DEFAULT '😀?'); CREATE INDEX " + db.quote(column) + " ON "
                 + db.quote(table) + " (" + db.quote(column) + ")"
                 + (from == Dbms.POSTGRESQL
                         ? "; COMMENT ON COLUMN " + db.quote(table) + "." + db.quote(column) + " IS " + literal

@@ -1,0 +1,78 @@
+package xfer.engine.load;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.pipeline.Footprint;
+import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.Source;
+import xfer.api.schema.Blueprint;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Pipeline;
+import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.ReadTransaction;
+import xfer.values.process.Threads;
+
+/** Fills hidden tables through several sessions at once, and then builds their indexes in the same way. */
+record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden, Helpers helpers, Blueprint blueprint) {
+    /** A source, and the request for its table. */
+    record Route(Source source, LoadRequest request) {}
+
+    /** Only whole tables can travel packed, since an increment has to see the values of its rows. */
+    Pipeline.Result<TableSink.Receipt> run(ReadTransaction reading, List<Route> routes, boolean wholeTables)
+            throws SQLException {
+        Map<String, List<String>> packed = blueprint.tables().stream()
+                .filter(table -> wholeTables && !table.packed().isEmpty())
+                .collect(toMap(Blueprint.NewTable::name, Blueprint.NewTable::packed));
+        Pipeline<TableSink.Receipt> pipeline = new Pipeline<>(engine, reading, "load");
+        Plan plan = helpers.commit(planner -> {
+            routes.forEach(route -> pipeline.join(route.source(), sink(planner, route.request(), packed)));
+            return pipeline.plan();
+        });
+        int wanted = Math.min(routes.get(0).request().writers(), plan.tasks().size());
+        int writers = helpers.connect(
+                wanted > Engine.FEW_CONNECTIONS ? database.leader().connections(wanted) : wanted);
+        Pipeline.Result<TableSink.Receipt> result = pipeline.run();
+        index(
+                writers,
+                result.sinks().stream().collect(toMap(table -> table.receipt().target(), Pipeline.Committed::rows)));
+        return result;
+    }
+
+    private Sink<TableSink.Receipt> sink(Session planner, LoadRequest request, Map<String, List<String>> packed) {
+        String name = request.target().name();
+        boolean validates = request.has(LoadRequest.Option.VALIDATE);
+        return packed.containsKey(name) && !validates
+                ? new PackedSink(
+                        name,
+                        packed.get(name),
+                        hidden,
+                        helpers,
+                        Footprint.ofDatabase(engine.endpoints().target().address(), 0))
+                : new HiddenTableSink(
+                        new TableSink(engine, database, planner, request, Rejects.NONE), hidden, helpers, validates);
+    }
+
+    /** The largest tables come first, so that the last to end is a small one. */
+    private void index(int atOnce, Map<String, Long> rows) {
+        Threads.all(
+                "xfer-index",
+                atOnce,
+                blueprint.tables().stream()
+                        .filter(table -> !table.indexes().isEmpty())
+                        .sorted(Comparator.comparingLong(table -> -rows.getOrDefault(table.name(), 0L)))
+                        .<Callable<String>>map(table -> () -> helpers.commit(helper -> {
+                            hidden.enter(helper);
+                            database.execute(helper, table, table.indexes());
+                            return table.name();
+                        }))
+                        .toList());
+    }
+}
