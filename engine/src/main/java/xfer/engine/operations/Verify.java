@@ -4,14 +4,18 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
 import xfer.api.file.ReadOptions;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.engine.pipeline.Engine;
@@ -55,9 +59,12 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
             List<Relation> relations = new ArrayList<>();
             List<FileSource> folders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
+            Map<String, String> unmatched = read.all()
+                    ? Placement.tables(engine.storage(), engine.storage().resolve(placement.root()), "--warehouse-dir")
+                    : new HashMap<>();
             for (Relation named : database.someRelations()) {
-                String path = placement.path(named.name());
-                if (read.all() && !engine.storage().exists(engine.storage().resolve(path))) {
+                String path = read.all() ? unmatched.remove(named.name()) : placement.path(named.name());
+                if (path == null) {
                     missing.add(named.name());
                     continue;
                 }
@@ -66,6 +73,7 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
                 folders.add(folder);
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
             }
+            missing.addAll(withoutTables(engine.storage(), unmatched));
             database.freeze(relations);
             List<Sides> sides = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
@@ -78,6 +86,20 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
                     : new Report.Verified(
                             relations.get(0).name(), folders.get(0).name(), findings.get(0), damage);
         }
+    }
+
+    /** Those of the folders that an import has finished, and whose tables were asked for. */
+    private List<String> withoutTables(Storage storage, Map<String, String> folders) throws IOException {
+        List<String> names = new ArrayList<>();
+        for (Map.Entry<String, String> folder : folders.entrySet()) {
+            if (read.scope() instanceof ReadRequest.Many many
+                    && many.filter().takes(folder.getKey())
+                    && (storage.exists(Storage.child(folder.getValue(), Manifest.PATH))
+                            || storage.exists(Storage.child(folder.getValue(), "_SUCCESS")))) {
+                names.add(folder.getKey() + " (in the database)");
+            }
+        }
+        return names;
     }
 
     @Override

@@ -62,6 +62,13 @@ public record TableFilter(List<String> included, List<String> excluded) {
         return wanted.stream().filter(name -> !unwanted.contains(name)).toList();
     }
 
+    /** Whether it would choose a table of this name. */
+    public boolean takes(String name) {
+        Predicate<String> matching = typed -> !matches(typed, List.of(name)).isEmpty();
+        return (included.isEmpty() || included.stream().anyMatch(matching))
+                && excluded.stream().noneMatch(matching);
+    }
+
     private static List<String> matches(String typed, List<String> all) {
         Optional<String> exact = Names.find(typed, all, Function.identity());
         if (exact.isPresent() || !typed.contains("*")) {

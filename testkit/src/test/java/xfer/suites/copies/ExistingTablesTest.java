@@ -149,10 +149,10 @@ class ExistingTablesTest extends PairTest {
         verify().succeeded();
         xfer.run("verify", target.login(), "--warehouse-dir", "shop", "--exclude-tables", from == to ? "codes" : "none")
                 .succeeded();
-        db.execute("UPDATE staff SET grade = 4 WHERE id = 2; CREATE TABLE newer (id int)");
+        db.execute("UPDATE staff SET grade = 4 WHERE id = 2; CREATE TABLE newer (id int); DROP TABLE codes");
         assertThat(run("verify", "--warehouse-dir shop")
-                        .failed(1, "2 of 5 tables")
+                        .failed(1, "3 of 5 tables")
                         .out())
-                .contains("Missing: newer", "id=\"2\" differs: grade is \"4\"");
+                .contains("Missing: newer", "Missing: codes (in the database)", "id=\"2\" differs: grade is \"4\"");
     }
 }
