@@ -81,11 +81,11 @@ class PostgresCatalogTest extends CommandTest {
     void whatIsExcludedLandsNowhere() throws Exception {
         families();
         run("import-all-tables", "--exclude-tables early").failed(1, "early", "would still come with events");
-        for (String slip : List.of("citie", "public.cities", "cities;capitals", "cit*")) {
+        for (String slip : List.of("citie", "public.cities", "cities;capitals", "citiez*", "cit%")) {
             run("import-all-tables", "--exclude-tables " + slip).failed(1, "not a table", "Did you mean c");
         }
         assertThat(Output.names(dir)).isEmpty();
-        assertThat(run("import-all-tables", "--exclude-tables events,CAPITALS,dropped_long_ago")
+        assertThat(run("import-all-tables", "--exclude-tables ev*,CAPITALS,dropped_long_ago")
                         .succeeded()
                         .err())
                 .contains("do not exist: dropped_long_ago.");
