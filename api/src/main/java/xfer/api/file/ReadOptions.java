@@ -6,11 +6,13 @@ import xfer.api.data.Conventions;
 
 /**
  * What the user said about the files.
+ * @param format null to go by each file's name and first bytes
  *
  * @param header null to look for one
  * @param zone of times with no offset; null to take the manifest's, or else the connection's
  */
 public record ReadOptions(
+        @Nullable InputFormat format,
         DialectFlags dialect,
         boolean sqoopText,
         @Nullable Boolean header,
@@ -27,7 +29,7 @@ public record ReadOptions(
     /** For files that describe themselves. */
     public static ReadOptions of(FolderChecks checks) {
         return new ReadOptions(
-                DialectFlags.NONE, false, null, 0, null, null, false, null, checks.maxRecordBytes(), Set.of());
+                null, DialectFlags.NONE, false, null, 0, null, null, false, null, checks.maxRecordBytes(), Set.of());
     }
 
     public boolean allows(Leniency way) {
@@ -41,6 +43,7 @@ public record ReadOptions(
                 && (dialect.quoting() == TextDialect.Quoting.OPTIONAL
                         || dialect.quoting() == TextDialect.Quoting.ALWAYS);
         return new ReadOptions(
+                null,
                 dialect == null
                         ? DialectFlags.NONE
                         : new DialectFlags(
@@ -65,12 +68,13 @@ public record ReadOptions(
     /** These options without those that a manifest overrules. */
     public ReadOptions deferring() {
         return new ReadOptions(
-                DialectFlags.NONE, sqoopText, null, 0, null, null, false, null, maxRecordBytes, leniency);
+                null, DialectFlags.NONE, sqoopText, null, 0, null, null, false, null, maxRecordBytes, leniency);
     }
 
     /** For text that Sqoop is known to have written: with these delimiters, where the user gave none. */
     public ReadOptions over(DialectFlags defaults) {
         return new ReadOptions(
+                format,
                 dialect.over(defaults),
                 true,
                 header,
@@ -83,9 +87,34 @@ public record ReadOptions(
                 leniency);
     }
 
+    public ReadOptions with(DialectFlags other) {
+        return new ReadOptions(
+                format,
+                other,
+                sqoopText,
+                header,
+                skipLines,
+                encoding,
+                dateFormat,
+                decimalComma,
+                zone,
+                maxRecordBytes,
+                leniency);
+    }
+
     public ReadOptions with(Set<Leniency> other) {
         return new ReadOptions(
-                dialect, sqoopText, header, skipLines, encoding, dateFormat, decimalComma, zone, maxRecordBytes, other);
+                format,
+                dialect,
+                sqoopText,
+                header,
+                skipLines,
+                encoding,
+                dateFormat,
+                decimalComma,
+                zone,
+                maxRecordBytes,
+                other);
     }
 
     /** The longest record to expect in a file. */

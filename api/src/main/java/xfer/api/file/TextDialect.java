@@ -64,6 +64,19 @@ public record TextDialect(
                 droppedDelimiters);
     }
 
+    public TextDialect withoutHeader() {
+        return new TextDialect(
+                fieldSeparator,
+                recordSeparator,
+                quoting,
+                quote,
+                escape,
+                nullString,
+                nullOther,
+                false,
+                droppedDelimiters);
+    }
+
     public String nullMarker(Kind kind) {
         return kind == Kind.STRING ? nullString : nullOther;
     }

@@ -5,15 +5,30 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
+import xfer.api.file.InputFormat;
 import xfer.api.file.ReadOptions;
+import xfer.formats.codec.Codec;
 
 /** Flags that describe files to be read. As in Sqoop, an --input- flag that is not given follows its plain twin. */
 final class InputOptions {
+    private static final Pattern FORMAT =
+            Pattern.compile("\\.?(?:(csv|tsv|text|jsonl|ndjson|json)(\\.\\w+)?|parquet|avro|sequence)");
+
+    @Option(
+            names = "--input-format",
+            paramLabel = "FORMAT",
+            description =
+                    "csv, tsv, text, jsonl, json, parquet, avro or sequence. Default: by the name and the first bytes.")
+    @Nullable
+    String format;
 
     @Option(
             names = "--input-fields-terminated-by",
@@ -85,9 +100,23 @@ final class InputOptions {
     @Mixin
     TextOptions text;
 
+    private @Nullable InputFormat format() {
+        if (format == null) {
+            return null;
+        }
+        Matcher parts = FORMAT.matcher(format.toLowerCase(Locale.ROOT));
+        if (!parts.matches() || (parts.group(2) != null && Codec.ofFile(format) == Codec.NONE)) {
+            throw XferException.usage(
+                    "--input-format takes csv, tsv, text, jsonl, json, parquet, avro or sequence. A codec's extension may follow the first five, as in csv.snappy.");
+        }
+        String named = parts.group().replaceFirst("^\\.", "");
+        return new InputFormat(parts.group(1) == null ? named : named.contains("json") ? "jsonl" : "text", "." + named);
+    }
+
     ReadOptions options() {
         try {
             return new ReadOptions(
+                    format(),
                     DialectOptions.flags(fields, lines, enclosed, optionallyEnclosed, escaped, nullString, nullOther)
                             .over(text.flags()),
                     text.sqoopText,

@@ -38,7 +38,7 @@ class TextFuzzTest {
     private static final List<String> PIECES =
             List.of("a", "b", ",", "|", "||", ";", "\n", "\r", "\"", "'", "\\", "N", "null", " ", "þ", "\uFEFF", "");
     private static final ReadOptions OPTIONS =
-            new ReadOptions(DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, Set.of());
+            new ReadOptions(null, DialectFlags.NONE, false, null, 0, null, null, false, null, 1 << 20, Set.of());
     private final Random random = new Random(2027);
 
     private String pick(String... choices) {
