@@ -1,9 +1,12 @@
 package xfer.values;
 
+import static java.util.Objects.requireNonNullElse;
+
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.data.Type;
 
 /** The sentences for a value that its column cannot hold. */
 public final class Misfits {
@@ -19,6 +22,16 @@ public final class Misfits {
     public static XferException inColumn(String column, String shown, String reason) {
         return XferException.failed("Column " + column + " holds " + shown + ", which " + reason
                 + ". Pass --map-column-java " + column + "=String to carry it as text.");
+    }
+
+    /** A type does not say what is inside a map or a struct, so a typed file could not get it back as it was. */
+    public static void requireFlat(Column column, String format) {
+        Type value = requireNonNullElse(column.type().element(), column.type());
+        if (value.json() && !value.equals(Type.JSON)) {
+            throw XferException.failed(
+                    "Column " + column.name() + " is a " + column.type() + ", which xfer reads but does not write to "
+                            + format + ". Rewrite these files with the program that made them.");
+        }
     }
 
     static XferException inColumn(Column column, String shown, BadValue fault) {

@@ -56,6 +56,11 @@ public interface FileFormat {
         return type;
     }
 
+    /** Whether it stores lists, JSON and UUIDs as such, and not as mere text. */
+    default boolean keepsShapes() {
+        return false;
+    }
+
     /** The type in which Sqoop stores a column in this format. */
     default Type sqoopType(Type type) {
         return switch (type.kind()) {

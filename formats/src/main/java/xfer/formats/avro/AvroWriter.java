@@ -34,7 +34,7 @@ final class AvroWriter implements BatchWriter {
         file.setFlushOnEveryBlock(false);
         file.setCodec(new BlockCodec(Codec.of(layout)).factory())
                 .setEncoder(Skipping::new)
-                .create(AvroSchema.of(columns, layout), out, Blocks.marker());
+                .create(WrittenSchema.of(columns, layout), out, Blocks.marker());
     }
 
     private static RowCoding.Encoder encoder(Column column) {

@@ -54,6 +54,11 @@ public final class JsonLinesFormat implements FileFormat {
     }
 
     @Override
+    public boolean keepsShapes() {
+        return true;
+    }
+
+    @Override
     public boolean addsColumns() {
         return true;
     }
