@@ -3,6 +3,7 @@ package xfer.formats.avro;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,28 +11,37 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Batch;
+import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
+import xfer.api.file.ReadOptions;
+import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.formats.blocks.Blocks;
+import xfer.formats.blocks.HiveTimes;
 import xfer.formats.blocks.TypedChunks;
 import xfer.formats.cells.Cursor;
-import xfer.formats.cells.RowCoding;
-import xfer.formats.cells.SparkCalendar;
+import xfer.formats.cells.Elements;
+import xfer.formats.cells.NestedText;
+import xfer.values.text.Failures;
 
 /** Reads a container file's header, then its blocks, whose records any thread may decode. */
 final class AvroBlocks implements Closeable {
+    private static final int BATCH_BYTES = 256 << 10;
+
     private final GuardedInput in;
     private final PackedBlocks blocks;
-    private final AvroSchema schema;
-    private final BlockCodec codec;
-    private final SparkCalendar calendar;
+    private final StoredSchema schema;
+    private final BlockCodec.Unpacker codec;
 
     AvroBlocks(Storage storage, String path, int maxBlock) throws IOException {
         this.in = new GuardedInput(storage.open(path), maxBlock);
@@ -40,9 +50,9 @@ final class AvroBlocks implements Closeable {
             this.blocks = PackedBlocks.open(in);
             Map<String, String> metadata = new HashMap<>();
             blocks.getMetaKeys().forEach(key -> metadata.put(key, new String(blocks.getMeta(key), UTF_8)));
-            this.calendar = new SparkCalendar(metadata);
+
             this.codec = BlockCodec.named(metadata.getOrDefault(DataFileConstants.CODEC, "null"));
-            this.schema = new AvroSchema(blocks.getSchema(), path);
+            this.schema = new StoredSchema(blocks.getSchema(), new Elements(metadata));
         } catch (IOException | RuntimeException e) {
             in.close();
             throw e;
@@ -50,47 +60,115 @@ final class AvroBlocks implements Closeable {
     }
 
     FileFormat.Schema schema() {
-        return schema.schema();
+        return schema.describe();
     }
 
-    ChunkReader chunks(TypedChunks chunks) {
-        RowCoding.Decoder[] decoders = schema.decoders();
-        return new ChunkReader() {
-            @Override
-            public @Nullable Pending next() throws IOException {
+    ChunkReader chunks(SourceFile file, List<Column> columns, ReadOptions options) {
+        List<StoredSchema.Field> fields = schema.fields();
+        boolean grows = IntStream.range(0, fields.size())
+                .anyMatch(i -> fields.get(i).scalar().isEmpty()
+                        || mayGrow(fields.get(i).schema()));
+        Supplier<RecordDecoder> decoders =
+                () -> new RecordDecoder(schema, file.mapping(), options.maxRecordBytes(file));
+        return HiveTimes.around(
+                shifted -> {
+                    TypedChunks chunks = new TypedChunks(shifted, columns, options);
+                    return grows
+                            ? new InBatches(chunks, decoders.get(), fields.size())
+                            : new InBlocks(chunks, ThreadLocal.withInitial(decoders), fields.size());
+                },
+                file,
+                columns,
+                schema.elements().metadata());
+    }
+
+    /** Whether a plain value may take far more memory than bytes in the file. */
+    private static boolean mayGrow(Schema plain) {
+        return (plain.isUnion() ? plain.getTypes() : List.of(plain))
+                        .stream().anyMatch(branch -> branch.getType() == Schema.Type.ENUM)
+                || plain.getType() == Schema.Type.NULL;
+    }
+
+    private static void requireEnd(Cursor block) throws IOException {
+        if (block.at != block.in.length) {
+            throw new IOException("a block is longer than its records");
+        }
+    }
+
+    /** Makes a chunk of each block, on the parsers' threads. */
+    private final class InBlocks implements ChunkReader {
+        private final TypedChunks chunks;
+        private final ThreadLocal<RecordDecoder> decoders;
+        private final int width;
+
+        InBlocks(TypedChunks chunks, ThreadLocal<RecordDecoder> decoders, int width) {
+            this.chunks = chunks;
+            this.decoders = decoders;
+            this.width = width;
+        }
+
+        @Override
+        public @Nullable Pending next() throws IOException {
+            if (!in.takeBlock()) {
+                return null;
+            }
+            // Unpacked here, since only then is it known how much of the readers' memory it takes.
+            Cursor block = new Cursor(codec.decompress(blocks.copyOfNext(), chunks.maxBlock()));
+            long rows = blocks.getBlockCount();
+            return chunks.pending(rows, block.in.length, () -> {
+                Batch batch = decoders.get().read(block, rows, Blocks.batch(width, rows, block.in), Integer.MAX_VALUE);
+                requireEnd(block);
+                return batch;
+            });
+        }
+
+        @Override
+        public void close() throws IOException {
+            in.close();
+        }
+    }
+
+    /** Decodes small batches on the reader's own thread, since a block's size does not tell how much its records will take. */
+    private final class InBatches implements ChunkReader {
+        private final TypedChunks chunks;
+        private final RecordDecoder decoder;
+        private final int width;
+        private Cursor block = new Cursor(new byte[0]);
+        private long rowsLeft;
+
+        InBatches(TypedChunks chunks, RecordDecoder decoder, int width) {
+            this.chunks = chunks;
+            this.decoder = decoder;
+            this.width = width;
+        }
+
+        @Override
+        public @Nullable Pending next() throws IOException {
+            while (rowsLeft == 0) {
+                requireEnd(block);
                 if (!in.takeBlock()) {
                     return null;
                 }
-                byte[] packed = blocks.copyOfNext();
-                long rows = blocks.getBlockCount();
-                // Unpacked here, since only then is it known how much of the readers' memory it takes.
-                byte[] block = codec.decompress(packed, chunks.maxBlock());
-                return chunks.pending(rows, block.length, () -> decode(decoders, block, rows));
+                block = new Cursor(codec.decompress(blocks.copyOfNext(), chunks.maxBlock()));
+                rowsLeft = blocks.getBlockCount();
+                if (rowsLeft < 0 || rowsLeft > chunks.maxBlock()) {
+                    throw Failures.tooLarge("a block of " + rowsLeft + " records", chunks.maxBlock());
+                }
             }
+            int most = (int) Math.min(rowsLeft, Batch.capacity(width));
+            try {
+                Batch batch = decoder.read(block, most, new Batch(width, most, new Bytes(4096)), BATCH_BYTES);
+                rowsLeft -= batch.rows;
+                return chunks.pending(batch);
+            } catch (RuntimeException e) {
+                throw new IOException("it is damaged: " + Failures.reason(e), e);
+            }
+        }
 
-            @Override
-            public void close() throws IOException {
-                in.close();
-            }
-        };
-    }
-
-    private Batch decode(RowCoding.Decoder[] decoders, byte[] block, long rows) throws IOException {
-        Cursor cursor = new Cursor(block);
-        Batch batch = Blocks.batch(decoders.length, rows, block);
-        while (batch.rows < rows) {
-            RowCoding.read(decoders, cursor, batch);
+        @Override
+        public void close() throws IOException {
+            in.close();
         }
-        if (cursor.at != block.length) {
-            throw new IOException("a block is longer than its records");
-        }
-        if (calendar.legacy()) {
-            List<Column> columns = schema().columns();
-            for (int column = 0; column < decoders.length; column++) {
-                calendar.restore(columns.get(column).kind(), batch.vectors[column], batch.rows);
-            }
-        }
-        return batch;
     }
 
     @Override
@@ -108,6 +186,11 @@ final class AvroBlocks implements Closeable {
             try {
                 return new PackedBlocks(in);
             } catch (IOException | RuntimeException e) {
+                if (e.getCause() instanceof StreamConstraintsException) {
+                    throw new IOException(
+                            "its schema is nested far more than " + NestedText.MAX_DEPTH + " levels deep. Flatten it",
+                            e);
+                }
                 boolean schema = e instanceof RuntimeException
                         || String.valueOf(e.getMessage()).endsWith(DataFileConstants.SCHEMA);
                 throw new IOException(schema ? "its schema is damaged" : e.getMessage(), e);

@@ -46,6 +46,11 @@ public final class AvroFormat implements FileFormat {
     }
 
     @Override
+    public boolean keepsShapes() {
+        return true;
+    }
+
+    @Override
     public boolean addsColumns() {
         return true;
     }
@@ -64,8 +69,7 @@ public final class AvroFormat implements FileFormat {
     @Override
     public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
-        TypedChunks chunks = new TypedChunks(file, columns, options);
-        return new AvroBlocks(storage, file.path(), chunks.maxBlock()).chunks(chunks);
+        return new AvroBlocks(storage, file.path(), TypedChunks.maxBlock(file, options)).chunks(file, columns, options);
     }
 
     @Override

@@ -7,6 +7,8 @@ import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.apache.avro.file.CodecFactory;
+import org.tukaani.xz.BasicArrayCache;
+import org.tukaani.xz.XZInputStream;
 import org.xerial.snappy.Snappy;
 import xfer.api.XferException;
 import xfer.formats.codec.Codec;
@@ -14,18 +16,33 @@ import xfer.values.text.Failures;
 
 /** A codec as Avro frames it. Blocks are unpacked here, since the library has only one size limit for the whole process. */
 record BlockCodec(Codec codec) {
+    /** The highest preset of xz needs half of this. */
+    private static final int MAX_XZ_KB = 128 << 10;
+
     BlockCodec {
         if (codec == Codec.LZ4) {
             throw XferException.usage("Avro has no lz4 codec. Choose deflate, snappy, zstd or bzip2.");
         }
     }
 
-    static BlockCodec named(String name) throws IOException {
+    /** Unpacks a block, to no more than so many bytes. */
+    @FunctionalInterface
+    interface Unpacker {
+        byte[] decompress(byte[] block, int limit) throws IOException;
+    }
+
+    static Unpacker named(String name) throws IOException {
+        if (name.equals("xz")) {
+            // Every block declares a dictionary of some megabytes, which the cache saves allocating again.
+            return (block, limit) -> Codec.whole(
+                    new XZInputStream(new ByteArrayInputStream(block), MAX_XZ_KB, BasicArrayCache.getInstance()),
+                    limit);
+        }
         if (!name.matches("null|deflate|snappy|bzip2|zstandard")) {
             throw new IOException("xfer does not read its " + name
                     + " compression. Write it with deflate, snappy, zstandard or bzip2");
         }
-        return new BlockCodec(Codec.named(name));
+        return new BlockCodec(Codec.named(name))::decompress;
     }
 
     CodecFactory factory() {
@@ -38,7 +55,7 @@ record BlockCodec(Codec codec) {
         };
     }
 
-    byte[] decompress(byte[] block, int limit) throws IOException {
+    private byte[] decompress(byte[] block, int limit) throws IOException {
         if (codec == Codec.DEFLATE) {
             Inflater bare = new Inflater(true);
             try {

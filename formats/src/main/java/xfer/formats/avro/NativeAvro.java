@@ -9,7 +9,7 @@ import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.file.SnappyCodec;
 import org.jspecify.annotations.Nullable;
 
-/** Changes to Avro's library in the native image. Its list of codecs would need xz, and unpack Snappy's library in every run. */
+/** Changes to Avro's library in the native image. Its list of codecs would bring in xz's compressor, and unpack Snappy's library in every run. */
 @TargetClass(CodecFactory.class)
 final class NativeAvro {
     @Substitute

@@ -2,6 +2,7 @@ package xfer.formats.avro;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Objects;
 import xfer.api.data.Bytes;
 import xfer.formats.cells.Cursor;
 
@@ -35,6 +36,20 @@ final class Varints {
             value |= (part & 0x7fL) << shift;
         }
         return value >>> 1 ^ -(value & 1);
+    }
+
+    /** Which of so many branches or symbols comes next. */
+    static int index(Cursor in, int count) {
+        return (int) Objects.checkIndex(read(in), count);
+    }
+
+    /** How many items the next block of an array or a map has, or 0 at its end. A negative count is followed by the block's size. */
+    static long items(Cursor in) {
+        long count = read(in);
+        if (count < 0) {
+            read(in);
+        }
+        return Math.absExact(count);
     }
 
     static long read(InputStream in) throws IOException {

@@ -30,12 +30,16 @@ public final class TypedChunks {
     public TypedChunks(SourceFile file, List<Column> columns, ReadOptions options) {
         this.file = file;
         this.columns = columns;
-        this.maxBlock = options.maxBlockBytes(file, 2);
+        this.maxBlock = maxBlock(file, options);
         this.casts = ThreadLocal.withInitial(() -> new BatchCast(
                 file.fields(), file.mapping(), columns, file.layout().zoneId(), (from, to) -> cast(from, to, options)));
     }
 
     /** The most that a block of rows may take once it is unpacked. */
+    public static int maxBlock(SourceFile file, ReadOptions options) {
+        return options.maxBlockBytes(file, 2);
+    }
+
     public int maxBlock() {
         return maxBlock;
     }
@@ -81,8 +85,7 @@ public final class TypedChunks {
                                         shown)));
         batch.rows = 0;
 
-        Chunk chunk =
-                new Chunk(file, batch, read.rows, record -> CsvRecords.record(file.fields(), read.vectors, record));
+        Chunk chunk = new Chunk(file, batch, read.rows, record -> CsvRecords.record(file, read.vectors, record));
         for (int row = 0; row < read.rows; row++) {
             chunk.begin(row);
             chunk.accept();

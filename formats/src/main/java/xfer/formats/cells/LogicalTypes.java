@@ -8,7 +8,18 @@ public final class LogicalTypes {
     /** Most readers take no wider decimal. */
     private static final int MAX_DECIMAL_DIGITS = 38;
 
+    /** No database declares a wider decimal. */
+    private static final int MAX_DECLARED_DIGITS = 1000;
+
+    /** The SQL type of a column of durations, whose cells are text. */
+    public static final String INTERVAL = "interval";
+
     private LogicalTypes() {}
+
+    /** The type of a decimal as a file declares it. */
+    public static Type decimal(int precision, int scale) {
+        return precision > MAX_DECLARED_DIGITS ? Type.of(Kind.DECIMAL) : Type.decimal(precision, scale);
+    }
 
     public static Type of(Type type) {
         return switch (type.kind()) {

@@ -77,8 +77,11 @@ public final class RowCoding {
 
     /** A decimal that does not fit the type is kept as text, so that its record is refused and not rounded. */
     public static void setDecimal(BigDecimal value, Type type, Vector out, int row) {
-        if (type.inline() && value.scale() == type.scale() && value.precision() <= type.precision()) {
+        boolean fits = value.scale() == type.scale() && value.precision() <= type.precision();
+        if (fits && type.inline()) {
             out.set(row, value.unscaledValue().longValue());
+        } else if (fits) {
+            out.setText(row, value.toPlainString());
         } else {
             byte[] text = value.toString().getBytes(US_ASCII);
             Parser.keepingMisfits(type).parse(text, 0, text.length, out, row);

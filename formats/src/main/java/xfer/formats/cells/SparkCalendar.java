@@ -41,27 +41,28 @@ public record SparkCalendar(Map<String, String> metadata) {
     /** Mends a column of dates or instants, and leaves any other alone. */
     public void restore(Kind kind, Vector cells, int rows) {
         long limit = kind == Kind.DATE ? GREGORIAN : kind == Kind.INSTANT ? MODERN : Long.MIN_VALUE;
-        ZoneId zone = kind == Kind.DATE
-                ? ZoneOffset.UTC
-                : ZoneId.of(
-                        metadata.getOrDefault(
-                                PREFIX + "timeZone", ZoneId.systemDefault().getId()),
-                        ZoneId.SHORT_IDS);
         Millis hybrid = null;
         for (int row = 0; row < rows; row++) {
             long value = cells.values[row];
             if (cells.states[row] != Vector.VALUE || value >= limit) {
                 continue;
             }
-            hybrid = hybrid != null ? hybrid : new Millis(zone);
+            hybrid = hybrid != null ? hybrid : new Millis(kind == Kind.DATE ? ZoneOffset.UTC : zone());
             if (kind == Kind.DATE) {
                 cells.set(row, Math.floorDiv(hybrid.wallClock(value * 86_400_000), Calendars.MICROS_PER_DAY));
             } else {
                 long shown = hybrid.wallClock(Math.floorDiv(value, 1000)) + Math.floorMod(value, 1000);
-                ZoneOffset offset =
-                        zone.getRules().getOffset(LocalDate.EPOCH.atStartOfDay().plus(shown, ChronoUnit.MICROS));
+                ZoneOffset offset = zone().getRules()
+                        .getOffset(LocalDate.EPOCH.atStartOfDay().plus(shown, ChronoUnit.MICROS));
                 cells.set(row, shown - offset.getTotalSeconds() * Calendars.MICROS_PER_SECOND);
             }
         }
+    }
+
+    private ZoneId zone() {
+        return ZoneId.of(
+                metadata.getOrDefault(
+                        PREFIX + "timeZone", ZoneId.systemDefault().getId()),
+                ZoneId.SHORT_IDS);
     }
 }

@@ -7,22 +7,30 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
-import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
+import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Type;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Storage;
+import xfer.formats.cells.Elements;
 
 /** A Parquet file's description of itself. */
-record Footer(FileMetaData metadata, List<StoredColumn> columns) {
+record Footer(FileMetaData metadata, Field.Struct row) {
     private static final int TAIL = 8;
     private static final int MAX_LENGTH = 256 << 20;
+
+    static {
+        // Thrift skips a field that it does not know by recursion, to any depth.
+        TProtocolUtil.setMaxSkipDepth(64);
+    }
 
     static Footer read(Storage.Input input, Storage.Entry file) throws IOException {
         byte[] tail = input.from(Math.max(0, file.size() - TAIL)).readNBytes(TAIL);
@@ -35,13 +43,13 @@ record Footer(FileMetaData metadata, List<StoredColumn> columns) {
             throw XferException.failed(
                     file.path() + " has no Parquet footer. It was cut short, or is still being written.");
         }
-        FileMetaData metadata = Util.readFileMetaData(
-                new ByteArrayInputStream(input.from(file.size() - TAIL - length).readNBytes(length)));
-        List<StoredColumn> columns = new ArrayList<>();
-        for (SchemaElement element : metadata.getSchema().subList(1, metadata.getSchemaSize())) {
-            columns.add(StoredColumn.of(element, file));
+        byte[] packed = input.from(file.size() - TAIL - length).readNBytes(length);
+        try {
+            FileMetaData metadata = Util.readFileMetaData(new ByteArrayInputStream(packed), length + 1);
+            return new Footer(metadata, Fields.of(metadata));
+        } catch (IOException | RuntimeException e) {
+            throw XferException.failed("Cannot read " + file.path() + ": its footer is damaged.", e);
         }
-        return new Footer(metadata, columns);
     }
 
     Map<String, String> notes() {
@@ -53,6 +61,22 @@ record Footer(FileMetaData metadata, List<StoredColumn> columns) {
         boolean sqoop = notes().entrySet().stream()
                 .anyMatch(note ->
                         note.getKey().endsWith("avro.schema") && note.getValue().contains("Sqoop import"));
-        return new FileFormat.Schema(columns.stream().map(StoredColumn::column).toList(), sqoop);
+        Elements elements = new Elements(notes());
+        List<Column> columns = IntStream.range(0, row.fields().size())
+                .mapToObj(i -> row.fields().get(i) instanceof Field.Leaf plain
+                        ? plain.stored().column()
+                        : new Column(row.names().get(i), type(row.fields().get(i), elements), ""))
+                .toList();
+        return new FileFormat.Schema(columns, sqoop);
+    }
+
+    private static Type type(Field field, Elements elements) {
+        if (field instanceof Field.Leaf leaf) {
+            return elements.type(leaf.stored().column().type());
+        }
+        if (field instanceof Field.Repeated many) {
+            return many.key() == null ? Type.list(type(many.element(), elements)) : Type.MAP;
+        }
+        return field instanceof Field.Struct ? Type.STRUCT : Type.JSON;
     }
 }

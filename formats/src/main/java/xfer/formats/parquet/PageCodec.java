@@ -1,6 +1,7 @@
 package xfer.formats.parquet;
 
 import com.github.luben.zstd.Zstd;
+import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import java.io.ByteArrayInputStream;
@@ -8,10 +9,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
@@ -85,12 +89,10 @@ final class PageCodec implements BytesInputCompressor {
                                 : -1;
                     case ZSTD -> Zstd.decompressByteArray(page, 0, size, body, from, length);
                     case LZ4_RAW -> new Lz4Decompressor().decompress(body, from, length, page, 0, size);
-                    case GZIP -> {
-                        try (InputStream in = Codec.GZIP.decompressing(new ByteArrayInputStream(body, from, length))) {
-                            yield in.readNBytes(page, 0, size);
-                        }
-                    }
-                    default ->
+                    case LZ4 -> olderLz4(body, from, page);
+                    case GZIP -> fill(page, Codec.GZIP.decompressing(new ByteArrayInputStream(body, from, length)));
+                    case BROTLI -> fill(page, new BrotliInputStream(new ByteArrayInputStream(body, from, length)));
+                    case LZO ->
                         throw new IOException(
                                 "xfer does not read its " + codec + " compression. Write it with snappy, zstd or gzip");
                 };
@@ -98,6 +100,31 @@ final class PageCodec implements BytesInputCompressor {
             throw new IOException("a page is damaged");
         }
         return page;
+    }
+
+    private static int fill(byte[] page, InputStream unpacking) throws IOException {
+        try (unpacking) {
+            return unpacking.readNBytes(page, 0, page.length);
+        }
+    }
+
+    /** Under this name parquet-java writes Hadoop's frames, and some others wrote a bare block. Only trying tells them apart. */
+    private static int olderLz4(byte[] body, int from, byte[] page) {
+        Lz4Decompressor lz4 = new Lz4Decompressor();
+        try {
+            ByteBuffer frames = ByteBuffer.wrap(body).position(from);
+            int done = 0;
+            while (done < page.length) {
+                for (long end = done + Integer.toUnsignedLong(frames.getInt()); done < end; ) {
+                    int length = frames.getInt();
+                    done += lz4.decompress(body, frames.position(), length, page, done, page.length - done);
+                    frames.position(frames.position() + length);
+                }
+            }
+            return done;
+        } catch (MalformedInputException | IllegalArgumentException | BufferUnderflowException notFramed) {
+            return lz4.decompress(body, from, body.length - from, page, 0, page.length);
+        }
     }
 
     @Override

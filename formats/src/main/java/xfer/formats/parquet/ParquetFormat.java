@@ -17,7 +17,7 @@ import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
-import xfer.formats.avro.AvroSchema;
+import xfer.formats.avro.WrittenSchema;
 import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
@@ -60,7 +60,7 @@ public final class ParquetFormat implements FileFormat {
         if (!layout.sqoopTypes()) {
             return Map.of();
         }
-        String schema = AvroSchema.json(columns, layout);
+        String schema = WrittenSchema.json(columns, layout);
         return Map.of(
                 ".metadata/descriptor.properties",
                 "version=1\nformat=parquet\n",
@@ -77,7 +77,7 @@ public final class ParquetFormat implements FileFormat {
                 columns,
                 codec(layout),
                 memory,
-                layout.sqoopTypes() ? Map.of("parquet.avro.schema", AvroSchema.json(columns, layout)) : PROLEPTIC);
+                layout.sqoopTypes() ? Map.of("parquet.avro.schema", WrittenSchema.json(columns, layout)) : PROLEPTIC);
     }
 
     @Override
@@ -89,6 +89,11 @@ public final class ParquetFormat implements FileFormat {
     @Override
     public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
         return CsvRecords.template(file);
+    }
+
+    @Override
+    public boolean keepsShapes() {
+        return true;
     }
 
     @Override

@@ -70,9 +70,10 @@ final class Runs {
 
     /** Reads such runs, any number of values at a time. */
     static final class Decoder {
-        static final Decoder EMPTY = new Decoder(new byte[0], 0, 0);
+        static final Decoder EMPTY = new Decoder(new byte[0], 0, 0, 0);
 
         private final byte[] in;
+        private final int end;
         private final int bitWidth;
         private int at;
         private int left;
@@ -81,8 +82,9 @@ final class Runs {
 
         private int repeated;
 
-        Decoder(byte[] in, int at, int bitWidth) {
+        Decoder(byte[] in, int at, int end, int bitWidth) {
             this.in = in;
+            this.end = end;
             this.at = at;
             this.bitWidth = bitWidth;
         }
@@ -93,19 +95,22 @@ final class Runs {
                 if (left == 0) {
                     nextRun(mask);
                 }
-                int end = done + Math.min(left, count - done);
-                left -= end - done;
+                int stop = done + Math.min(left, count - done);
+                left -= stop - done;
                 if (bit < 0) {
-                    Arrays.fill(out, done, end, repeated);
-                    done = end;
+                    Arrays.fill(out, done, stop, repeated);
+                    done = stop;
                 }
-                for (; done < end; done++, bit += bitWidth) {
+                for (; done < stop; done++, bit += bitWidth) {
                     out[done] = (int) (word((int) (bit >>> 3)) >>> (bit & 7) & mask);
                 }
             }
         }
 
         private void nextRun(long mask) {
+            if (at >= end) {
+                throw new IndexOutOfBoundsException("a page has fewer entries than it declares");
+            }
             int header = 0;
             for (int shift = 0, part = 0x80; part >= 0x80; shift += 7) {
                 part = in[at++] & 0xff;

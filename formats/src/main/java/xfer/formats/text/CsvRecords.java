@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.StringJoiner;
-import xfer.api.data.Column;
+import java.util.stream.IntStream;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
@@ -22,15 +21,21 @@ public final class CsvRecords {
 
     public static FileFormat.RejectTemplate template(SourceFile file) {
         String header =
-                file.fields().stream().map(field -> quoted(field.name())).collect(joining(",", "", "\n"));
+                loaded(file).mapToObj(i -> quoted(file.fields().get(i).name())).collect(joining(",", "", "\n"));
         return new FileFormat.RejectTemplate(
                 ".csv", header, UTF_8, Layout.of("text", null, file.layout().zone(), false));
     }
 
-    public static byte[] record(List<Column> fields, Vector[] vectors, int row) {
+    /** The fields that are not loaded are never decoded. */
+    private static IntStream loaded(SourceFile file) {
+        return IntStream.range(0, file.fieldCount())
+                .filter(field -> file.mapping().get(field) >= 0);
+    }
+
+    public static byte[] record(SourceFile file, Vector[] vectors, int row) {
         StringJoiner record = new StringJoiner(",", "", "\n");
-        for (int i = 0; i < vectors.length; i++) {
-            Type type = fields.get(i).type();
+        for (int i : loaded(file).toArray()) {
+            Type type = file.fields().get(i).type();
             String value = new CellText(
                             type, type.kind() == Kind.INSTANT ? Printer.utc() : Printer.of(type, ZoneOffset.UTC))
                     .text(vectors[i], row);

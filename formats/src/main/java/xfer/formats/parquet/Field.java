@@ -1,0 +1,62 @@
+package xfer.formats.parquet;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A field of a Parquet schema, with the older spellings of lists and maps resolved. Parquet stores only the plain values at the leaves,
+ * each with two levels. Its definition level counts the optional and repeated fields around it that are present. Its repetition level says
+ * which of the lists around it gets a further element, and is 0 at the start of a row.
+ */
+sealed interface Field {
+    /** The least definition level at which the field is not NULL. */
+    int defined();
+
+    List<Leaf> leaves();
+
+    /** @param chunk its place among a row group's column chunks */
+    record Leaf(StoredColumn stored, int chunk, int defined, int repeated) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return List.of(this);
+        }
+    }
+
+    record Struct(List<String> names, List<Field> fields, int defined) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return fields.stream().flatMap(field -> field.leaves().stream()).toList();
+        }
+    }
+
+    /**
+     * A list, or a map if it has keys.
+     *
+     * @param repeated the repetition level of each element but the first
+     */
+    record Repeated(@Nullable Field key, Field element, int defined, int repeated) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return Stream.concat(Stream.ofNullable(key), Stream.of(element))
+                    .flatMap(field -> field.leaves().stream())
+                    .toList();
+        }
+    }
+
+    /** A field of which nothing is stored, such as the values of a map that has only keys. It reads as NULL. */
+    record Absent(int defined) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return List.of();
+        }
+    }
+
+    /** A column that is nested past the limit. It is refused if it is selected. */
+    record TooDeep(int defined) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return List.of();
+        }
+    }
+}
