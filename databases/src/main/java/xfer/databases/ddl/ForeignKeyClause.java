@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import xfer.api.database.Site;
 import xfer.api.schema.TableDefinition;
 
 /**
@@ -43,5 +44,10 @@ public record ForeignKeyClause(TableDefinition.ForeignKey key, int end) {
                         at);
             }
         }
+    }
+
+    /** Reports a key, such as "foreign key by_user", that a copy of its table cannot have. */
+    public static void omit(Site site, String key, String table) {
+        site.omitted().accept(key + " of " + table + ", which refers to rows that are not copied");
     }
 }

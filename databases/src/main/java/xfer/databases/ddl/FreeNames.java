@@ -2,10 +2,12 @@ package xfer.databases.ddl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import xfer.api.database.Site;
 
 /** Hands out names that are free in one namespace, whatever their case, and that every database takes. */
 public final class FreeNames {
@@ -16,6 +18,11 @@ public final class FreeNames {
 
     public FreeNames(Collection<String> existing) {
         existing.forEach(this::take);
+    }
+
+    /** Those that are free in the schema of some new tables. */
+    public static FreeNames at(Site site) throws SQLException {
+        return new FreeNames(site.session().ddl().taken(site.schema()));
     }
 
     /** Returns whether the name was free. */
@@ -34,6 +41,11 @@ public final class FreeNames {
             free = fitted(longer, "_" + number);
         }
         return free;
+    }
+
+    /** As {@link #of}, for a part of a table that is renamed. A name that starts with its table's follows that. */
+    public String following(String before, String after, String name) {
+        return of(after, name.startsWith(before + "_") ? after + name.substring(before.length()) : name);
     }
 
     private static String fitted(String name, String suffix) {

@@ -24,8 +24,12 @@ import xfer.values.Parser;
 import xfer.values.Printer;
 import xfer.values.text.Names;
 
-/** Builds expressions, and refuses those whose result could differ between databases. */
-final class Operations {
+/**
+ * Builds expressions, and refuses those whose result could differ between databases.
+ *
+ * @param caseless the columns whose collation ignores case
+ */
+record Operations(Map<String, ColumnDefinition> columns, Set<String> caseless, boolean exactDecimals) {
     /** The expression has no exact counterpart. */
     static final class Unportable extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -33,17 +37,6 @@ final class Operations {
         Unportable() {
             super(null, null, false, false);
         }
-    }
-
-    private final Map<String, ColumnDefinition> columns;
-    private final Set<String> caseless;
-    private final boolean exactDecimals;
-
-    /** The caseless columns are those whose collation ignores case. */
-    Operations(Map<String, ColumnDefinition> columns, Set<String> caseless, boolean exactDecimals) {
-        this.columns = columns;
-        this.caseless = caseless;
-        this.exactDecimals = exactDecimals;
     }
 
     static void require(boolean portable) {
@@ -100,7 +93,10 @@ final class Operations {
                 require(first == Expression.Sort.TEXT || first == Expression.Sort.BINARY);
                 yield call(operator, first, given);
             }
-            case COALESCE -> call(operator, widest(alike(given)), alike(given));
+            case COALESCE -> {
+                List<Expression> operands = alike(given);
+                yield call(operator, widest(operands), operands);
+            }
             case CASE -> {
                 List<Expression> results = alike(given.subList(1, 3));
                 yield call(operator, widest(results), List.of(condition(given.get(0)), results.get(0), results.get(1)));

@@ -19,13 +19,12 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.DataType;
 import xfer.api.schema.Expression;
 import xfer.api.schema.TableDefinition;
-import xfer.values.sql.Sql;
+import xfer.databases.jdbc.JdbcSession;
 
 /** Collects what a catalog says of one table, and makes a portable definition of it. What that cannot say is reported as omitted. */
 public final class Outline {
@@ -96,11 +95,9 @@ public final class Outline {
     }
 
     /** The highest value in a column, or 0, for a counter whose own state cannot be read. */
-    public BigInteger highest(Session session, String column) throws SQLException {
-        return Sql.strings(session.connection(), "SELECT MAX(" + session.quote(column) + ") FROM " + table.sql())
-                .stream()
+    public BigInteger highest(JdbcSession session, String column) throws SQLException {
+        return session.first("SELECT MAX(" + session.quote(column) + ") FROM " + table.sql())
                 .map(value -> new BigDecimal(value).toBigInteger())
-                .findFirst()
                 .orElse(BigInteger.ZERO);
     }
 
@@ -163,20 +160,17 @@ public final class Outline {
     public void check(String name, String sql) {
         translate(
                 "check " + (name.isEmpty() ? "" : name + " ") + sql,
-                () -> checks.add(new TableDefinition.Check(name, operations.condition(parse(sql)))));
+                () -> checks.add(new TableDefinition.Check(name, condition(sql))));
     }
 
     /** A part is a column, a column with the length of its prefix, or an expression. ASC or DESC may follow. */
     public void index(String name, boolean unique, List<String> parts, @Nullable String filter) {
-        translate(
-                (unique ? "unique index " : "index ") + name,
-                () -> indexes.add(new TableDefinition.Index(
-                        name,
-                        unique,
-                        parts.stream()
-                                .map(part -> part(Clause.of(syntax, part), unique))
-                                .toList(),
-                        filter == null ? null : operations.condition(parse(filter)))));
+        translate((unique ? "unique index " : "index ") + name, () -> {
+            List<TableDefinition.Index.Part> read = parts.stream()
+                    .map(part -> part(Clause.of(syntax, part), unique))
+                    .toList();
+            indexes.add(new TableDefinition.Index(name, unique, read, filter == null ? null : condition(filter)));
+        });
     }
 
     private TableDefinition.Index.Part part(Clause sql, boolean unique) {
@@ -210,6 +204,10 @@ public final class Outline {
         return ExpressionParser.parse(Clause.of(syntax, sql), operations);
     }
 
+    private Expression condition(String sql) {
+        return operations.condition(parse(sql));
+    }
+
     private void translate(String part, Runnable translation) {
         translations.add(() -> {
             try {
@@ -220,7 +218,7 @@ public final class Outline {
         });
     }
 
-    public TableDefinition build(Session session, String comment) throws SQLException {
+    public TableDefinition build(JdbcSession session, String comment) throws SQLException {
         // One pass over the table usually shows that no condition is met.
         if (!doubts.isEmpty() && met(session, doubts)) {
             for (Doubt doubt : doubts) {
@@ -234,12 +232,11 @@ public final class Outline {
                 table.name(), List.copyOf(columns.values()), table.primaryKey(), indexes, checks, foreignKeys, comment);
     }
 
-    private boolean met(Session session, List<Doubt> any) throws SQLException {
+    private boolean met(JdbcSession session, List<Doubt> any) throws SQLException {
         // A CASE, since a long chain of ORs is deeper than SQLite allows.
         String cases = any.stream()
                 .map(doubt -> "WHEN " + doubt.condition().replace("@", session.quote(doubt.column())) + " THEN 1")
                 .collect(joining(" ", "CASE ", " END = 1"));
-        return Sql.exists(
-                session.connection(), session.sampler().first(1, "SELECT 1 FROM " + table.rows() + " WHERE " + cases));
+        return session.exists(session.sampler().first(1, "SELECT 1 FROM " + table.rows() + " WHERE " + cases));
     }
 }

@@ -92,11 +92,6 @@ public final class GenericSession extends JdbcSession {
         return mark + name.replace(mark, mark + mark) + mark;
     }
 
-    /** The table's qualified name. Unlike {@link Table#sql}, it has no table hints. */
-    public String qualified(@Nullable String schema, String name) {
-        return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
-    }
-
     /** For a setting that only one table at a time may have: undoes the previous call's, and makes this one. */
     public void moveSetting(String on, String off) throws SQLException {
         if (undo != null) {

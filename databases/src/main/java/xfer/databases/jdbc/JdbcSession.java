@@ -18,6 +18,7 @@ import xfer.api.database.Endpoint;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
+import xfer.values.sql.Sql;
 import xfer.values.sql.TableName;
 import xfer.values.text.Failures;
 import xfer.values.text.Names;
@@ -81,6 +82,50 @@ public abstract class JdbcSession implements Session {
     @Override
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** A quoted name, with its schema if it has one. Unlike {@link Table#sql}, it has no table hints. */
+    public final String qualified(@Nullable String schema, String name) {
+        return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
+    }
+
+    public final void execute(String sql) throws SQLException {
+        Sql.execute(connection, sql);
+    }
+
+    /** As {@link Sql#query}. */
+    public final <T> List<T> query(String sql, Sql.RowReader<T> reader, @Nullable String... parameters)
+            throws SQLException {
+        return Sql.query(connection, sql, reader, parameters);
+    }
+
+    /** As {@link Sql#grouped}. */
+    public final <T> Map<String, List<T>> grouped(String sql, Sql.RowReader<T> reader, @Nullable String... parameters)
+            throws SQLException {
+        return Sql.grouped(connection, sql, reader, parameters);
+    }
+
+    /** As {@link Sql#strings}. */
+    public final List<String> strings(String sql, @Nullable String... parameters) throws SQLException {
+        return Sql.strings(connection, sql, parameters);
+    }
+
+    /** The first of the {@link #strings}, if there is one. */
+    public final Optional<String> first(String sql, @Nullable String... parameters) throws SQLException {
+        return strings(sql, parameters).stream().findFirst();
+    }
+
+    /** The value of a query that always has one. */
+    public final String string(String sql, @Nullable String... parameters) throws SQLException {
+        return strings(sql, parameters).get(0);
+    }
+
+    public final long number(String sql, @Nullable String... parameters) throws SQLException {
+        return Sql.number(connection, sql, parameters);
+    }
+
+    public final boolean exists(String sql, @Nullable String... parameters) throws SQLException {
+        return Sql.exists(connection, sql, parameters);
     }
 
     /** The table of exactly this name. */

@@ -2,14 +2,12 @@ package xfer.databases.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
-import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
 /** MySQL and MariaDB. They differ only in the driver that carries the packets. */
@@ -48,10 +46,10 @@ public final class MySql implements Database {
     }
 
     /** A value that the server changed or cut shows only in its list of warnings. MySQL lets only an administrator resize that. */
-    private static void listWarnings(Connection connection) {
+    private static void listWarnings(MySqlSession session) {
         try {
-            if (Sql.number(connection, "SELECT @@max_error_count") == 0) {
-                Sql.execute(connection, "SET max_error_count = 64");
+            if (session.number("SELECT @@max_error_count") == 0) {
+                session.execute("SET max_error_count = 64");
             }
         } catch (SQLException e) {
             throw Failures.lostConnection(e)
@@ -61,14 +59,12 @@ public final class MySql implements Database {
         }
     }
 
-    private static void makeStrict(Connection connection) throws SQLException {
-        String mode = Sql.strings(connection, "SELECT @@sql_mode").get(0);
-        Sql.execute(
-                connection,
-                Stream.concat(
-                                Stream.of(mode.split(",")).filter(part -> part.matches(CHECKS)),
-                                Stream.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"))
-                        .collect(joining(",", "SET unique_checks = 1, sql_mode = '", "'")));
+    private static void makeStrict(MySqlSession session) throws SQLException {
+        String mode = session.string("SELECT @@sql_mode");
+        session.execute(Stream.concat(
+                        Stream.of(mode.split(",")).filter(part -> part.matches(CHECKS)),
+                        Stream.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"))
+                .collect(joining(",", "SET unique_checks = 1, sql_mode = '", "'")));
     }
 
     @Override
@@ -93,24 +89,24 @@ public final class MySql implements Database {
                                 .setCatalog(endpoint.setting(Endpoint.SCHEMA).get());
                     }
                     try {
-                        prepare(wire.connection(), access);
+                        prepare(session, access);
                     } catch (SQLException e) {
                         throw JdbcSession.unlike("MySQL", e);
                     }
                 });
     }
 
-    private static void prepare(Connection connection, Access access) throws SQLException {
+    private static void prepare(MySqlSession session, Access access) throws SQLException {
         if (access != Access.EVAL) {
-            Sql.execute(connection, SETTINGS);
-            listWarnings(connection);
-            connection.setAutoCommit(false);
+            session.execute(SETTINGS);
+            listWarnings(session);
+            session.connection().setAutoCommit(false);
         }
         if (access == Access.LOAD) {
-            makeStrict(connection);
+            makeStrict(session);
         }
         if (access == Access.READ) {
-            Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+            session.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
         }
     }
 }

@@ -9,15 +9,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import xfer.api.database.Definitions;
-import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
+import xfer.databases.ddl.ForeignKeyClause;
 import xfer.databases.ddl.FreeNames;
 import xfer.databases.ddl.Syntax;
-import xfer.values.sql.Sql;
 
 /** Writes the statements that make tables in another server of the same product exactly as they are here. */
 final class MySqlReplica {
@@ -37,13 +36,12 @@ final class MySqlReplica {
         this.wanted = wanted;
         this.site = site;
         this.schema = wanted.tables().get(0).schema();
-        this.names = new FreeNames(site.session().ddl().taken(site.schema()));
+        this.names = FreeNames.at(site);
     }
 
     /** The value that one of MariaDB's sequences is sure not to have handed out. */
-    static BigInteger next(Session session, String sequence) throws SQLException {
-        return new BigInteger(Sql.strings(session.connection(), "SELECT next_not_cached_value FROM " + sequence)
-                .get(0));
+    static BigInteger next(MySqlSession session, String sequence) throws SQLException {
+        return new BigInteger(session.string("SELECT next_not_cached_value FROM " + sequence));
     }
 
     Blueprint draft() throws SQLException {
@@ -54,7 +52,7 @@ final class MySqlReplica {
         sequences.addAll(wanted.wholeSchema() ? source.definitions().looseSequences(schema) : List.of());
         site.session().tables(site.schema()).forEach(sequences::remove);
         for (String name : sequences) {
-            String own = source.quote(schema) + "." + source.quote(name);
+            String own = source.qualified(schema, name);
             tables.add(new Blueprint.NewTable(
                     name,
                     List.of(
@@ -112,24 +110,14 @@ final class MySqlReplica {
     }
 
     private Clause renamed(Table table, Clause constraint) {
-        String own = constraint.value(1);
-        String name = wanted.name(table.name());
-        return constraint.replacing(
-                1,
-                2,
-                source.quote(names.of(
-                        name,
-                        own.startsWith(table.name() + "_")
-                                ? name + own.substring(table.name().length())
-                                : own)));
+        String name = names.following(table.name(), wanted.name(table.name()), constraint.value(1));
+        return constraint.replacing(1, 2, source.quote(name));
     }
 
     private Optional<String> foreignKey(Table table, Clause item) {
         TableDefinition.ForeignKey key = CreateTable.foreignKey(item);
         if (!wanted.parents().contains(key.parent())) {
-            site.omitted()
-                    .accept("foreign key " + key.name() + " of " + table.name()
-                            + ", which refers to rows that are not copied");
+            ForeignKeyClause.omit(site, "foreign key " + key.name(), table.name());
             return Optional.empty();
         }
         int parent = item.find("REFERENCES") + 1;

@@ -25,6 +25,8 @@ record MySqlSampler(MySqlSession session) implements Sampler {
     private static final int BOUND_LENGTH = 100;
 
     private static final int ER_VIEW_NO_EXPLAIN = 1345;
+    private static final String DETERMINISTIC =
+            "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema <> 'sys' GROUP BY routine_name HAVING MIN(is_deterministic = 'YES')";
 
     @Override
     public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
@@ -33,10 +35,8 @@ record MySqlSampler(MySqlSession session) implements Sampler {
             unrepeatable = unrepeatable != null ? unrepeatable : doubt(table).orElse(null);
         }
         try {
-            List<Long> rows = Sql.query(
-                    session.connection(),
-                    "EXPLAIN FORMAT=TRADITIONAL " + selection.select(columns),
-                    row -> row.getLong("rows"));
+            List<Long> rows = session.query(
+                    "EXPLAIN FORMAT=TRADITIONAL " + selection.select(columns), row -> row.getLong("rows"));
             return new Estimate(rows.stream().max(Comparator.naturalOrder()).orElse(0L), unrepeatable, false);
         } catch (SQLException e) {
             if (e.getErrorCode() != ER_VIEW_NO_EXPLAIN) {
@@ -77,14 +77,8 @@ record MySqlSampler(MySqlSession session) implements Sampler {
      * name is declared deterministic.
      */
     private Optional<String> doubt(SqlText sql) throws SQLException {
-        return SteadySql.doubt(sql, true, List.of()).isEmpty()
-                ? Optional.empty()
-                : SteadySql.doubt(
-                        sql,
-                        true,
-                        Sql.strings(
-                                session.connection(),
-                                "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema <> 'sys' GROUP BY routine_name HAVING MIN(is_deterministic = 'YES')"));
+        Optional<String> doubt = SteadySql.doubt(sql, true, List.of());
+        return doubt.isEmpty() ? doubt : SteadySql.doubt(sql, true, session.strings(DETERMINISTIC));
     }
 
     private Optional<String> doubt(ReferencedTable table) throws SQLException {

@@ -46,8 +46,7 @@ final class MySqlSnapshot implements Snapshot {
             throws SQLException {
         MySqlSnapshot snapshot = new MySqlSnapshot(leader);
         try {
-            String now = Sql.strings(leader.connection(), "SELECT CAST(UNIX_TIMESTAMP(NOW(6)) AS CHAR)")
-                    .get(0);
+            String now = leader.string("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) AS CHAR)");
             if (wanted == 1 || !snapshot.beginTogether(opener, sources, wanted, now)) {
                 snapshot.close();
                 begin(leader, sources, now, "DEFAULT");
@@ -83,7 +82,7 @@ final class MySqlSnapshot implements Snapshot {
             for (MySqlSession reader : readers) {
                 begin(reader, sources, now, "1");
             }
-            Sql.execute(locker.connection(), "UNLOCK TABLES"); // fails if the lock was lost on the way
+            locker.execute("UNLOCK TABLES"); // fails if the lock was lost on the way
             return true;
         } catch (SQLException e) {
             notes.add(
@@ -101,7 +100,7 @@ final class MySqlSnapshot implements Snapshot {
             return;
         }
         // Should this process die while it waits, the server gives up by itself.
-        Sql.execute(locker.connection(), "SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 10");
+        locker.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 10");
         try {
             Threads.start("xfer-lock", () -> Sql.update(locker.connection(), sql))
                     .orTimeout(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS)
@@ -120,10 +119,10 @@ final class MySqlSnapshot implements Snapshot {
         if (!locker.isMariaDb()) {
             throw new SQLException("MySQL cannot lock several tables without risking a writer's deadlock");
         }
-        Sql.execute(locker.connection(), "SET lock_wait_timeout = 0, innodb_lock_wait_timeout = 0, wait_timeout = 10");
+        locker.execute("SET lock_wait_timeout = 0, innodb_lock_wait_timeout = 0, wait_timeout = 10");
         for (long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LOCK_WAIT_MILLIS); ; Threads.sleep(2)) {
             try {
-                Sql.execute(locker.connection(), sql);
+                locker.execute(sql);
                 return;
             } catch (SQLException e) {
                 if (e.getErrorCode() != ER_LOCK_WAIT_TIMEOUT) {
@@ -140,11 +139,10 @@ final class MySqlSnapshot implements Snapshot {
     /** Pins NOW(), and touches the sources so that no rename or TRUNCATE gets between two splits. */
     private static void begin(MySqlSession session, List<Selection> sources, String now, String lockWait)
             throws SQLException {
-        Sql.execute(
-                session.connection(), "SET timestamp = " + new BigDecimal(now) + ", lock_wait_timeout = " + lockWait);
-        Sql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        session.execute("SET timestamp = " + new BigDecimal(now) + ", lock_wait_timeout = " + lockWait);
+        session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
         for (Selection source : sources) {
-            Sql.execute(session.connection(), source.select("1") + " LIMIT 0");
+            session.execute(source.select("1") + " LIMIT 0");
         }
     }
 

@@ -92,15 +92,12 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
             return Optional.empty();
         }
         if (!session.isMariaDb()) {
-            Sql.execute(session.connection(), "/*!80003 SET information_schema_stats_expiry = 0 */");
+            session.execute("/*!80003 SET information_schema_stats_expiry = 0 */");
         }
-        return Sql.strings(
-                        session.connection(),
+        return session.first(
                         "SELECT auto_increment - 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
                         table.schema(),
                         table.name())
-                .stream()
-                .findFirst()
                 .map(BigDecimal::new);
     }
 
@@ -108,13 +105,9 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
     @Override
     public String storage(Table table) throws SQLException {
         try {
-            return String.join(
-                    " ",
-                    Sql.strings(
-                            session.connection(),
-                            "SELECT table_id FROM information_schema."
-                                    + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables") + " WHERE name = ?",
-                            table.schema() + "/" + table.name()));
+            String tables = "information_schema." + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables");
+            String name = table.schema() + "/" + table.name();
+            return String.join(" ", session.strings("SELECT table_id FROM " + tables + " WHERE name = ?", name));
         } catch (SQLException e) {
             if (Failures.lostConnection(e)) {
                 throw e;
@@ -128,7 +121,7 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
      * if it shows this very query. If a monitor reads it without pause, the last list is used.
      */
     private Map<String, String> currentWriters() throws SQLException {
-        Sql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
         for (int look = 1; ; look++) {
             String stamp = "look " + System.nanoTime();
             Map<String, String> writers = Sql.pairs(session.connection(), WRITERS.formatted(stamp));

@@ -3,6 +3,7 @@ package xfer.databases.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,7 +17,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.database.Selection;
-import xfer.values.sql.Sql;
 
 /**
  * A table or a view that a selection may read. The server will not say which those are, so every word of the SQL that
@@ -38,12 +38,10 @@ record ReferencedTable(
 
     static Set<ReferencedTable> by(MySqlSession session, List<Selection> sources) throws SQLException {
         Set<ReferencedTable> found = new LinkedHashSet<>();
-        collect(
-                session,
-                sources.stream()
-                        .map(source -> source.from() + " " + String.join(" ", source.filters()))
-                        .collect(joining(" ")),
-                found);
+        String sql = sources.stream()
+                .map(source -> source.from() + " " + String.join(" ", source.filters()))
+                .collect(joining(" "));
+        collect(session, sql, found);
         return found;
     }
 
@@ -59,24 +57,23 @@ record ReferencedTable(
             String names = schema.getValue().stream().map(name -> "?").collect(joining(", "));
             String[] parameters = Stream.concat(Stream.of(schema.getKey()), schema.getValue().stream())
                     .toArray(String[]::new);
-            for (ReferencedTable table : Sql.query(
-                    session.connection(),
-                    TABLES.replace("@names", names),
-                    row -> new ReferencedTable(
-                            session.quote(row.getString(1)) + "." + session.quote(row.getString(2)),
-                            row.getString(3) == null
-                                    || WITH_SNAPSHOTS.contains(row.getString(3).toUpperCase(Locale.ROOT)),
-                            row.getString(3) == null
-                                    ? String.join(
-                                            "",
-                                            Sql.strings(session.connection(), VIEW, row.getString(1), row.getString(2)))
-                                    : null),
-                    parameters)) {
+            for (ReferencedTable table :
+                    session.query(TABLES.replace("@names", names), row -> read(session, row), parameters)) {
                 if (found.add(table) && table.definition() != null) {
                     collect(session, table.definition(), found);
                 }
             }
         }
+    }
+
+    /** A view has no engine. */
+    private static ReferencedTable read(MySqlSession session, ResultSet row) throws SQLException {
+        String sql = session.qualified(row.getString(1), row.getString(2));
+        String engine = row.getString(3);
+        return engine == null
+                ? new ReferencedTable(
+                        sql, true, String.join("", session.strings(VIEW, row.getString(1), row.getString(2))))
+                : new ReferencedTable(sql, WITH_SNAPSHOTS.contains(engine.toUpperCase(Locale.ROOT)), null);
     }
 
     private static String name(String word) {

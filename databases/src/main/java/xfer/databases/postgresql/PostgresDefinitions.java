@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.math.BigInteger;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +27,6 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
-import xfer.values.sql.Sql;
 
 /** What PostgreSQL's catalog says of a source's tables. */
 record PostgresDefinitions(PostgresSession session) implements Definitions {
@@ -81,24 +79,17 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
     @Override
     public List<String> otherObjects(List<Table> tables, boolean wholeSchema) throws SQLException {
         return within(tables, () -> {
-            List<String> objects = new ArrayList<>(
-                    wholeSchema
-                            ? Sql.strings(
-                                    session.connection(),
-                                    OF_SCHEMA,
-                                    tables.get(0).schema())
-                            : List.of());
-            objects.addAll(Sql.strings(
-                    session.connection(),
-                    OF_TABLES,
-                    session.array(tables.stream().map(Table::sql).toList())));
+            String schema = tables.get(0).schema();
+            List<String> objects = new ArrayList<>(wholeSchema ? session.strings(OF_SCHEMA, schema) : List.of());
+            objects.addAll(session.strings(
+                    OF_TABLES, session.array(tables.stream().map(Table::sql).toList())));
             return objects;
         });
     }
 
     @Override
     public List<String> looseSequences(String schema) throws SQLException {
-        return Sql.strings(session.connection(), """
+        return session.strings("""
             SELECT relname FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname = ? AND relkind = 'S'
               AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('i', 'e'))
               AND NOT EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND classid = 'pg_attrdef'::regclass) ORDER BY 1""", schema);
@@ -106,18 +97,13 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
 
     /** The server leaves out the schema of whatever is in the search path, so that its SQL then fits any other schema. */
     private <T> T within(List<Table> tables, Reading<T> reading) throws SQLException {
-        Connection connection = session.connection();
-        String restore = Sql.strings(
-                        connection,
-                        "SELECT string_agg(format('set_config(%L, %L, true)', s, current_setting(s)), ', ')"
-                                + " FROM unnest('{search_path,jit,standard_conforming_strings}'::text[]) s")
-                .get(0);
-        Sql.execute(
-                connection,
-                "SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off; SET LOCAL search_path = "
-                        + session.quote(tables.get(0).schema()));
+        String restore =
+                session.string("SELECT string_agg(format('set_config(%L, %L, true)', s, current_setting(s)), ', ')"
+                        + " FROM unnest('{search_path,jit,standard_conforming_strings}'::text[]) s");
+        session.execute("SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off; SET LOCAL search_path = "
+                + session.quote(tables.get(0).schema()));
         T result = reading.read();
-        Sql.execute(connection, "SELECT " + restore);
+        session.execute("SELECT " + restore);
         return result;
     }
 
@@ -133,20 +119,17 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
             Map<String, PostgresTables.Stored> byName = catalog.all().stream()
                     .filter(stored -> stored.id().equals(stored.root()))
                     .collect(toMap(PostgresTables.Stored::name, stored -> stored));
+            List<String> sequences = catalog.attributes().values().stream()
+                    .flatMap(List::stream)
+                    .flatMap(attribute -> Stream.ofNullable(attribute.sequence()))
+                    .toList();
             Portable portable = new Portable(
                     session,
                     catalog,
-                    PostgresSequence.read(
-                            session,
-                            catalog.attributes().values().stream()
-                                    .flatMap(List::stream)
-                                    .flatMap(attribute -> Stream.ofNullable(attribute.sequence()))
-                                    .toList()),
-                    Sql.grouped(
-                            session.connection(),
-                            "SELECT enumtypid, enumlabel FROM pg_enum ORDER BY enumsortorder",
-                            row -> row.getString(2)),
-                    Sql.grouped(session.connection(), DOMAINS, row -> row.getString(2)));
+                    PostgresSequence.read(session, sequences),
+                    session.grouped(
+                            "SELECT enumtypid, enumlabel FROM pg_enum ORDER BY enumsortorder", row -> row.getString(2)),
+                    session.grouped(DOMAINS, row -> row.getString(2)));
             List<TableDefinition> definitions = new ArrayList<>();
             for (Table table : tables) {
                 definitions.add(portable.definition(

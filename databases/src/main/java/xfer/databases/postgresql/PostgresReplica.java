@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import xfer.api.database.Definitions;
 import xfer.api.database.Site;
 import xfer.api.schema.Blueprint;
+import xfer.databases.ddl.ForeignKeyClause;
 import xfer.databases.ddl.FreeNames;
 import xfer.values.sql.Sql;
 
@@ -54,7 +55,7 @@ final class PostgresReplica {
                 .collect(toMap(PostgresTables.Stored::id, table -> table, (first, same) -> first));
         this.prerequisites =
                 new Prerequisites(source, schema(), List.copyOf(tables.keySet()), wanted.wholeSchema(), site);
-        this.names = new FreeNames(site.session().ddl().taken(site.schema()));
+        this.names = FreeNames.at(site);
         this.sequences = PostgresSequence.read(source, prerequisites.relations());
     }
 
@@ -122,11 +123,14 @@ final class PostgresReplica {
         return source.quote(requireNonNull(named.get(id)));
     }
 
-    /** A name in the target's schema. One that starts with its table's name follows that when it changes. */
+    /** The present name of the table that was asked for, of which this may be a partition. */
+    private String root(PostgresTables.Stored table) {
+        return requireNonNull(tables.get(table.root())).name();
+    }
+
+    /** A name in the target's schema, for a part of the table. */
     private String free(PostgresTables.Stored table, String name) {
-        String before = requireNonNull(tables.get(table.root())).name();
-        String after = wanted.name(before);
-        return names.of(after, name.startsWith(before + "_") ? after + name.substring(before.length()) : name);
+        return names.following(root(table), wanted.name(root(table)), name);
     }
 
     /** Makes a sequence, unless its column does. Returns the statements that move it on, once the tables are full. */
@@ -229,9 +233,8 @@ final class PostgresReplica {
     }
 
     private Optional<String> override(PostgresTables.Stored table, PostgresTables.Attribute column) {
-        return Optional.ofNullable(wanted.types()
-                .getOrDefault(requireNonNull(tables.get(table.root())).name(), Map.of())
-                .get(column.name()));
+        return Optional.ofNullable(
+                wanted.types().getOrDefault(root(table), Map.of()).get(column.name()));
     }
 
     /** The column's default or its expression, if the target has what that needs. */
@@ -345,25 +348,14 @@ final class PostgresReplica {
                 continue;
             }
             PostgresTables.Stored parent = tables.get(target.id());
-            if (!wanted.parents()
-                    .contains(
-                            parent == null
-                                    ? target.key().parent()
-                                    : requireNonNull(tables.get(parent.root())).name())) {
-                site.omitted()
-                        .accept("foreign key " + key.name() + " of " + table.name()
-                                + ", which refers to rows that are not copied");
+            String present = parent == null ? target.key().parent() : root(parent);
+            if (!wanted.parents().contains(present)) {
+                ForeignKeyClause.omit(site, "foreign key " + key.name(), table.name());
                 continue;
             }
+            String renamed = parent == null ? source.quote(wanted.name(present)) : sql(parent.id());
             String definition = key.definition()
-                    .replace(
-                            ") REFERENCES " + target.spelling() + "(",
-                            ") REFERENCES "
-                                    + (parent == null
-                                            ? source.quote(
-                                                    wanted.name(target.key().parent()))
-                                            : sql(parent.id()))
-                                    + "(");
+                    .replace(") REFERENCES " + target.spelling() + "(", ") REFERENCES " + renamed + "(");
             (key.valid() ? draft.foreignKeys() : draft.last()).addAll(adding(table, key.name(), definition, key));
         }
     }

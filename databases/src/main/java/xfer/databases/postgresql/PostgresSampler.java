@@ -20,7 +20,7 @@ record PostgresSampler(Connection connection, boolean rawText) implements Sample
 
     @Override
     public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
-        return new QueryPlan(connection, selection.select(columns)).estimate(connection, SqlText.of(written));
+        return new QueryPlan(connection, selection.select(columns)).estimate(SqlText.of(written));
     }
 
     @Override
@@ -31,12 +31,9 @@ record PostgresSampler(Connection connection, boolean rawText) implements Sample
     @Override
     public Key key(Selected column) {
         String reference = column.reference();
-        boolean text = List.of("text", "varchar").contains(column.column().sqlType());
-        if (rawText
-                && (text
-                        || column.column()
-                                .sqlType()
-                                .equals("bpchar"))) { // bytes that are not UTF-8 cannot be sent as text
+        String type = column.column().sqlType();
+        boolean text = List.of("text", "varchar").contains(type);
+        if (rawText && (text || type.equals("bpchar"))) { // bytes that are not UTF-8 cannot be sent as text
             return new Key(
                     reference,
                     "left(" + reference + ", 200)",

@@ -1,13 +1,13 @@
 package xfer.databases.postgresql;
 
 import java.math.BigInteger;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import xfer.values.sql.Sql;
 
 /**
  * A sequence, and how far it has got.
@@ -45,30 +45,28 @@ record PostgresSequence(
     /** By their ids. */
     static Map<String, PostgresSequence> read(PostgresSession session, List<String> ids) throws SQLException {
         Map<String, PostgresSequence> sequences = new LinkedHashMap<>();
-        Sql.query(
-                        session.connection(),
-                        SEQUENCES,
-                        row -> new PostgresSequence(
-                                row.getString(1),
-                                row.getString(2),
-                                row.getString(3),
-                                row.getString(4),
-                                row.getString(5),
-                                row.getString(6),
-                                row.getLong(7),
-                                row.getLong(8),
-                                row.getString(10) == null
-                                        ? null
-                                        : new Owner(row.getString(9), row.getString(10), row.getBoolean(11)),
-                                row.getBoolean(12) ? state(session, row.getString(4)) : null),
-                        session.array(ids))
-                .forEach(sequence -> sequences.put(sequence.id(), sequence));
+        for (PostgresSequence sequence : session.query(SEQUENCES, row -> read(session, row), session.array(ids))) {
+            sequences.put(sequence.id(), sequence);
+        }
         return sequences;
     }
 
+    private static PostgresSequence read(PostgresSession session, ResultSet row) throws SQLException {
+        return new PostgresSequence(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getString(4),
+                row.getString(5),
+                row.getString(6),
+                row.getLong(7),
+                row.getLong(8),
+                row.getString(10) == null ? null : new Owner(row.getString(9), row.getString(10), row.getBoolean(11)),
+                row.getBoolean(12) ? state(session, row.getString(4)) : null);
+    }
+
     private static State state(PostgresSession session, String sequence) throws SQLException {
-        return Sql.query(
-                        session.connection(),
+        return session.query(
                         "SELECT last_value, is_called FROM " + sequence,
                         row -> new State(row.getLong(1), row.getBoolean(2)))
                 .get(0);

@@ -17,7 +17,13 @@ import xfer.values.sql.Sql;
  * reader gets other rows and no error. So every session locks what it reads, then checks that the catalog as the
  * snapshot shows it is still the current one.
  */
-final class PostgresSnapshot implements Snapshot {
+record PostgresSnapshot(
+        PostgresSession leader,
+        JdbcSession.Opener<PostgresSession> opener,
+        List<Selection> sources,
+        String token,
+        List<Locked> locked)
+        implements Snapshot {
     private static final int ATTEMPTS = 3;
     private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;";
@@ -42,41 +48,22 @@ final class PostgresSnapshot implements Snapshot {
             relkind = 'p' AND ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid) WHERE level = 1 ORDER BY 1)
               <> ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid ORDER BY 1)""";
 
-    private record Locked(String name, boolean filtered, boolean changed) {}
-
-    private final PostgresSession leader;
-    private final JdbcSession.Opener<PostgresSession> opener;
-    private final List<Selection> sources;
-    private final String token;
-    private final List<Locked> locked;
-
-    private PostgresSnapshot(
-            PostgresSession leader,
-            JdbcSession.Opener<PostgresSession> opener,
-            List<Selection> sources,
-            List<Locked> locked)
-            throws SQLException {
-        this.leader = leader;
-        this.opener = opener;
-        this.sources = sources;
-        this.locked = locked;
-        try {
-            this.token = Sql.strings(leader.connection(), "SELECT pg_export_snapshot()")
-                    .get(0);
-        } catch (SQLException e) {
-            throw JdbcSession.unlike("PostgreSQL", e);
-        }
-    }
+    record Locked(String name, boolean filtered, boolean changed) {}
 
     static Snapshot take(PostgresSession leader, JdbcSession.Opener<PostgresSession> opener, List<Selection> sources)
             throws SQLException {
         for (int attempt = 1; ; attempt++) {
             leader.rollback();
-            Sql.execute(leader.connection(), BEGIN + touch(sources));
+            leader.execute(BEGIN + touch(sources));
             List<Locked> locked = locked(leader);
             if (attempt == ATTEMPTS || locked.stream().noneMatch(Locked::changed)) {
                 requireUnchanged(locked);
-                return new PostgresSnapshot(leader, opener, sources, locked);
+                try {
+                    return new PostgresSnapshot(
+                            leader, opener, sources, leader.string("SELECT pg_export_snapshot()"), locked);
+                } catch (SQLException e) {
+                    throw JdbcSession.unlike("PostgreSQL", e);
+                }
             }
         }
     }
@@ -85,10 +72,8 @@ final class PostgresSnapshot implements Snapshot {
         try {
             // An ALTER that waits for the leader's lock would hold up this one for ever, in a deadlock that the server
             // cannot see.
-            Sql.execute(
-                    session.connection(),
-                    BEGIN + " SET TRANSACTION SNAPSHOT " + Sql.literal(token) + "; SET LOCAL lock_timeout = '100ms';"
-                            + touch(sources) + "; SET LOCAL lock_timeout TO DEFAULT");
+            session.execute(BEGIN + " SET TRANSACTION SNAPSHOT " + Sql.literal(token)
+                    + "; SET LOCAL lock_timeout = '100ms';" + touch(sources) + "; SET LOCAL lock_timeout TO DEFAULT");
         } catch (SQLException e) {
             if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
                 throw e;
@@ -106,10 +91,9 @@ final class PostgresSnapshot implements Snapshot {
         return sources.stream().map(source -> " EXPLAIN " + source.select("1")).collect(joining(";"));
     }
 
-    private static List<Locked> locked(PostgresSession session) throws SQLException {
+    private static List<Locked> locked(PostgresSession session) {
         try {
-            return Sql.query(
-                    session.connection(),
+            return session.query(
                     LOCKED.replace("@partitions", session.version() >= 12 ? PARTITIONS : "false"),
                     row -> new Locked(row.getString(1), row.getBoolean(2), row.getBoolean(3)));
         } catch (SQLException e) {
@@ -130,18 +114,8 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     @Override
-    public Session leader() {
-        return leader;
-    }
-
-    @Override
     public Optional<Session> reader() throws SQLException {
         return Optional.of(JdbcSession.prepared(opener.open(), session -> session.join(token, sources)));
-    }
-
-    @Override
-    public String token() {
-        return token;
     }
 
     @Override
@@ -154,7 +128,7 @@ final class PostgresSnapshot implements Snapshot {
     public int readers(int wanted) throws SQLException {
         return locked.size() <= FEW_LOCKS
                 ? wanted
-                : (int) Math.max(1, Math.min(wanted, Sql.number(leader.connection(), LOCK_TABLE) / locked.size()));
+                : (int) Math.max(1, Math.min(wanted, leader.number(LOCK_TABLE) / locked.size()));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package xfer.databases.postgresql;
 
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -8,7 +7,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import xfer.api.database.Table;
 import xfer.api.schema.TableDefinition;
-import xfer.values.sql.Sql;
 
 /** What the catalog says of some tables and their partitions. Each map is by the table's id. */
 record PostgresTables(
@@ -130,9 +128,8 @@ record PostgresTables(
             String comment) {}
 
     static PostgresTables read(PostgresSession session, List<Table> tables) throws SQLException {
-        Connection connection = session.connection();
-        List<Stored> all = Sql.query(
-                connection,
+
+        List<Stored> all = session.query(
                 TABLES,
                 row -> new Stored(
                         row.getString(1),
@@ -150,8 +147,7 @@ record PostgresTables(
         String ids = session.array(all.stream().map(Stored::id).toList());
         return new PostgresTables(
                 all,
-                Sql.grouped(
-                        connection,
+                session.grouped(
                         ATTRIBUTES.replace("@generated", session.version() >= 12 ? "attgenerated" : "''"),
                         row -> new Attribute(
                                 row.getString(2),
@@ -168,8 +164,7 @@ record PostgresTables(
                                 row.getString(13),
                                 strings(row, 14)),
                         ids),
-                Sql.grouped(
-                        connection,
+                session.grouped(
                         CONSTRAINTS,
                         row -> new Constraint(
                                 row.getString(2),
@@ -181,8 +176,7 @@ record PostgresTables(
                                 row.getString(8),
                                 row.getString(4).equals("f") ? target(row) : null),
                         ids),
-                Sql.grouped(
-                        connection,
+                session.grouped(
                         INDEXES,
                         row -> new Index(
                                 row.getString(2),

@@ -78,8 +78,8 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
     /** A partitioned table has no file of its own, and gains partitions over time. So its oldest partition's file is used. */
     @Override
     public String storage(Table table) throws SQLException {
-        return Sql.strings(connection, """
-        WITH RECURSIVE tree AS (SELECT ?::regclass::oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
-        SELECT coalesce(min(pg_relation_filenode(oid)::int8), 0) FROM tree""", table.sql()).get(0);
+        String oldest = " SELECT coalesce(min(pg_relation_filenode(oid)::int8), 0) FROM tree";
+        return Sql.strings(connection, PostgresCatalog.TREE + oldest, table.sql())
+                .get(0);
     }
 }

@@ -105,13 +105,9 @@ final class Prerequisites {
         this.source = source;
         this.schema = schema;
         this.site = site;
-        this.needed = Sql.grouped(
-                source.connection(),
-                NEEDED,
-                row -> row.getString(2),
-                wholeSchema ? schema : "",
-                source.array(tableIds));
-        this.calls = Sql.grouped(source.connection(), CALLS, row -> Needed.at(row, 2));
+        this.needed =
+                source.grouped(NEEDED, row -> row.getString(2), wholeSchema ? schema : "", source.array(tableIds));
+        this.calls = source.grouped(CALLS, row -> Needed.at(row, 2));
         this.present = new HashSet<>(Sql.strings(site.session().connection(), PRESENT));
         present.add("schema " + site.schema());
     }
@@ -149,9 +145,7 @@ final class Prerequisites {
     }
 
     private <T> List<T> read(String query, String catalog, Sql.RowReader<T> reader) throws SQLException {
-        return needed.containsKey(catalog)
-                ? Sql.query(source.connection(), query, reader, source.array(needed.get(catalog)))
-                : List.of();
+        return needed.containsKey(catalog) ? source.query(query, reader, source.array(needed.get(catalog))) : List.of();
     }
 
     void addExtensionsAndCollations() throws SQLException {
@@ -187,8 +181,7 @@ final class Prerequisites {
                             ? type.create()
                             : create.slice(0, create.find("DEFAULT")).sql()
                                     + (type.create().endsWith(" NOT NULL") ? " NOT NULL" : "")));
-            Sql.query(
-                    source.connection(),
+            source.query(
                     DOMAIN_CHECKS,
                     row -> callable(
                                     List.of("pg_constraint " + row.getString(1)),

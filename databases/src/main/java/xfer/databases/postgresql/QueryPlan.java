@@ -69,9 +69,11 @@ final class QueryPlan {
 
     private final Set<String> steps = new TreeSet<>();
     private final Set<String> expressions = new HashSet<>();
+    private final Connection connection;
     private final long rows;
 
     QueryPlan(Connection connection, String query) throws SQLException {
+        this.connection = connection;
         String json = Sql.strings(connection, "EXPLAIN (VERBOSE, FORMAT JSON) " + query)
                 .get(0);
         try {
@@ -97,9 +99,9 @@ final class QueryPlan {
     }
 
     /** The estimate, and whether the rows repeat. A user's function is trusted to be as volatile as it is declared. */
-    Sampler.Estimate estimate(Connection connection, SqlText written) throws SQLException {
+    Sampler.Estimate estimate(SqlText written) throws SQLException {
         List<SqlText> texts = expressions.stream().map(SqlText::of).toList();
-        List<Routine> routines = calledBy(texts, connection);
+        List<Routine> routines = calledBy(texts);
         Stream<String> unsteady = routines.stream()
                 .filter(routine -> !routine.stable()
                         || (routine.builtIn()
@@ -112,12 +114,11 @@ final class QueryPlan {
                         .findFirst()
                         .map(SteadySql::because)
                         .orElse(null),
-                written.spellsNow() || readsClock(texts, routines, new HashSet<>(), connection));
+                written.spellsNow() || readsClock(texts, routines, new HashSet<>()));
     }
 
     /** Whether the query may read the clock. A stable function may, so the source of each is searched too. */
-    private static boolean readsClock(
-            List<SqlText> texts, List<Routine> routines, Set<Routine> seen, Connection connection) throws SQLException {
+    private boolean readsClock(List<SqlText> texts, List<Routine> routines, Set<Routine> seen) throws SQLException {
         if (texts.stream().anyMatch(text -> text.has(CLOCK_WORDS) || text.spellsNow())
                 || routines.stream().anyMatch(routine -> routine.name().matches(CLOCK_FUNCTIONS))) {
             return true;
@@ -126,11 +127,11 @@ final class QueryPlan {
                 .filter(routine -> !routine.builtIn() && seen.add(routine))
                 .map(routine -> SqlText.of(routine.source()))
                 .toList();
-        return !sources.isEmpty() && readsClock(sources, calledBy(sources, connection), seen, connection);
+        return !sources.isEmpty() && readsClock(sources, calledBy(sources), seen);
     }
 
     /** The functions that are not immutable and have the name of one that the query calls. */
-    private static List<Routine> calledBy(List<SqlText> texts, Connection connection) throws SQLException {
+    private List<Routine> calledBy(List<SqlText> texts) throws SQLException {
         String names = texts.stream()
                 .flatMap(text -> text.calls().stream())
                 .map(call -> call.kind() == SqlText.Kind.WORD ? call.text().toLowerCase(Locale.ROOT) : call.name())

@@ -22,9 +22,7 @@ public final class Sqlite implements Database {
 
     @Override
     public SqliteSession connect(Endpoint endpoint, Access access) throws SQLException {
-        if (!endpoint.setting(Endpoint.SCHEMA).orElse("main").equals("main")) {
-            throw SqliteSession.noSchema();
-        }
+        endpoint.setting(Endpoint.SCHEMA).ifPresent(SqliteSession::requireMain);
         // Reading never creates the file: a mistyped path would look like an empty database.
         int mode = SQLiteOpenMode.OPEN_URI.flag
                 | (access == Access.READ

@@ -18,7 +18,6 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Definitions;
 import xfer.api.database.Selected;
-import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.schema.Blueprint;
@@ -29,7 +28,6 @@ import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.ForeignKeyClause;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
-import xfer.values.sql.Sql;
 import xfer.values.text.Names;
 
 /** What SQLite's catalog says of a source's tables. Much of it is only in the text of their statements. */
@@ -51,14 +49,9 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
             @Nullable String value) {}
 
     /** A table's statement, and the columns and constraints in it. */
-    static Clause statement(Session session, Table table) throws SQLException {
-        return Clause.of(
-                Syntax.SQLITE,
-                Sql.strings(
-                                session.connection(),
-                                "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?",
-                                table.name())
-                        .get(0));
+    static Clause statement(SqliteSession session, Table table) throws SQLException {
+        String sql = session.string("SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?", table.name());
+        return Clause.of(Syntax.SQLITE, sql);
     }
 
     /** An item's foreign keys, the last first. Their parents are spelled as the catalog has them. */
@@ -91,19 +84,20 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
         return Names.find(name, names, Function.identity()).orElse(name);
     }
 
+    private static List<String> spelled(List<String> columns, Table table) {
+        return columns.stream().map(name -> spelled(name, table.columns())).toList();
+    }
+
     /** The last value that AUTOINCREMENT handed out. */
-    static Optional<String> counter(Session session, Table table) throws SQLException {
-        return !Sql.exists(session.connection(), "SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+    static Optional<String> counter(SqliteSession session, Table table) throws SQLException {
+        return !session.exists("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
                 ? Optional.empty()
-                : Sql.strings(session.connection(), "SELECT seq FROM sqlite_sequence WHERE name = ?", table.name())
-                        .stream()
-                        .findFirst();
+                : session.first("SELECT seq FROM sqlite_sequence WHERE name = ?", table.name());
     }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
-        Set<String> plain = Set.copyOf(
-                Sql.strings(session.connection(), "SELECT name FROM pragma_table_list WHERE type = 'table'"));
+        Set<String> plain = Set.copyOf(session.strings("SELECT name FROM pragma_table_list WHERE type = 'table'"));
         return session.tables(schema).stream().filter(plain::contains).toList();
     }
 
@@ -112,12 +106,10 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
         List<String> objects = new ArrayList<>(
                 !wholeSchema
                         ? List.of()
-                        : Sql.strings(
-                                session.connection(),
+                        : session.strings(
                                 "SELECT iif(type = 'view', 'view ', 'virtual table ') || name FROM pragma_table_list WHERE type IN ('view', 'virtual') ORDER BY 1"));
         for (Table table : tables) {
-            objects.addAll(Sql.strings(
-                    session.connection(),
+            objects.addAll(session.strings(
                     "SELECT 'trigger ' || name || ' of ' || ?1 FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE",
                     table.name()));
         }
@@ -144,8 +136,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
             List<Clause> items =
                     all.contains(table.name()) ? create.inside(create.find("(")).items() : List.of();
             List<Selected> selected = session.describe("SELECT * FROM " + table.sql());
-            List<Declared> columns = Sql.query(
-                    session.connection(),
+            List<Declared> columns = session.query(
                     "SELECT name, type, \"notnull\", dflt_value FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid",
                     row -> new Declared(row.getString(1), row.getString(2), row.getBoolean(3), row.getString(4)),
                     table.name());
@@ -179,15 +170,9 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
         }
         Table parent = session.table(null, key.parent());
         return key.between(
-                key.columns().stream()
-                        .map(name -> spelled(name, table.columns()))
-                        .toList(),
+                spelled(key.columns(), table),
                 key.parent(),
-                key.parentColumns().isEmpty()
-                        ? parent.primaryKey()
-                        : key.parentColumns().stream()
-                                .map(name -> spelled(name, parent.columns()))
-                                .toList());
+                key.parentColumns().isEmpty() ? parent.primaryKey() : spelled(key.parentColumns(), parent));
     }
 
     private void column(Table table, Declared column, Type cells, Clause item, Outline outline) throws SQLException {
@@ -217,8 +202,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
                 }));
         if (table.primaryKey().equals(List.of(name))
                 && column.type().equalsIgnoreCase("integer")
-                && !Sql.exists(
-                        session.connection(), "SELECT 1 FROM pragma_index_list(?) WHERE origin = 'pk'", table.name())) {
+                && !session.exists("SELECT 1 FROM pragma_index_list(?) WHERE origin = 'pk'", table.name())) {
             outline.identity(
                     name,
                     outline.highest(session, name)
@@ -277,25 +261,16 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
 
     private void indexes(Table table, Outline outline) throws SQLException {
         record Listed(String name, boolean unique, @Nullable String sql) {}
-        for (Listed index : Sql.query(
-                session.connection(),
+        for (Listed index : session.query(
                 "SELECT i.name, \"unique\", sql FROM pragma_index_list(?) i LEFT JOIN sqlite_master m ON m.name = i.name AND type = 'index'"
                         + " WHERE origin <> ? ORDER BY seq DESC",
                 row -> new Listed(row.getString(1), row.getBoolean(2), row.getString(3)),
                 table.name(),
                 table.primaryKey().isEmpty() ? "" : "pk")) {
             if (index.sql() == null) {
-                outline.index(
-                        "",
-                        true,
-                        Sql.strings(
-                                        session.connection(),
-                                        "SELECT name FROM pragma_index_info(?) ORDER BY seqno",
-                                        index.name())
-                                .stream()
-                                .map(session::quote)
-                                .toList(),
-                        null);
+                List<String> columns =
+                        session.strings("SELECT name FROM pragma_index_info(?) ORDER BY seqno", index.name());
+                outline.index("", true, columns.stream().map(session::quote).toList(), null);
                 continue;
             }
             Clause create = Clause.of(Syntax.SQLITE, index.sql());

@@ -9,14 +9,17 @@ import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.schema.Blueprint;
 import xfer.databases.ddl.Clause;
+import xfer.databases.ddl.ForeignKeyClause;
 import xfer.databases.ddl.FreeNames;
 import xfer.databases.ddl.Syntax;
-import xfer.values.sql.Sql;
 
 /** Writes the statements that make tables in another SQLite file exactly as they are here: their own, with the names changed that have to be. */
 record SqliteReplica(SqliteSession source, Definitions.Replica wanted, Site site, List<String> present) {
+    private static final String INDEXES =
+            "SELECT sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? COLLATE NOCASE ORDER BY rowid";
+
     Blueprint draft() throws SQLException {
-        FreeNames names = new FreeNames(site.session().ddl().taken(site.schema()));
+        FreeNames names = FreeNames.at(site);
         wanted.names().values().forEach(names::take);
         List<Blueprint.NewTable> tables = new ArrayList<>();
         for (Table table : wanted.tables()) {
@@ -24,18 +27,13 @@ record SqliteReplica(SqliteSession source, Definitions.Replica wanted, Site site
             List<String> create = new ArrayList<>(List.of(create(table)));
             SqliteDefinitions.counter(source, table)
                     .ifPresent(last -> create.add(SqliteDrafter.counting(name, new BigInteger(last))));
-            List<String> indexes = Sql.strings(
-                            source.connection(),
-                            "SELECT sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? COLLATE NOCASE ORDER BY rowid",
-                            table.name())
-                    .stream()
-                    .map(sql -> {
-                        Clause index = Clause.of(Syntax.SQLITE, sql);
-                        int on = index.find("ON");
-                        return renamed(renamed(index, on + 1, name), on - 1, names.of(name, index.value(on - 1)))
-                                .sql();
-                    })
-                    .toList();
+            List<String> indexes = new ArrayList<>();
+            for (String sql : source.strings(INDEXES, table.name())) {
+                Clause index = Clause.of(Syntax.SQLITE, sql);
+                int on = index.find("ON");
+                indexes.add(renamed(renamed(index, on + 1, name), on - 1, names.of(name, index.value(on - 1)))
+                        .sql());
+            }
             tables.add(new Blueprint.NewTable(name, create, indexes, List.of(), List.of()));
         }
         return Blueprint.of(tables);
@@ -58,10 +56,8 @@ record SqliteReplica(SqliteSession source, Definitions.Replica wanted, Site site
                 if (wanted.parents().contains(parent)) {
                     kept = renamed(kept, spelled.parent(), wanted.name(parent));
                 } else if (present.contains(parent)) {
-                    site.omitted()
-                            .accept("the foreign key on "
-                                    + String.join(", ", spelled.key().columns()) + " of " + table.name()
-                                    + ", which refers to rows that are not copied");
+                    String columns = String.join(", ", spelled.key().columns());
+                    ForeignKeyClause.omit(site, "the foreign key on " + columns, table.name());
                     kept = kept.replacing(spelled.from(), spelled.end(), "");
                 }
             }

@@ -1,7 +1,5 @@
 package xfer.databases.sqlite;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,20 +27,20 @@ import xfer.api.database.Loader;
 import xfer.api.database.Sampler;
 import xfer.api.database.Selected;
 import xfer.api.database.Selection;
-import xfer.api.database.Session;
 import xfer.api.database.Snapshot;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
 import xfer.databases.jdbc.SteadySql;
-import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 import xfer.values.sql.TableName;
 import xfer.values.text.Failures;
 
 /** A connection to a SQLite file. */
 public final class SqliteSession extends JdbcSession {
+    private static final String VIEW = "SELECT sql FROM sqlite_master WHERE type = 'view' AND name = ? COLLATE NOCASE";
+
     private final Opener<SqliteSession> opener;
     /** The driver's handle, kept here so that an abort need not wait for the connection's lock, which a running statement holds. */
     private final DB database;
@@ -57,22 +55,25 @@ public final class SqliteSession extends JdbcSession {
         this.database = ((SQLiteConnection) connection).getDatabase();
     }
 
+    static void requireMain(@Nullable String schema) {
+        if (schema != null && !schema.equals("main")) {
+            throw noSchema();
+        }
+    }
+
     static XferException noSchema() {
         return XferException.failed("A SQLite file has one schema, main. Name no other.");
     }
 
     @Override
     public List<String> databases() throws SQLException {
-        return Sql.strings(connection, "SELECT name FROM pragma_database_list");
+        return strings("SELECT name FROM pragma_database_list");
     }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
-        if (schema != null && !schema.equals("main")) {
-            throw noSchema();
-        }
-        return Sql.strings(
-                connection,
+        requireMain(schema);
+        return strings(
                 "SELECT name FROM pragma_table_list WHERE schema = coalesce(?, 'main') AND type <> 'shadow'"
                         + " AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY 1",
                 schema);
@@ -80,33 +81,24 @@ public final class SqliteSession extends JdbcSession {
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
-        List<String> kind = Sql.strings(
-                connection,
+        List<String> kind = strings(
                 "SELECT iif(wr, 'keyed', type) FROM pragma_table_list WHERE schema = coalesce(?, 'main') AND name = ?",
                 schema,
                 name);
         if (kind.isEmpty()) {
             return Optional.empty();
         }
-        List<String> columns =
-                Sql.strings(connection, "SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid", name);
+        List<String> columns = strings("SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid", name);
         boolean rowid = kind.get(0).equals("table") && columns.stream().noneMatch("_rowid_"::equalsIgnoreCase);
         // A table with a rowid allows NULL in its primary key, so such a key counts only where that cannot happen.
-        List<String> key =
-                Sql.strings(connection, "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", name);
-        boolean nullable = Sql.exists(
-                connection,
+        List<String> key = strings("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", name);
+        boolean nullable = exists(
                 "SELECT 1 FROM pragma_table_info(?) WHERE pk > 0 AND NOT \"notnull\""
                         + " AND EXISTS (SELECT 1 FROM pragma_index_list(?) WHERE origin = 'pk')",
                 name,
                 name);
         if (nullable
-                && Sql.exists(
-                        connection,
-                        "SELECT 1 FROM " + quote(name) + " WHERE "
-                                + key.stream()
-                                        .map(column -> quote(column) + " IS NULL")
-                                        .collect(joining(" OR ")) + " LIMIT 1")) {
+                && exists("SELECT 1 FROM " + quote(name) + " WHERE " + each(key, "@ IS NULL", " OR ") + " LIMIT 1")) {
             key = List.of();
         }
         return Optional.of(new Table(
@@ -136,9 +128,7 @@ public final class SqliteSession extends JdbcSession {
             public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
                 Optional<String> doubt = doubt(SqlText.of(written), new HashSet<>());
                 return new Estimate(
-                        doubt.isPresent() ? 0 : Sql.number(connection, selection.select("count(*)")),
-                        doubt.orElse(null),
-                        false);
+                        doubt.isPresent() ? 0 : number(selection.select("count(*)")), doubt.orElse(null), false);
             }
 
             @Override
@@ -159,54 +149,37 @@ public final class SqliteSession extends JdbcSession {
 
     @Override
     public Watermarks watermarks() {
-        return new SqliteWatermarks(connection);
+        return new SqliteWatermarks(this);
     }
 
     @Override
     public Snapshot snapshot(List<Selection> sources, int readers) throws SQLException {
         beginReading();
         // With a rollback journal the leader's lock keeps writers out. With a write-ahead log it does not.
-        boolean frozen = !Sql.strings(connection, "PRAGMA journal_mode").get(0).matches("wal|memory");
-        return new Snapshot() {
-            @Override
-            public Session leader() {
-                return SqliteSession.this;
-            }
-
-            @Override
-            public Optional<Session> reader() throws SQLException {
-                return frozen ? Optional.of(prepared(opener.open(), SqliteSession::beginReading)) : Optional.empty();
-            }
-
-            @Override
-            public String consistency() {
-                return ONE_MOMENT;
-            }
-        };
+        boolean frozen = !string("PRAGMA journal_mode").matches("wal|memory");
+        return frozen
+                ? Snapshot.of(this, () -> prepared(opener.open(), SqliteSession::beginReading), Snapshot.ONE_MOMENT)
+                : Snapshot.alone(this, Snapshot.ONE_MOMENT, List.of());
     }
 
     /** Why the SQL, or any view that it may name, might give other rows on a second run. */
     private Optional<String> doubt(SqlText sql, Set<String> seen) throws SQLException {
         Optional<String> doubt = SteadySql.doubt(sql, false, List.of());
         for (TableName name : sql.names()) {
-            for (String view : doubt.isEmpty() && seen.add(name.name())
-                    ? Sql.strings(
-                            connection,
-                            "SELECT sql FROM sqlite_master WHERE type = 'view' AND name = ? COLLATE NOCASE",
-                            name.name())
-                    : List.<String>of()) {
-                doubt = doubt(
-                        new SqlText(SqlText.of(view).tokens().stream()
-                                .dropWhile(token -> !token.is("AS"))
-                                .toList()),
-                        seen);
+            if (doubt.isEmpty() && seen.add(name.name())) {
+                for (String view : strings(VIEW, name.name())) {
+                    List<SqlText.Token> query = SqlText.of(view).tokens().stream()
+                            .dropWhile(token -> !token.is("AS"))
+                            .toList();
+                    doubt = doubt(new SqlText(query), seen);
+                }
             }
         }
         return doubt;
     }
 
     private void beginReading() throws SQLException {
-        Sql.number(connection, "SELECT count(*) FROM sqlite_master");
+        number("SELECT count(*) FROM sqlite_master");
     }
 
     @Override
@@ -227,8 +200,7 @@ public final class SqliteSession extends JdbcSession {
     /** The file's number on its device, which every path to it shares. */
     @Override
     public String instance() throws SQLException {
-        String file = Sql.strings(connection, "SELECT file FROM pragma_database_list WHERE name = 'main'")
-                .get(0);
+        String file = string("SELECT file FROM pragma_database_list WHERE name = 'main'");
         try {
             return file.isEmpty()
                     ? UUID.randomUUID().toString()

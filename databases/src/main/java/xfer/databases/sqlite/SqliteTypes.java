@@ -15,8 +15,6 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Selected;
-import xfer.api.database.Session;
-import xfer.values.sql.Sql;
 
 /** SQLite's declared types as xfer's. They are only a hint: any column can hold any value. */
 final class SqliteTypes {
@@ -37,7 +35,7 @@ final class SqliteTypes {
 
     private SqliteTypes() {}
 
-    static List<Selected> describe(Session session, String query) throws SQLException {
+    static List<Selected> describe(SqliteSession session, String query) throws SQLException {
         List<Selected> columns = new ArrayList<>();
         try (PreparedStatement statement = session.connection().prepareStatement(query)) {
             ((CoreStatement) statement).pointer.<SQLException>safeRunConsume((database, pointer) -> {
@@ -80,11 +78,9 @@ final class SqliteTypes {
     }
 
     /** A column with no declared type takes the type that all its values have. */
-    private static Type found(Session session, String query, String reference) throws SQLException {
-        List<String> classes = Sql.strings(
-                session.connection(),
-                "SELECT DISTINCT typeof(" + reference + ") FROM (" + query + ") WHERE " + reference
-                        + " IS NOT NULL LIMIT 2");
+    private static Type found(SqliteSession session, String query, String reference) throws SQLException {
+        List<String> classes = session.strings("SELECT DISTINCT typeof(" + reference + ") FROM (" + query + ") WHERE "
+                + reference + " IS NOT NULL LIMIT 2");
         return classes.size() == 1 ? declared(classes.get(0)) : Type.STRING;
     }
 }

@@ -1,7 +1,6 @@
 package xfer.databases.sqlite;
 
 import java.math.BigDecimal;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -17,7 +16,7 @@ import xfer.values.sql.Sql;
  * Watermarks for SQLite. Times are stored in many spellings, so they are normalized before they are compared. No open
  * transaction is waited for: the gaps and the overlap catch the rows of its single writer.
  */
-record SqliteWatermarks(Connection connection) implements Watermarks {
+record SqliteWatermarks(SqliteSession session) implements Watermarks {
     private static String normal(String time) {
         return "strftime('%Y-%m-%d %H:%M:%f', " + time + ", 'auto')";
     }
@@ -44,11 +43,8 @@ record SqliteWatermarks(Connection connection) implements Watermarks {
     /** Only AUTOINCREMENT keeps a counter. Without it the highest number is handed out again once its row is gone. */
     @Override
     public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
-        return !table.primaryKey().equals(List.of(column))
-                        || !Sql.exists(connection, "SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
-                ? Optional.empty()
-                : Sql.strings(connection, "SELECT seq FROM sqlite_sequence WHERE name = ?", table.name()).stream()
-                        .findFirst()
-                        .map(BigDecimal::new);
+        return table.primaryKey().equals(List.of(column))
+                ? SqliteDefinitions.counter(session, table).map(BigDecimal::new)
+                : Optional.empty();
     }
 }
