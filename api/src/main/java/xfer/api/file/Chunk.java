@@ -16,6 +16,7 @@ public final class Chunk extends Origin {
     private final SourceFile file;
     private final Texts texts;
     private int[] lines = new int[16];
+    private String unit;
     private int lineCount;
     private int skipped;
     private long firstLine;
@@ -24,6 +25,12 @@ public final class Chunk extends Origin {
         super(batch, capacity);
         this.file = file;
         this.texts = texts;
+        this.unit = file.typed() && file.layout().dialect() == null ? "row" : "line";
+    }
+
+    /** For records that are not the file's lines, though they are counted as such. */
+    public void countRecords() {
+        unit = "record";
     }
 
     /** Starts a record at a line, counted from 0 within the chunk. */
@@ -69,8 +76,6 @@ public final class Chunk extends Origin {
 
     @Override
     public String place(int record) {
-        return file.path()
-                + (file.typed() && file.layout().dialect() == null ? ", row " : ", line ")
-                + (firstLine + lines[record]);
+        return file.path() + ", " + unit + " " + (firstLine + lines[record]);
     }
 }

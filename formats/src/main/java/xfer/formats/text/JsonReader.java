@@ -1,12 +1,14 @@
 package xfer.formats.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import xfer.api.file.ChunkReader;
 import xfer.api.file.Leniency;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
+import xfer.values.JsonCells;
 import xfer.values.Misfits;
 import xfer.values.Parser;
 import xfer.values.Utf8;
@@ -39,6 +42,11 @@ import xfer.values.text.Names;
 
 /** Cuts JSON Lines at line ends, and parses each line into the load's columns. A key that is missing is NULL. */
 final class JsonReader implements ChunkReader {
+    private static final int MAX_DEPTH = 1000;
+
+    /** The parser takes memory for each level, even of a value that is not selected. */
+    private static final int MAX_SKIPPED_DEPTH = 500_000;
+
     static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // as Python writes them
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
@@ -46,6 +54,8 @@ final class JsonReader implements ChunkReader {
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNumberLength(200_000)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(MAX_SKIPPED_DEPTH)
                     .build())
             .build();
 
@@ -65,6 +75,10 @@ final class JsonReader implements ChunkReader {
     private final int maxLine;
     private final Map<String, Integer> targets = new ConcurrentHashMap<>();
     private final boolean keepMisfits;
+
+    /** For each column, whether its field is recorded as JSON, so that a string keeps its quotes. */
+    private final boolean[] documents;
+
     private byte[] carried = new byte[0];
 
     JsonReader(InputStream in, SourceFile file, List<Column> columns, ReadOptions options) {
@@ -73,20 +87,27 @@ final class JsonReader implements ChunkReader {
         this.columns = columns;
         this.keepMisfits = options.allows(Leniency.KEEP_MISFITS);
         this.maxLine = options.maxRecordBytes(file);
+        this.documents = new boolean[columns.size()];
+        for (int column = 0; column < documents.length; column++) {
+            documents[column] = Type.JSON.equals(recorded(column));
+        }
         this.parsers = parsers(options.conventions(file.layout()));
         this.numberParsers = parsers(options.conventions(file.layout()).plain());
     }
 
+    private @Nullable Type recorded(int column) {
+        int field = file.mapping().indexOf(column);
+        return file.typed() && field >= 0 && field < file.fieldCount()
+                ? file.fields().get(field).type()
+                : null;
+    }
+
     private ThreadLocal<Parser[]> parsers(Conventions conventions) {
         return ThreadLocal.withInitial(() -> IntStream.range(0, columns.size())
-                .mapToObj(column -> {
-                    int field = file.mapping().indexOf(column);
-                    boolean recorded = file.typed() && field >= 0 && field < file.fieldCount();
-                    return Parser.of(
-                            recorded ? file.fields().get(field).type() : Type.STRING,
-                            columns.get(column).type(),
-                            conventions);
-                })
+                .mapToObj(column -> Parser.of(
+                        requireNonNullElse(recorded(column), Type.STRING),
+                        columns.get(column).type(),
+                        conventions))
                 .toArray(Parser[]::new));
     }
 
@@ -98,7 +119,7 @@ final class JsonReader implements ChunkReader {
         for (boolean ended = false; cut == 0 && !ended; ) {
             int before = block.length;
             if (before > maxLine) {
-                throw Failures.tooLarge("a line", maxLine);
+                throw Failures.tooLarge(in instanceof JsonArrays ? "a record" : "a line", maxLine);
             }
             block.length += in.readNBytes(block.reserve(CHUNK), before, CHUNK);
             ended = block.length < before + CHUNK;
@@ -121,6 +142,10 @@ final class JsonReader implements ChunkReader {
         RecordParser.Spans spans = new RecordParser.Spans(block, new byte[] {'\n'});
         Chunk chunk =
                 new Chunk(file, new Batch(columns.size(), capacity, new Bytes(block.length / 2)), capacity, spans);
+        if (in instanceof JsonArrays) {
+            chunk.countRecords();
+        }
+        String subject = in instanceof JsonArrays ? "the record " : "the line ";
         int line = 0;
         for (int from = 0, to = 0; from < block.length; from = ++to, line++) {
             while (to < block.length && block.array[to] != '\n') {
@@ -136,11 +161,13 @@ final class JsonReader implements ChunkReader {
                     Utf8.length(block.array, first, to);
                     record(block.array, first, to, chunk.batch());
                     chunk.accept();
+                } catch (StreamConstraintsException e) {
+                    chunk.reject(subject + "is nested far too deeply, or has a number of more than 200,000 digits.");
                 } catch (JsonProcessingException e) {
-                    chunk.reject("the line is not one JSON object: "
+                    chunk.reject(subject + "is not one JSON object: "
                             + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker|\\n).*", "") + ".");
                 } catch (BadValue e) {
-                    chunk.reject(e.reason().startsWith("is ") ? "the line " + e.reason() + "." : e.reason());
+                    chunk.reject(e.reason().startsWith("is ") ? subject + e.reason() + "." : e.reason());
                 }
             }
         }
@@ -166,32 +193,60 @@ final class JsonReader implements ChunkReader {
                                     ? " occurs twice."
                                     : " is not in the file's first records. List the columns with --columns."));
                 }
-                int start = token.isStructStart()
-                        ? from + (int) json.currentTokenLocation().getByteOffset()
-                        : -1;
-                json.skipChildren();
-                if (column >= 0) {
-                    seen[column] = true;
-                    if (token != JsonToken.VALUE_NULL) {
-                        cell(
-                                start < 0
-                                        ? bytes(json.getText())
-                                        : Arrays.copyOfRange(
-                                                line,
-                                                start,
-                                                from
-                                                        + (int) json.currentLocation()
-                                                                .getByteOffset()),
-                                (token.isNumeric() ? numberParsers : parsers).get()[column],
-                                column,
-                                batch);
-                    }
+                if (column < 0) {
+                    json.skipChildren();
+                    continue;
+                }
+                seen[column] = true;
+                byte[] text = text(json, line, from, column);
+                if (text != null) {
+                    cell(text, (token.isNumeric() ? numberParsers : parsers).get()[column], column, batch);
                 }
             }
             if (json.nextToken() != null) {
                 throw new BadValue("is more than one JSON object");
             }
         }
+    }
+
+    /** The value that the parser is at, or null for NULL. A string gives its content, unless it is itself the column's JSON. */
+    private byte @Nullable [] text(JsonParser json, byte[] line, int from, int column) throws IOException {
+        JsonToken token = json.currentToken();
+        if (token == JsonToken.VALUE_NULL) {
+            // xfer writes a space before JSON's own null, to tell it from NULL.
+            return documents[column]
+                            && line[from + (int) json.currentTokenLocation().getByteOffset() - 1] == ' '
+                    ? bytes(json.getText())
+                    : null;
+        }
+        boolean string = token == JsonToken.VALUE_STRING;
+        if (token.isScalarValue() && !(string && documents[column])) {
+            byte[] content = bytes(json.getText());
+            if (!string || !keepsQuotes(column, content)) {
+                return content;
+            }
+        }
+        json.finishToken();
+        int start = from + (int) json.currentTokenLocation().getByteOffset();
+        for (int depth = token.isStructStart() ? 1 : 0; depth > 0; ) {
+            JsonToken next = json.nextToken();
+            depth += next.isStructStart() ? 1 : next.isStructEnd() ? -1 : 0;
+            if (depth > MAX_DEPTH) {
+                throw new BadValue("column " + columns.get(column).name() + " is nested more than " + MAX_DEPTH
+                        + " levels deep. Flatten it, or leave it out with --columns.");
+            }
+        }
+        return Arrays.copyOfRange(
+                line, start, from + (int) json.currentLocation().getByteOffset());
+    }
+
+    /** Where nothing is recorded, a string that holds an object or an array is taken for that document, as many programs write one so. */
+    private boolean keepsQuotes(int column, byte[] content) {
+        return !file.typed()
+                && columns.get(column).type().equals(Type.JSON)
+                && !(content.length > 0
+                        && (content[0] == '{' || content[0] == '[')
+                        && JsonCells.isJson(content, 0, content.length));
     }
 
     private static byte[] bytes(String text) {

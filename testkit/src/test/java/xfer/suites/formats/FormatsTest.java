@@ -20,7 +20,6 @@ import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
-import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -150,13 +149,7 @@ class FormatsTest extends CommandTest {
     @Test
     void filesThatCannotBeRowsAreNamed() throws Exception {
         numbers(20_000);
-        Schema nested = new Schema.Parser()
-                .parse(
-                        "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"id\",\"type\":{\"type\":\"array\",\"items\":\"int\"}}]}");
-        try (DataFileWriter<GenericData.Record> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
-            writer.create(nested, dir.resolve("nested.avro").toFile());
-        }
-        exporting("t", "nested.avro").failed(1, "Column id", "a list");
+
         exporting("t", SAMPLES + "/sample.seq").failed(1, "are not rows of id long, v int");
         for (String flags : List.of(
                 "--as-avrodatafile",
@@ -272,7 +265,7 @@ class FormatsTest extends CommandTest {
                         .succeeded()
                         .err())
                 .contains("1 inserted", "4 rejected");
-        exporting("t", write("array.json", "[{\"id\": 1}]").toString()).failed(1, "not JSON Lines");
+        exporting("t", write("array.json", "[1, 2]").toString()).failed(1, "neither JSON Lines");
         exporting("t", write("other.jsonl", "{\"id\": 10, \"x\": 1}").toString())
                 .failed(1, "\"x\"", "--columns");
         exporting("t", "other.jsonl", "--columns", "id").succeeded();
