@@ -40,7 +40,9 @@ public final class XferException extends RuntimeException {
         /** With a table's references to itself checked at the end, since the records may be out of order. */
         DEFERRING_REFERENCES,
         /** With them checked record by record again, which alone tells the records to set aside. */
-        CHECKING_REFERENCES
+        CHECKING_REFERENCES,
+        /** After asking the database which of its arrays are no lists. */
+        CHECKING_LISTS
     }
 
     private final Category category;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
+import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Type;
@@ -106,15 +107,20 @@ public final class BatchCast {
                     try {
                         cast.apply(in, row, out, row);
                     } catch (BadValue e) {
-                        refusals.add(
-                                row,
-                                step.field(),
-                                BadValue.show(requireNonNull(new CellText(step.from(), zone).text(in, row))),
-                                e);
+                        refusals.add(row, step.field(), shown(step.from(), in, row), e);
                     }
                 }
             }
         }
         return written;
+    }
+
+    private String shown(Type type, Vector cells, int row) {
+        Vector text = cells;
+        if (type.packed()) {
+            text = new Vector(row + 1, new Bytes(64));
+            Cast.of(type, Type.STRING, Conventions.standard(zone)).apply(cells, row, text, row);
+        }
+        return BadValue.show(requireNonNull(new CellText(type, zone).text(text, row)));
     }
 }

@@ -1,6 +1,7 @@
 package xfer.values;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,10 @@ public interface Cast {
     void apply(Vector in, int inRow, Vector out, int outRow);
 
     static Cast of(Type from, Type to, Conventions conventions) {
+        Type element = from.element();
+        if (element != null && !from.equals(to) && (from.packed() || to.element() != null)) {
+            return new ListCast(element, requireNonNullElse(to.element(), element), conventions);
+        }
         Cast viaText = viaText(from, to, conventions);
         Cast direct = direct(from, to, conventions);
         return direct == null
@@ -35,7 +40,7 @@ public interface Cast {
                                 && from.inline()
                                 && to.scale() == from.scale()
                                 && to.precision() >= from.precision());
-            case STRING -> false; // its bytes and its length are checked
+            case STRING -> to.element() != null && to.equals(from); // other text has its bytes and its length checked
             default -> to.kind() == from.kind() && to.scale() >= from.scale();
         };
     }

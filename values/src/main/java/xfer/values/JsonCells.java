@@ -152,6 +152,12 @@ public final class JsonCells {
         }
     }
 
+    /** Whether {@link #line} would leave the text as it is. */
+    static boolean isLine(byte[] in, int from, int to) {
+        return from == to
+                || !(isSpace(in[from]) || isSpace(in[to - 1]) || has('\n', in, from, to) || has('\r', in, from, to));
+    }
+
     static int skipSpace(byte[] in, int from, int to) {
         int at = from;
         while (at < to && isSpace(in[at])) {
@@ -185,7 +191,7 @@ public final class JsonCells {
                     throw new BadValue("is not JSON");
                 }
                 content.parse(in, from, to, out, row);
-            } else if (hasEscapes(in, from, to)) {
+            } else if (has('\\', in, from, to)) {
                 byte[] text = unescaped(in, from, to);
                 content.parse(text, 0, text.length, out, row);
             } else {
@@ -213,9 +219,9 @@ public final class JsonCells {
         }
     }
 
-    private static boolean hasEscapes(byte[] in, int from, int to) {
+    private static boolean has(char wanted, byte[] in, int from, int to) {
         for (int at = from; at < to; at++) {
-            if (in[at] == '\\') {
+            if (in[at] == wanted) {
                 return true;
             }
         }

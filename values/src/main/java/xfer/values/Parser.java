@@ -14,6 +14,10 @@ public interface Parser {
     void parse(byte[] in, int from, int to, Vector out, int row);
 
     static Parser of(Type type, Conventions conventions) {
+        Type element = type.element();
+        if (element != null) {
+            return new ListCast(element, element, conventions);
+        }
         return switch (type.kind()) {
             case BOOLEAN, FLAG, INT, LONG, FLOAT, DOUBLE, DECIMAL -> new NumberParser(type, conventions).select();
             case DATE, TIME, TIMESTAMP, INSTANT -> new TimeParser(type, conventions);

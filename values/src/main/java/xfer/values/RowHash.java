@@ -4,6 +4,7 @@ import java.util.List;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.data.Vector;
 
 /** Hashes of cells and rows. Marks store them, so the functions must never change. */
@@ -12,10 +13,15 @@ public final class RowHash {
 
     private final Kind[] kinds;
     private final boolean[] inline;
+    private final boolean[] json;
 
     public RowHash(List<Column> columns) {
         this.kinds = columns.stream().map(Column::kind).toArray(Kind[]::new);
         this.inline = RowCodec.inline(columns);
+        this.json = new boolean[columns.size()];
+        for (int column = 0; column < json.length; column++) {
+            json[column] = columns.get(column).type().equals(Type.JSON);
+        }
     }
 
     /** A bijection that spreads every bit over the word. */
@@ -40,6 +46,12 @@ public final class RowHash {
     public long cell(int column, Vector vector, int row) {
         if (vector.states[row] == Vector.NULL) {
             return NULL;
+        }
+        if (json[column] && !JsonCells.isLine(vector.heap.array, vector.from(row), vector.to(row))) {
+            // JSON Lines holds the same value on one line.
+            Bytes line = new Bytes(0);
+            JsonCells.line(vector.heap.array, vector.from(row), vector.to(row), line);
+            return of(line.array, 0, line.length);
         }
         if (vector.states[row] == Vector.VERBATIM || !inline[column]) {
             return of(vector.heap.array, vector.from(row), vector.to(row));

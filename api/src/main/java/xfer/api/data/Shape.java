@@ -17,6 +17,8 @@ public record Shape(Form form, @Nullable Type element) {
         UUID,
         /** A JSON array. */
         LIST,
+        /** A list in a binary form, in which a database hands it on. No sink asks for it, and no file records it. */
+        PACKED_LIST,
         /** A JSON object, with the keys as text. */
         MAP,
         /** A JSON object, with a key for each field. */

@@ -38,6 +38,10 @@ public record Type(
         return shaped(Shape.Form.LIST, element);
     }
 
+    public static Type packedList(Type element) {
+        return shaped(Shape.Form.PACKED_LIST, element);
+    }
+
     private static Type shaped(Shape.Form form, @Nullable Type element) {
         return new Type(Kind.STRING, 0, 0, new Shape(form, element));
     }
@@ -49,7 +53,11 @@ public record Type(
 
     /** Whether a cell is JSON text, as that of a list, a map or a struct is too. */
     public boolean json() {
-        return shape != null && shape.form() != Shape.Form.UUID;
+        return shape != null && shape.form() != Shape.Form.UUID && !packed();
+    }
+
+    public boolean packed() {
+        return shape != null && shape.form() == Shape.Form.PACKED_LIST;
     }
 
     /** The same cells, with nothing known about their text. */

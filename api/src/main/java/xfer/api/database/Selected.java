@@ -19,8 +19,12 @@ public record Selected(Column column, String reference, String expression, Type 
         return column.name();
     }
 
+    public Selected as(Type type) {
+        return new Selected(column.as(type), reference, expression);
+    }
+
     public Selected asDeclared() {
-        return new Selected(column.as(declared), reference, expression);
+        return as(declared);
     }
 
     public Selected asString(String textExpression) {

@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -78,6 +79,20 @@ public interface Session extends AutoCloseable {
 
     /** The column as the server's own text, where the server can give that without loss. */
     Selected asText(Selected column);
+
+    /**
+     * Columns of these rows as lists, JSON or UUIDs, where they are such.
+     *
+     * @param table null if the rows are a query's
+     */
+    default List<Selected> shaped(List<Selected> columns, Selection rows, @Nullable Table table) throws SQLException {
+        return columns;
+    }
+
+    /** The names of the lists among these columns for which any row has an array that a list cannot hold. It reads all the rows. */
+    default Set<String> misfitLists(List<Selected> lists, Selection rows) throws SQLException {
+        return Set.of();
+    }
 
     /** Whether a text for this column has to be bound with no type, for the server to infer one. */
     default boolean infersTypeOf(Column column) {

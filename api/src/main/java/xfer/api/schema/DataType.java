@@ -1,6 +1,7 @@
 package xfer.api.schema;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 
@@ -10,8 +11,14 @@ import xfer.api.data.Type;
  * @param size a decimal's digits, a text's characters or a binary value's bytes; 0 if there is no limit
  * @param scale digits after the point, of a decimal or of a time's seconds
  * @param labels those of an enum, in order
+ * @param element set for JSON that is always a list of such values, which some databases have a type for
  */
-public record DataType(Name name, int size, int scale, List<String> labels) {
+public record DataType(
+        Name name,
+        int size,
+        int scale,
+        List<String> labels,
+        @Nullable DataType element) {
     /** The types. Integers have a sign. */
     public enum Name {
         BOOLEAN(Kind.BOOLEAN),
@@ -57,11 +64,15 @@ public record DataType(Name name, int size, int scale, List<String> labels) {
     }
 
     public static DataType of(Name name, int size, int scale) {
-        return new DataType(name, size, scale, List.of());
+        return new DataType(name, size, scale, List.of(), null);
+    }
+
+    public static DataType listOf(DataType element) {
+        return new DataType(Name.PARSED_JSON, 0, 0, List.of(), element);
     }
 
     public static DataType enumOf(List<String> labels) {
-        return new DataType(Name.ENUM, labels.stream().mapToInt(String::length).reduce(1, Math::max), 0, labels);
+        return new DataType(Name.ENUM, labels.stream().mapToInt(String::length).reduce(1, Math::max), 0, labels, null);
     }
 
     /** The type that holds the cells of this one. */

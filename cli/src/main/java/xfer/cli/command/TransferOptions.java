@@ -17,7 +17,7 @@ final class TransferOptions {
     @Option(
             names = "--map-column-java",
             paramLabel = "COL=TYPE,...",
-            description = "Carry columns as other types, such as price=String.")
+            description = "Carry columns as other types, such as tags=String or price=decimal(38,9).")
     @Nullable
     String javaTypes;
 
@@ -30,7 +30,9 @@ final class TransferOptions {
 
     static Map<String, String> pairs(@Nullable String javaTypes) {
         Map<String, String> types = new LinkedHashMap<>();
-        for (String mapping : list(javaTypes)) {
+        // The comma of decimal(38,9) separates no pairs. Sqoop has it spelled %2C.
+        for (String mapping :
+                list(javaTypes == null ? null : javaTypes.replaceAll("(\\( *\\d+ *),( *\\d+ *\\))", "$1%2C$2"))) {
             int equals = mapping.lastIndexOf('=');
             if (equals < 1) {
                 throw XferException.usage(
@@ -38,7 +40,7 @@ final class TransferOptions {
             }
             types.put(
                     mapping.substring(0, equals).strip(),
-                    mapping.substring(equals + 1).strip());
+                    mapping.substring(equals + 1).strip().replaceAll("(?i)%2C", ","));
         }
         return types;
     }

@@ -76,6 +76,14 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
                         .get(0));
     }
 
+    /** MariaDB's JSON is text with this check. */
+    static boolean isCheckedJson(Clause column) {
+        int check = column.find("CHECK");
+        return check > 0
+                && column.has(check + 2, "json_valid")
+                && column.inside(check + 1).size() == 4;
+    }
+
     static boolean isColumn(Clause item) {
         return item.at(0).kind() == Clause.Kind.NAME;
     }

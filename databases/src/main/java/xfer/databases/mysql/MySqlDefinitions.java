@@ -125,10 +125,7 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
     private void column(CreateTable create, Clause item, String collation, Outline outline) throws SQLException {
         String name = item.value(0);
         int check = item.find("CHECK");
-        // MariaDB's JSON is text with this check.
-        boolean json = check > 0
-                && item.has(check + 2, "json_valid")
-                && item.inside(check + 1).size() == 4;
+        boolean json = CreateTable.isCheckedJson(item);
         DataType type = json ? DataType.of(DataType.Name.JSON) : type(item);
         int end = item.has(2, "(") ? item.after(2) : 2;
         while (item.has(end, "unsigned") || item.has(end, "zerofill")) {

@@ -1,5 +1,7 @@
 package xfer.databases.mysql;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +17,7 @@ import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.database.Ddl;
 import xfer.api.database.Definitions;
 import xfer.api.database.Loader;
@@ -25,6 +28,8 @@ import xfer.api.database.Snapshot;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.Watermarks;
+import xfer.databases.ddl.Clause;
+import xfer.databases.ddl.Syntax;
 import xfer.databases.jdbc.JdbcSession;
 import xfer.values.Parser;
 import xfer.values.sql.Sql;
@@ -35,6 +40,8 @@ import xfer.values.text.Failures;
 public final class MySqlSession extends JdbcSession {
     /** The warnings with which a result is cut short: by group_concat_max_len, by max_allowed_packet, and by LIMIT ROWS EXAMINED. */
     private static final Set<Integer> CUT_SHORT = Set.of(1260, 1301, 1931);
+
+    private static final int TABLE_DENIED = 1142;
 
     private final Wire wire;
     private final MySqlTypes types;
@@ -199,6 +206,40 @@ public final class MySqlSession extends JdbcSession {
             case INSTANT -> column.asString(column.reference());
             default -> column.asString(column.expression());
         };
+    }
+
+    @Override
+    public List<Selected> shaped(List<Selected> columns, Selection rows, @Nullable Table table) throws SQLException {
+        Map<String, Type> declared = table != null && !table.view() && isMariaDb() ? declaredShapes(table) : Map.of();
+        return columns.stream()
+                .map(column -> {
+                    Type type = column.column().sqlType().equals("json") ? Type.JSON : declared.get(column.name());
+                    return type == null || column.column().kind() != Kind.STRING ? column : column.as(type);
+                })
+                .toList();
+    }
+
+    /** MariaDB describes its JSON and its UUIDs as text, so only the table's definition shows them. */
+    private Map<String, Type> declaredShapes(Table table) throws SQLException {
+        Clause create;
+        try {
+            create = Clause.of(
+                    Syntax.MYSQL,
+                    Sql.query(
+                                    connection,
+                                    "SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR SHOW CREATE TABLE "
+                                            + table.sql(),
+                                    row -> row.getString(2))
+                            .get(0));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != TABLE_DENIED) {
+                throw e;
+            }
+            return Map.of(); // the user may read only some of the columns
+        }
+        return create.inside(create.find("(")).items().stream()
+                .filter(item -> CreateTable.isColumn(item) && (CreateTable.isCheckedJson(item) || item.has(1, "uuid")))
+                .collect(toMap(item -> item.value(0), item -> item.has(1, "uuid") ? Type.UUID : Type.JSON));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.List;
 import java.util.function.BiFunction;
+import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
@@ -11,6 +12,8 @@ import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Selected;
+import xfer.values.JsonCells;
+import xfer.values.Misfits;
 import xfer.values.Parser;
 
 /** MySQL's types as xfer's, by their codes in the protocol. Two of Connector/J's URL settings are honoured, for both drivers. */
@@ -93,6 +96,9 @@ final class MySqlTypes {
     }
 
     Parser decoder(Column column) {
+        if (column.type().json() && !column.sqlType().equals("json")) {
+            return checkedJson(column);
+        }
         Parser parser =
                 switch (column.kind()) {
                     case STRING, BINARY -> (in, from, to, out, row) -> out.setBytes(row, in, from, to);
@@ -108,6 +114,16 @@ final class MySqlTypes {
                     && Bytes.startsWith(out.heap.array, out.from(row), out.to(row), ZERO_DATE)) {
                 out.setNull(row);
             }
+        };
+    }
+
+    /** MariaDB's check can be turned off, and passes some text that other programs do not take for JSON. */
+    private static Parser checkedJson(Column column) {
+        return (in, from, to, out, row) -> {
+            if (!JsonCells.isJson(in, from, to)) {
+                throw Misfits.inColumn(column.name(), BadValue.show(in, from, to), "is not JSON");
+            }
+            out.setBytes(row, in, from, to);
         };
     }
 

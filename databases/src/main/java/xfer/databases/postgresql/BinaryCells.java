@@ -4,12 +4,12 @@ import static xfer.databases.postgresql.CopyDecoder.INT;
 import static xfer.databases.postgresql.CopyDecoder.LONG;
 import static xfer.databases.postgresql.CopyDecoder.SHORT;
 
-import java.util.HexFormat;
 import java.util.Optional;
 import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Vector;
+import xfer.values.Uuids;
 
 /** Writes one column's cells in PostgreSQL's binary form, each after its length, as COPY and arrays take them. */
 final class BinaryCells {
@@ -87,16 +87,8 @@ final class BinaryCells {
     }
 
     private static void uuid(Vector vector, int row, Bytes out) {
-        byte[] in = vector.heap.array;
-        int at = vector.from(row);
-        require(vector.to(row) - at == 36);
-        for (int i = 0; i < 16; i++, at += 2) {
-            if (i == 4 || i == 6 || i == 8 || i == 10) {
-                require(in[at++] == '-');
-            }
-            require(HexFormat.isHexDigit(in[at]) && HexFormat.isHexDigit(in[at + 1]));
-            out.array[out.length++] = (byte) (HexFormat.fromHexDigit(in[at]) << 4 | HexFormat.fromHexDigit(in[at + 1]));
-        }
+        Uuids.parse(vector.heap.array, vector.from(row), vector.to(row), out.array, out.length);
+        out.length += Uuids.BYTES;
     }
 
     static void require(boolean encodable) {

@@ -17,8 +17,8 @@ import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.pipeline.Demand;
 import xfer.values.Calendars;
-import xfer.values.Digits;
 import xfer.values.Parser;
+import xfer.values.Uuids;
 
 /** Turns the messages of a binary COPY, each of which is one row, into batches. */
 final class CopyDecoder {
@@ -85,8 +85,12 @@ final class CopyDecoder {
         batch.drain(consumer);
     }
 
-    private static Parser decoder(Column column) {
+    static Parser decoder(Column column) {
         Type type = column.type();
+        Type element = type.element();
+        if (element != null) {
+            return PostgresArrays.decoder(column.name(), element);
+        }
         return switch (type.kind()) {
             case BOOLEAN, FLAG -> (in, from, to, out, row) -> out.set(row, in[from]);
             case INT, FLOAT ->
@@ -140,16 +144,8 @@ final class CopyDecoder {
     }
 
     private static void uuid(byte[] in, int from, int to, Vector out, int row) {
-        byte[] text = out.heap.reserve(36);
         int start = out.heap.length;
-        int at = start;
-        for (int i = 0; i < 16; i++) {
-            if (i == 4 || i == 6 || i == 8 || i == 10) {
-                text[at++] = '-';
-            }
-            at = Digits.hex(in[from + i], text, at);
-        }
-        out.heap.length = at;
+        Uuids.print(in, from, out.heap);
         out.setTail(row, start);
     }
 }

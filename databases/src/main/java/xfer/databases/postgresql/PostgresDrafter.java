@@ -115,7 +115,11 @@ final class PostgresDrafter extends Drafter {
     }
 
     /** An enum needs a type of its own, whose statement is added to those given. */
-    private String type(TableDefinition table, ColumnDefinition column, List<String> before) {
+    String type(TableDefinition table, ColumnDefinition column, List<String> before) {
+        DataType element = column.type().element();
+        if (element != null) {
+            return type(table, column.as(element, null), before) + "[]";
+        }
         DataType type = column.type();
         String digits = type.scale() >= Type.MICRO_DIGITS ? "" : "(" + type.scale() + ")";
         return switch (type.name()) {

@@ -59,15 +59,31 @@ record PostgresGuards(Connection connection) {
         return column.kind() != Kind.STRING
                         || PostgresTypes.declared((int) oid, modifier).isPresent()
                 ? Guard.NONE
-                : Guards.of(rule(oid, modifier));
+                : lists(oid, modifier).and(Guards.of(rule(oid, modifier)));
     }
 
-    private Guards.Rule rule(long oid, int modifier) throws SQLException {
-        Optional<Type> known = PostgresTypes.declared((int) oid, modifier);
-        if (known.isPresent()) {
-            return known(known.get(), oid, modifier);
+    /** The guard that lets an array take lists. */
+    private Guard lists(long oid, int modifier) throws SQLException {
+        Part array = parts(oid).get(0);
+        if (!array.shape().equals("a")) {
+            return Guard.NONE;
         }
-        List<Part> parts = Sql.query(
+        long element = array.oid();
+        int digits = modifier;
+        for (Part part = parts(element).get(0);
+                part.shape().equals("d");
+                part = parts(element).get(0)) {
+            element = part.oid();
+            digits = Math.max(digits, part.modifier());
+        }
+        return new ArrayGuard(
+                PostgresTypes.declared((int) element, digits).orElse(Type.STRING),
+                element == Oid.JSON || element == Oid.JSONB,
+                array.delimiter().charAt(0));
+    }
+
+    private List<Part> parts(long oid) throws SQLException {
+        return Sql.query(
                 connection,
                 PARTS,
                 row -> new Part(
@@ -78,6 +94,14 @@ record PostgresGuards(Connection connection) {
                         requireNonNullElse(row.getString(5), ","),
                         row.getInt(6)),
                 Long.toString(oid));
+    }
+
+    private Guards.Rule rule(long oid, int modifier) throws SQLException {
+        Optional<Type> known = PostgresTypes.declared((int) oid, modifier);
+        if (known.isPresent()) {
+            return known(known.get(), oid, modifier);
+        }
+        List<Part> parts = parts(oid);
         Part first = parts.get(0);
         if (first.oid() == 0) {
             return oid < PostgresDefinitions.FIRST_USER_OID ? builtIn(first, modifier) : Guards.Rule.NONE;

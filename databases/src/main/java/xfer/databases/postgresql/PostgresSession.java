@@ -6,15 +6,20 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TypeInfo;
 import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -275,6 +280,37 @@ public final class PostgresSession extends JdbcSession {
     @Override
     public Selected asText(Selected column) {
         return PostgresTypes.asText(column);
+    }
+
+    @Override
+    public List<Selected> shaped(List<Selected> columns, Selection rows, @Nullable Table table) throws SQLException {
+        TypeInfo types = connection.unwrap(BaseConnection.class).getTypeInfo();
+        List<Selected> shaped = new ArrayList<>();
+        for (Selected column : columns) {
+            String sqlType = column.column().sqlType();
+            if (sqlType.matches("jsonb?|uuid")) {
+                shaped.add(column.as(sqlType.equals("uuid") ? Type.UUID : Type.JSON));
+            } else if (infersTypeOf(column.column())
+                    && encoding().isEmpty()
+                    && types.getSQLType(sqlType) == Types.ARRAY) {
+                // The server describes an element by its base type, with the digits that were declared.
+                String element = Selection.of(rows.from()).select("(" + column.reference() + ")[1] AS element");
+                shaped.add(PostgresArrays.list(column, describe(element).get(0)));
+            } else {
+                shaped.add(column);
+            }
+        }
+        return shaped;
+    }
+
+    @Override
+    public Set<String> misfitLists(List<Selected> lists, Selection rows) throws SQLException {
+        String names = lists.stream()
+                .map(list -> "max(CASE WHEN " + PostgresArrays.misfit(list) + " THEN "
+                        + PostgresTypes.literal(list.name()) + " END)")
+                .collect(joining(", "));
+        return Set.copyOf(Sql.strings(
+                connection, "SELECT unnest(array_remove((" + rows.select("ARRAY[" + names + "]") + "), NULL))"));
     }
 
     @Override

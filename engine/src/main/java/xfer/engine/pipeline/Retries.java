@@ -50,6 +50,9 @@ public final class Retries {
                 }
                 if (failure.retry() == XferException.Retry.IN_A_NEW_SNAPSHOT) {
                     whole.notes().announce("A table changed before all tasks had joined the snapshot. Starting again.");
+                } else if (failure.retry() == XferException.Retry.CHECKING_LISTS) {
+                    whole.notes()
+                            .announce("An array does not fit in a list. Starting again, with a look at all of them.");
                 } else if (failure.retry() == XferException.Retry.NEVER) {
                     whole.notes().announce("The connection to the database was lost. Starting again.");
                     awaitServers(engine, failure);
@@ -67,7 +70,7 @@ public final class Retries {
                         ? ATTEMPTS
                         : 1;
             case IN_A_NEW_SNAPSHOT -> ATTEMPTS;
-            case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES -> 2;
+            case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, CHECKING_LISTS -> 2;
         };
     }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
+import xfer.api.data.Type;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
@@ -67,7 +69,7 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
             List<BatchConsumer> consumers = new ArrayList<>();
             for (int part = 0; part < split.parts(); part++) {
                 SinkWriter writer = open.add(writers.open(sink, attempt, firstPart + part));
-                BatchConsumer cast = cast(batch -> {
+                BatchConsumer cast = cast(attempt, batch -> {
                     writer.accept(batch);
                     cut.addAndGet(batch.takeRounded());
                 });
@@ -96,7 +98,7 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
         }
     }
 
-    private BatchConsumer cast(BatchConsumer next) {
+    private BatchConsumer cast(Attempt attempt, BatchConsumer next) {
         List<Column> read = split.columns();
 
         if (read.isEmpty()) {
@@ -104,6 +106,21 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
         }
         return sink.transactional()
                 ? RowOrigin.casting(read, sink, next)
-                : BatchCast.storing(read, sink.columns(), sink.layout().zoneId(), next);
+                : BatchCast.storing(read, accepted(attempt), sink.layout().zoneId(), next);
+    }
+
+    /** The writers of typed files take packed lists as they are, which spares printing and parsing every element. */
+    private List<Column> accepted(Attempt attempt) {
+        List<Column> columns = new ArrayList<>(sink.columns());
+        for (int i = 0; i < columns.size(); i++) {
+            Type read = split.columns().get(i).type();
+            if (read.packed()
+                    && Objects.equals(read.element(), columns.get(i).type().element())
+                    && sink.filePerPart()
+                    && attempt.plugins().format(sink.layout().format()).typed()) {
+                columns.set(i, columns.get(i).as(read));
+            }
+        }
+        return columns;
     }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,9 +32,24 @@ import xfer.values.text.Names;
 
 /** The columns of an input: how each is selected, and the type in which it is written. */
 public record Projection(List<Selected> selected, List<Column> written) {
-    /** A projection into the types that the layout stores. */
+    /** Picks the columns that become lists, JSON or UUIDs, and gives them those types. */
+    @FunctionalInterface
+    public interface Shaping {
+        Shaping NONE = columns -> columns;
+
+        List<Selected> apply(List<Selected> columns) throws SQLException;
+    }
+
+    /** A projection into the types that the layout stores, with arrays, JSON and UUIDs as plain text. */
     public static Projection of(
             Relation relation, ReadRequest request, FileFormat format, Layout layout, Session session)
+            throws SQLException {
+        return of(relation, request, format, layout, session, Shaping.NONE);
+    }
+
+    /** Columns that the user has mapped are not offered for shaping. */
+    static Projection of(
+            Relation relation, ReadRequest request, FileFormat format, Layout layout, Session session, Shaping shaping)
             throws SQLException {
         return of(
                 relation,
@@ -46,13 +62,14 @@ public record Projection(List<Selected> selected, List<Column> written) {
                                                 && request.typing().keepDecimals())
                                 ? format.sqoopType(type)
                                 : type),
+                shaping,
                 session);
     }
 
     /** A projection into the types that the database declares, of values that are read as they are stored. */
     public static Projection declared(Relation relation, ReadRequest request, Session session) throws SQLException {
-        List<Selected> stored =
-                of(relation, request, column -> column, type -> type, session).selected();
+        List<Selected> stored = of(relation, request, column -> column, type -> type, Shaping.NONE, session)
+                .selected();
         return new Projection(
                 stored,
                 stored.stream().map(column -> column.asDeclared().column()).toList());
@@ -68,6 +85,7 @@ public record Projection(List<Selected> selected, List<Column> written) {
             ReadRequest request,
             UnaryOperator<Selected> reading,
             UnaryOperator<Type> storing,
+            Shaping shaping,
             Session session)
             throws SQLException {
         List<String> wanted = relation.invisible(request).isEmpty() ? request.columns() : relation.columnNames(session);
@@ -88,16 +106,21 @@ public record Projection(List<Selected> selected, List<Column> written) {
             throw XferException.failed(relation.name() + " has no columns to import.");
         }
         Map<String, String> javaTypes = javaTypes(request, columns);
+        Iterator<Selected> unmapped = shaping.apply(columns.stream()
+                        .filter(column -> !javaTypes.containsKey(column.name()))
+                        .toList())
+                .iterator();
         List<Selected> selected = new ArrayList<>();
         List<Column> written = new ArrayList<>();
         for (Selected column : columns) {
             String javaType = javaTypes.get(column.name());
-            Selected own = reading.apply(column);
+            Selected own = reading.apply(javaType == null ? unmapped.next() : column);
             Type type =
                     javaType != null ? mapped(javaType, column) : own.column().type();
             Selected read = javaType != null && type.kind() == Kind.STRING ? session.asText(column) : own;
             selected.add(read);
-            written.add(read.column().as(storing.apply(type)));
+            Type element = type.element();
+            written.add(read.column().as(element == null ? storing.apply(type) : Type.list(storing.apply(element))));
         }
         return new Projection(selected, written);
     }
@@ -125,9 +148,9 @@ public record Projection(List<Selected> selected, List<Column> written) {
                 .orElseThrow(
                         () -> XferException.usage(
                                 "--map-column-java has no type " + javaType
-                                        + ". Choose String, Integer, Long, Float, Double, Boolean, BigDecimal, Date, Time or Timestamp."));
+                                        + ". Choose String, Integer, Long, Float, Double, Boolean, BigDecimal, decimal(p,s), Date, Time or Timestamp."));
         boolean alike = type.kind() == Kind.DECIMAL
-                ? own.kind() == Kind.DECIMAL
+                ? own.kind() == Kind.DECIMAL && type.precision() == 0
                 : type.kind() == Kind.TIMESTAMP && own.kind() == Kind.INSTANT;
         return alike ? own : type;
     }

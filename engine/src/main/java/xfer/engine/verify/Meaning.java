@@ -53,9 +53,11 @@ public record Meaning(Type type, Form form) {
         if (kinds.equals(Set.of(Kind.STRING))) {
             return new Meaning(
                     Type.STRING,
-                    either.test("jsonb?")
+                    either.test("jsonb?") || one.type().json() || other.type().json()
                             ? Form.JSON
                             : either.test("uuid")
+                                            || one.type().equals(Type.UUID)
+                                            || other.type().equals(Type.UUID)
                                     ? Form.UUID
                                     : either.test("bpchar|n?char(acter)?\\s*(\\(.*)?") ? Form.PADDED : Form.EXACT);
         }
@@ -65,6 +67,15 @@ public record Meaning(Type type, Form form) {
         return one.type().inline() && one.type().equals(other.type())
                 ? new Meaning(one.type(), Form.EXACT)
                 : new Meaning(Type.STRING, Form.NUMBER);
+    }
+
+    /** For files that another program wrote, whose JSON a database may have respelled. None if they have no JSON. */
+    static List<Meaning> ofForeign(List<Column> columns) {
+        return columns.stream().noneMatch(column -> column.type().json())
+                ? List.of()
+                : columns.stream()
+                        .map(column -> new Meaning(column.type(), column.type().json() ? Form.JSON : Form.EXACT))
+                        .toList();
     }
 
     /** The cast from one side's own type, or null if its cells need none. A value that has no such meaning keeps its text. */

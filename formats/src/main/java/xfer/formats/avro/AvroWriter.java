@@ -18,6 +18,7 @@ import xfer.formats.blocks.Blocks;
 import xfer.formats.cells.Cursor;
 import xfer.formats.cells.RowCoding;
 import xfer.formats.codec.Codec;
+import xfer.values.ListElements;
 
 /** Encodes rows for Avro's container writer. */
 final class AvroWriter implements BatchWriter {
@@ -30,7 +31,7 @@ final class AvroWriter implements BatchWriter {
     private int rows;
 
     AvroWriter(OutputStream out, List<Column> columns, Layout layout) throws IOException {
-        this.coding = new RowCoding("Avro", columns, AvroWriter::encoder, 2, 0);
+        this.coding = coding(columns);
         file.setFlushOnEveryBlock(false);
         file.setCodec(new BlockCodec(Codec.of(layout)).factory())
                 .setEncoder(Skipping::new)
@@ -39,6 +40,10 @@ final class AvroWriter implements BatchWriter {
 
     private static RowCoding.Encoder encoder(Column column) {
         Type type = column.type();
+        Type element = type.element();
+        if (element != null) {
+            return list(column.as(element));
+        }
         return switch (type.kind()) {
             case BOOLEAN -> (vector, row, out) -> out.add((int) vector.values[row]);
             case FLAG, INT, LONG, DATE, TIME, TIMESTAMP, INSTANT ->
@@ -61,6 +66,29 @@ final class AvroWriter implements BatchWriter {
                             Varints.addBytes(unscaled, 0, unscaled.length, out);
                         };
         };
+    }
+
+    /** An array is one block of elements, each coded as a row of one column is, and then an empty block. */
+    private static RowCoding.Encoder list(Column element) {
+        ListElements elements = new ListElements(element.type());
+        RowCoding coding = coding(List.of(element));
+        Vector[] cells = new Vector[1];
+        return (vector, row, out) -> {
+            elements.clear();
+            int count = elements.add(vector, row);
+            cells[0] = elements.cells();
+            if (count > 0) {
+                Varints.add(count, out);
+            }
+            for (int i = 0; i < count; i++) {
+                coding.append(cells, i, out);
+            }
+            out.add(0);
+        };
+    }
+
+    private static RowCoding coding(List<Column> columns) {
+        return new RowCoding("Avro", columns, AvroWriter::encoder, 2, 0);
     }
 
     private static void narrowDecimal(Vector vector, int row, Bytes out) {

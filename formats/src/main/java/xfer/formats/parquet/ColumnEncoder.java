@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
@@ -12,19 +13,25 @@ import org.apache.parquet.column.statistics.SizeStatistics;
 import org.apache.parquet.column.statistics.geospatial.GeospatialStatistics;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
 import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.values.Misfits;
+import xfer.values.Uuids;
 
 /** Turns one column's vectors into pages: with a dictionary for as long as that pays, then plain. */
 final class ColumnEncoder {
     private static final int MAX_PAGE_ROWS = 20_000;
 
+    /** For a list, it has the type of the elements. */
     private final Column column;
-    private final PrimitiveType type;
+
+    private final ColumnDescriptor descriptor;
+    private final @Nullable ListLevels lists;
     private final int pageBytes;
     private final int pageRows;
     private final boolean bits;
@@ -44,14 +51,17 @@ final class ColumnEncoder {
     private int rows;
     private int count;
 
-    ColumnEncoder(Column column, PrimitiveType type, int pageBytes) {
-        this.column = column;
-        this.type = type;
+    ColumnEncoder(Column whole, ColumnDescriptor descriptor, int pageBytes) {
+        Type element = whole.type().element();
+        PrimitiveType type = descriptor.getPrimitiveType();
+        this.column = element == null ? whole : whole.as(element);
+        this.descriptor = descriptor;
+        this.lists = element == null ? null : new ListLevels(whole.name(), element);
         this.pageBytes = pageBytes;
         this.pageRows = Math.min(
                 MAX_PAGE_ROWS, pageBytes / 3); // enough rows to show whether a dictionary pays, even in a wide table
         this.bits = column.kind() == Kind.BOOLEAN;
-        this.wide = new byte[column.kind() == Kind.DECIMAL ? type.getTypeLength() : 0];
+        this.wide = new byte[type.getTypeLength()];
         this.range = new PageRange(type);
         this.plain = new PlainValues(
                 switch (type.getPrimitiveTypeName()) {
@@ -72,28 +82,61 @@ final class ColumnEncoder {
         return requireNonNull(pages).getMemSize()
                 + plain.bytes.length
                 + 4L * count
+                + (lists == null ? 0 : 8L * lists.size())
                 + (dictionary == null ? 0 : dictionary.memory());
     }
 
     void add(Vector vector, int batchRows) throws IOException {
-        int found = gather(vector, batchRows);
+        int found = lists == null ? gather(vector, batchRows) : gatherElements(lists, vector, batchRows);
         if (count + found > ids.length && (bits || dictionary != null)) {
-            ids = Arrays.copyOf(ids, Math.min(pageRows + batchRows, 2 * (count + found)));
+            ids = Arrays.copyOf(ids, Math.min(pageRows + Math.max(batchRows, found), 2 * (count + found)));
         }
         if (column.type().inline()) {
             addNumbers(found);
         } else {
-            addSlices(vector.heap.array, found);
+            addSlices((lists == null ? vector : lists.elements()).heap.array, found);
         }
         rows += batchRows;
         count += found;
         boolean dictionaryFull = dictionary != null && dictionary.plain.bytes.length >= pageBytes;
-        if (rows >= pageRows || plain.bytes.length >= pageBytes || dictionaryFull) {
+        if (entries() >= pageRows || plain.bytes.length >= pageBytes || dictionaryFull) {
             endPage();
         }
         if (dictionaryFull) {
             endDictionary();
         }
+    }
+
+    /** The page's values and NULLs. */
+    private int entries() {
+        return lists == null ? rows : lists.size();
+    }
+
+    private int gatherElements(ListLevels levelled, Vector vector, int batchRows) {
+        int total = levelled.add(vector, batchRows);
+        Vector elements = levelled.elements();
+        if (present.length < total) {
+            present = new long[elements.values.length];
+        }
+        int found = 0;
+        for (int i = 0; i < total; i++) {
+            present[found] = elements.values[i];
+            found += level(elements, i);
+        }
+        return found;
+    }
+
+    /** 1 for a value, and 0 for NULL. */
+    private int level(Vector vector, int row) {
+        if (vector.states[row] == Vector.VERBATIM) {
+            throw misfit(vector.heap.array, vector.from(row), vector.to(row));
+        }
+        return 1 - vector.states[row];
+    }
+
+    private XferException misfit(byte[] in, int from, int to) {
+        return Misfits.inColumn(
+                column.name(), BadValue.show(in, from, to), "Parquet's " + column.type() + " cannot hold");
     }
 
     /** Copies the values that are not NULL to {@link #present}, and notes where the others were. */
@@ -118,13 +161,7 @@ final class ColumnEncoder {
         }
         int found = 0;
         for (int row = 0; row < batchRows; row++) {
-            if (states[row] == Vector.VERBATIM) {
-                throw Misfits.inColumn(
-                        column.name(),
-                        BadValue.show(vector.heap.array, vector.from(row), vector.to(row)),
-                        "Parquet's " + column.type() + " cannot hold");
-            }
-            int level = 1 - states[row];
+            int level = level(vector, row);
             defined[rows + row] = level;
             present[found] = vector.values[row];
             found += level;
@@ -156,11 +193,23 @@ final class ColumnEncoder {
             int from = (int) (present[i] >>> 32);
             int to = from + (int) present[i];
             if (wide.length > 0) {
-                WideDecimals.toBytes(heap, from, to, wide);
+                widen(heap, from, to);
                 addBytes(wide, 0, wide.length, count + i);
             } else {
                 addBytes(heap, from, to, count + i);
             }
+        }
+    }
+
+    private void widen(byte[] text, int from, int to) {
+        if (column.kind() == Kind.DECIMAL) {
+            WideDecimals.toBytes(text, from, to, wide);
+            return;
+        }
+        try {
+            Uuids.parse(text, from, to, wide, 0);
+        } catch (BadValue e) {
+            throw misfit(text, from, to);
         }
     }
 
@@ -178,13 +227,8 @@ final class ColumnEncoder {
         if (rows == 0) {
             return;
         }
-        levels.length = Integer.BYTES;
-        if (count == rows) {
-            Runs.repeated(1, rows, 1, levels);
-        } else {
-            Runs.encode(defined, rows, 1, levels);
-        }
-        PlainValues.INT.set(levels.array, 0, levels.length - Integer.BYTES);
+        int entries = entries();
+        encodeLevels();
         boolean indexed = dictionary != null && count > 0 && index(dictionary);
         if (bits) {
             Runs.pack(ids, 0, count, 1, plain.bytes);
@@ -195,10 +239,14 @@ final class ColumnEncoder {
                         BytesInput.concat(
                                 BytesInput.from(levels.array, 0, levels.length),
                                 BytesInput.from(values.array, 0, values.length)),
+                        entries,
                         rows,
-                        rows,
-                        range.take(rows - count),
-                        SizeStatistics.noopBuilder(type, 0, 1).build(),
+                        range.take(entries - count),
+                        SizeStatistics.noopBuilder(
+                                        descriptor.getPrimitiveType(),
+                                        descriptor.getMaxRepetitionLevel(),
+                                        descriptor.getMaxDefinitionLevel())
+                                .build(),
                         GeospatialStatistics.noopBuilder().build(),
                         Encoding.RLE,
                         Encoding.RLE,
@@ -206,6 +254,21 @@ final class ColumnEncoder {
         plain.bytes.clear();
         rows = 0;
         count = 0;
+    }
+
+    private void encodeLevels() {
+        if (lists != null) {
+            levels.clear();
+            lists.drain(levels);
+            return;
+        }
+        levels.length = Integer.BYTES;
+        if (count == rows) {
+            Runs.repeated(1, rows, 1, levels);
+        } else {
+            Runs.encode(defined, rows, 1, levels);
+        }
+        PlainValues.INT.set(levels.array, 0, levels.length - Integer.BYTES);
     }
 
     /** Encodes the page's ids. If a chunk's first page shows no gain in them, gives the dictionary up and fills the plain page. */

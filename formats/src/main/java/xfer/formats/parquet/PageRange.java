@@ -3,6 +3,7 @@ package xfer.formats.parquet;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import xfer.api.data.Bytes;
 
@@ -21,7 +22,9 @@ final class PageRange {
 
     PageRange(PrimitiveType type) {
         this.type = type;
-        this.signFlip = type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY ? 0x80 : 0;
+        this.signFlip = type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation
+                ? 0x80
+                : 0;
         this.statistics = Statistics.createStats(type);
     }
 

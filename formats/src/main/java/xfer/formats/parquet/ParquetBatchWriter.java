@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -23,6 +24,8 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
+import xfer.values.Misfits;
+import xfer.values.Uuids;
 
 /** Writes batches a column at a time, and closes a row group whenever its pages fill the memory budget. */
 final class ParquetBatchWriter implements BatchWriter {
@@ -45,17 +48,13 @@ final class ParquetBatchWriter implements BatchWriter {
             throws IOException {
         this.metadata = metadata;
         this.schema = new MessageType(
-                "xfer",
-                columns.stream()
-                        .<org.apache.parquet.schema.Type>map(ParquetBatchWriter::field)
-                        .toList());
+                "xfer", columns.stream().map(ParquetBatchWriter::field).toList());
         this.codec = codec;
         this.memory = memory;
         int pageBytes = (int) Math.max(MIN_PAGE, Math.min(MAX_PAGE, memory / 4 / columns.size()));
+        List<ColumnDescriptor> leaves = schema.getColumns();
         this.encoders = new ColumnEncoder[columns.size()];
-        Arrays.setAll(
-                encoders,
-                i -> new ColumnEncoder(columns.get(i), schema.getType(i).asPrimitiveType(), pageBytes));
+        Arrays.setAll(encoders, i -> new ColumnEncoder(columns.get(i), leaves.get(i), pageBytes));
         this.out = new Positioned(stream);
         this.file = new ParquetFileWriter(
                 out,
@@ -68,8 +67,15 @@ final class ParquetBatchWriter implements BatchWriter {
         file.start();
     }
 
-    private static PrimitiveType field(Column column) {
-        Type type = column.type();
+    private static org.apache.parquet.schema.Type field(Column column) {
+        Misfits.requireFlat(column, "Parquet");
+        Type element = column.type().element();
+        return element == null
+                ? primitive(column.name(), column.type())
+                : Types.optionalList().element(primitive("element", element)).named(column.name());
+    }
+
+    private static PrimitiveType primitive(String name, Type type) {
         return (switch (type.kind()) {
                     case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
                     case FLAG, INT -> Types.optional(PrimitiveTypeName.INT32);
@@ -91,10 +97,19 @@ final class ParquetBatchWriter implements BatchWriter {
                     case TIMESTAMP, INSTANT ->
                         Types.optional(PrimitiveTypeName.INT64)
                                 .as(LogicalTypeAnnotation.timestampType(type.kind() == Kind.INSTANT, MICROS));
-                    case STRING -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+                    case STRING ->
+                        type.equals(Type.UUID)
+                                ? Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                                        .length(Uuids.BYTES)
+                                        .as(LogicalTypeAnnotation.uuidType())
+                                : Types.optional(PrimitiveTypeName.BINARY)
+                                        .as(
+                                                type.json()
+                                                        ? LogicalTypeAnnotation.jsonType()
+                                                        : LogicalTypeAnnotation.stringType());
                     case BINARY -> Types.optional(PrimitiveTypeName.BINARY);
                 })
-                .named(column.name());
+                .named(name);
     }
 
     @Override
