@@ -3,6 +3,8 @@ package xfer.cli;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +36,8 @@ public final class Main implements QuarkusApplication {
         if (link.matches() && Tools.names().contains(link.group(1))) {
             words.add(0, link.group(1));
         }
-        Invocation invocation = new Invocation(Path.of(""), System.out, System.err);
+        // System.out would swallow the errors of a closed pipe and of a full disk.
+        Invocation invocation = new Invocation(Path.of(""), new FileOutputStream(FileDescriptor.out), System.err);
         Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
         return invocation.execute(words);
     }

@@ -3,12 +3,12 @@ package xfer.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import xfer.api.Run;
 import xfer.api.database.Endpoint;
+import xfer.api.file.Pipe;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Plugins;
 import xfer.backend.local.LocalBackend;
@@ -33,15 +34,16 @@ import xfer.engine.pipeline.Endpoints;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Failure;
 import xfer.files.FileSystemFolders;
+import xfer.files.pipe.PipedStorage;
 import xfer.formats.Formats;
+import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 import xfer.values.text.JdbcUrls;
 import xfer.values.text.Json;
 
 /**
- * The job jar's entry point. It reads one request from standard input, runs it with Hadoop at hand, and writes events to
- * standard output. The end of its input means that its parent is gone or was interrupted, and stops the run.
+ * The job jar's entry point. It reads one request from standard input, runs it with Hadoop at hand, and writes events to standard output. The bytes of a pipe follow the request, or go among the events. The end of its input means that its parent is gone or was interrupted, and stops the run.
  */
 public final class JobMain {
     private static final long PROGRESS_MILLIS = 250;
@@ -76,12 +78,21 @@ public final class JobMain {
     }
 
     private void serve(MapTask.Entry entry) {
-        BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
         Event ending;
         try (PrintWriter out = new PrintWriter(new BufferedWriter(new Forwarder()))) {
-            Request request = Json.read(Request.class, requireNonNull(in.readLine()));
-            Threads.daemon("xfer-parent", () -> stopAtEndOf(in)).start();
+            Request request = Json.read(Request.class, requireNonNull(Frames.line(System.in)));
+            Frames piped = new Frames(System.in);
+            Threads.daemon("xfer-parent", () -> {
+                        if (request.pipe()
+                                .filter(pipe -> pipe.direction() == Pipe.Direction.IN)
+                                .isPresent()) {
+                            piped.awaitEnd();
+                        }
+                        stopAtEndOf(System.in);
+                    })
+                    .start();
             Threads.daemon("xfer-progress", () -> {
                         for (; !ended.isDone(); Threads.sleep(PROGRESS_MILLIS)) {
                             send(new Event.Moved(
@@ -89,7 +100,8 @@ public final class JobMain {
                         }
                     })
                     .start();
-            ending = new Event.Done(execute(request, entry, out), run.notes().all());
+            ending = new Event.Done(
+                    execute(request, entry, piped, out), run.notes().all());
         } catch (Throwable e) {
             ending = new Event.Failed(
                     Failure.of(run.fail(Failures.of(e))),
@@ -100,9 +112,13 @@ public final class JobMain {
         ended.complete(true);
     }
 
-    private Report execute(Request request, MapTask.Entry entry, PrintWriter out) throws SQLException, IOException {
+    private Report execute(Request request, MapTask.Entry entry, InputStream piped, PrintWriter out)
+            throws SQLException, IOException {
         Hadoop hadoop = new Hadoop(request.cluster());
-        Storage storage = hadoop.storage();
+        // The spool of a pipe ends with this process.
+        Storage storage = request.pipe()
+                .<Storage>map(pipe -> new PipedStorage(hadoop.storage(), pipe, piped, new PipeForwarder(), run))
+                .orElseGet(hadoop::storage);
         Endpoint first = request.endpoints().source();
         if (request.password() instanceof Request.PasswordAlias stored) {
             first = first.withPassword(hadoop.password(stored.alias()));
@@ -112,7 +128,7 @@ public final class JobMain {
         Endpoints endpoints = request.endpoints().with(first);
         Backends backends = new Backends(
                 new LocalBackend(),
-                hadoop.cluster(endpoints, entry),
+                request.pipe().isPresent() ? null : hadoop.cluster(endpoints, entry),
                 request.cluster().choice());
         return request.operation()
                 .run(
@@ -120,9 +136,9 @@ public final class JobMain {
                         out);
     }
 
-    private void stopAtEndOf(BufferedReader in) {
+    private void stopAtEndOf(InputStream in) {
         try {
-            in.readLine();
+            in.read();
         } catch (IOException brokenPipe) {
             // a failure to read means that the parent is gone too
         }
@@ -141,6 +157,24 @@ public final class JobMain {
 
     private synchronized void send(Event event) {
         events.println(Json.line(event));
+    }
+
+    private synchronized void send(byte[] bytes, int offset, int length) {
+        send(new Event.Data(length));
+        events.write(bytes, offset, length);
+    }
+
+    /** Sends what an operation writes to its pipe to the parent. */
+    private final class PipeForwarder extends OutputStream {
+        @Override
+        public void write(int oneByte) {
+            write(new byte[] {(byte) oneByte}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            send(bytes, offset, length);
+        }
     }
 
     /** Sends what an operation prints to the parent, as events. */

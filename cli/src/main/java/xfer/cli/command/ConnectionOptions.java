@@ -93,6 +93,9 @@ final class ConnectionOptions {
     @Mixin
     HadoopOptions hadoop;
 
+    /** Whether standard input brings the rows, and so cannot bring the password. */
+    boolean inputIsData;
+
     /** The request of a tool that runs no tasks. */
     Request request(Operation operation) throws IOException {
         return request(operation, Limits.NONE, hadoop.options(ClusterOptions.Choice.LOCAL, null, null));
@@ -152,7 +155,7 @@ final class ConnectionOptions {
 
     private @Nullable String password() throws IOException {
         if (prompt) {
-            return PasswordPrompt.ask();
+            return inputIsData ? PasswordPrompt.askTerminal() : PasswordPrompt.ask();
         }
         if (password == null && passwordFile != null) {
             return JdbcUrls.passwordIn(UserFiles.read("--password-file", passwordFile));

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import xfer.api.XferException;
 import xfer.engine.operations.ExportAll;
 
 @Command(
@@ -42,6 +43,9 @@ public final class ExportAllTablesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
+        if (path.equals("-")) {
+            throw XferException.usage("Standard input holds the rows of one table. Use xfer export.");
+        }
         ExportAll export = new ExportAll(
                 path,
                 tables.filter(),

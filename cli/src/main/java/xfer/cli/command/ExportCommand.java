@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,10 +19,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Export;
 import xfer.engine.schemas.Mapping;
+import xfer.values.text.Names;
 
 @Command(
         name = "export",
@@ -29,6 +35,7 @@ import xfer.engine.schemas.Mapping;
             ""
         })
 public final class ExportCommand implements Tool {
+    private static final Pattern RENAME = Pattern.compile("( *\"[^\"]+\" *|[^=]+)=( *\"[^\"]+\" *|[^=,]+)(?:,|$)");
 
     @Mixin
     ConnectionOptions connection;
@@ -37,7 +44,10 @@ public final class ExportCommand implements Tool {
     @Nullable
     String table;
 
-    @Option(names = "--export-dir", paramLabel = "PATH", description = "Folder, or single file, to read.")
+    @Option(
+            names = "--export-dir",
+            paramLabel = "PATH",
+            description = "Folder, file or pipe to read; - is standard input.")
     @Nullable
     String path;
 
@@ -51,10 +61,18 @@ public final class ExportCommand implements Tool {
     @Nullable
     String columns;
 
+    @Option(
+            names = "--rename",
+            paramLabel = "FIELD=COL,...",
+            description = "Load these fields into columns of other names.")
+    List<String> renames = new ArrayList<>();
+
     @Mixin
     LoadOptions load;
 
-    @Option(names = "--create-table", description = "Make the table if it is missing, from a manifest or a typed file.")
+    @Option(
+            names = "--create-table",
+            description = "Make the table if it is missing, with types that hold every value.")
     boolean create;
 
     @Option(
@@ -94,7 +112,8 @@ public final class ExportCommand implements Tool {
     public void run(Invocation invocation) throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseFlags flags = new WarehouseFlags(spec);
-        Export request = request(flags.order(Map.of(), run));
+        Export request = request(flags.order(Map.of(), run), invocation);
+        connection.inputIsData = request.from().equals(new Export.FromPipe(Pipe.STANDARD_INPUT));
         if (javaTypes != null) {
             run.notes().add("No effect in xfer's export, which takes types from the table: --map-column-java.");
         }
@@ -104,7 +123,36 @@ public final class ExportCommand implements Tool {
         invocation.perform(flags.withSecrets(connection.request(request, tasks)), tasks.json);
     }
 
-    private Export request(@Nullable WarehouseOptions order) {
+    private Export.From files(Invocation invocation) throws IOException {
+        String named = requireNonNull(path);
+        return invocation
+                .pipe(named, Pipe.Direction.IN)
+                .<Export.From>map(Export.FromPipe::new)
+                .orElse(new Export.FromFiles(named));
+    }
+
+    /** A name with a comma or an equals sign goes in double quotes. */
+    private Map<String, String> renames() {
+        Map<String, String> columns = new LinkedHashMap<>();
+        for (String list : renames) {
+            Matcher pair = RENAME.matcher(list);
+            do {
+                refuse(!pair.lookingAt(), "--rename takes pairs such as 'E-Mail=email,Nr=id'.");
+                String field = Names.unquoted(pair.group(1).strip());
+                String column = Names.unquoted(pair.group(2).strip());
+                refuse(
+                        field.isEmpty()
+                                || column.isEmpty()
+                                || columns.containsKey(field)
+                                || columns.containsValue(column),
+                        "--rename names each field and each column once, as in 'E-Mail=email,Nr=id'.");
+                columns.put(field, column);
+            } while (pair.region(pair.end(), list.length()).regionStart() < list.length());
+        }
+        return columns;
+    }
+
+    private Export request(@Nullable WarehouseOptions order, Invocation invocation) throws IOException {
         refuse((path == null) == (order == null), "Give either --export-dir or --hcatalog-table.");
         List<String> keys = load.keys();
         boolean replace = load.replace;
@@ -139,11 +187,10 @@ public final class ExportCommand implements Tool {
                 ? new LoadRequest.IntoProcedure(call)
                 : new LoadRequest.IntoTable(requireNonNull(table), stagingTable);
         return new Export(
-                order != null
-                        ? new Export.FromWarehouse(order, order.required("--hcatalog-table"))
-                        : new Export.FromFiles(requireNonNull(path)),
+                order != null ? new Export.FromWarehouse(order, order.required("--hcatalog-table")) : files(invocation),
                 input.options(),
                 input.folder.checks(),
+                renames(),
                 new LoadRequest(
                         connection.schema,
                         target,

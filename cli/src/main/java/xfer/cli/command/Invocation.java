@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -12,14 +13,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.file.Pipe;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Plugins;
 import xfer.backend.local.LocalBackend;
 import xfer.cli.args.Arguments;
@@ -38,6 +43,7 @@ import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.files.FileSystemFolders;
+import xfer.files.pipe.PipedStorage;
 import xfer.files.storage.LocalStorage;
 import xfer.formats.Formats;
 import xfer.values.text.Failures;
@@ -49,7 +55,13 @@ public final class Invocation {
     /** EX_TEMPFAIL, of sysexits.h. */
     private static final int TRY_LATER = 75;
 
+    private static final Pattern ROWS_ON_OUTPUT = Pattern.compile("(?m)target-dir[= \n](-|/dev/stdout)$");
+
+    /** What a shell reports for a program that SIGPIPE ended. */
+    private static final int CLOSED_PIPE = 141;
+
     private final Path directory;
+    private final OutputStream standardOutput;
     private final PrintWriter out;
     private final PrintWriter err;
     private final Run run = new Run(this::announce);
@@ -58,6 +70,11 @@ public final class Invocation {
     /** What a script is told, as one object that is printed last. Null unless it has asked. */
     private @Nullable Map<String, Object> json;
 
+    /** Where that object goes: to standard error, if the rows have standard output. */
+    private PrintWriter forScripts;
+
+    private volatile boolean readerLeft;
+
     private Supervisor supervisor = (request, engine) -> engine.perform(request);
 
     /** Relative paths of data start at the directory. */
@@ -65,6 +82,8 @@ public final class Invocation {
         this.directory = directory;
         this.out = new PrintWriter(out, false, UTF_8);
         this.err = new PrintWriter(err, false, UTF_8);
+        this.standardOutput = out;
+        this.forScripts = this.out;
     }
 
     public PrintWriter out() {
@@ -73,6 +92,11 @@ public final class Invocation {
 
     public Run run() {
         return run;
+    }
+
+    /** The pipe that a flag's value names, if it names one. */
+    Optional<Pipe> pipe(String path, Pipe.Direction direction) throws IOException {
+        return Pipes.named(directory, path, direction);
     }
 
     /** Carries out a request. */
@@ -102,6 +126,9 @@ public final class Invocation {
                 run,
                 err,
                 !request.operation().paths().isEmpty()
+                        || request.pipe()
+                                .filter(pipe -> !pipe.equals(Pipe.STANDARD_OUTPUT))
+                                .isPresent()
                         || request.operation().warehouseOptions().isPresent()
                         || request.operation() instanceof Copy
                         || request.operation() instanceof VerifyCopy)) {
@@ -112,9 +139,27 @@ public final class Invocation {
     }
 
     private Report hereOrHandedOff(Request request) throws SQLException, IOException {
-        if (HandOff.needed(request)) {
-            return HandOff.execute(request, out, run);
+        Pipe pipe = request.pipe().orElse(null);
+        if (pipe == null) {
+            return HandOff.needed(request)
+                    ? HandOff.execute(request, InputStream.nullInputStream(), OutputStream.nullOutputStream(), out, run)
+                    : here(request, new LocalStorage(directory));
         }
+        if (request.cluster().choice() == ClusterOptions.Choice.YARN) {
+            throw XferException.usage("Tasks on the cluster cannot reach " + pipe.name() + ". Use --backend local.");
+        }
+        try (Pipes ends = new Pipes(pipe, standardOutput, () -> readerLeft = true)) {
+            if (HandOff.needed(request)) {
+                return HandOff.execute(request, ends.in(), ends.out(), out, run);
+            }
+            try (PipedStorage storage =
+                    new PipedStorage(new LocalStorage(directory), pipe, ends.in(), ends.out(), run)) {
+                return here(request, storage);
+            }
+        }
+    }
+
+    private Report here(Request request, Storage storage) throws SQLException, IOException {
         if (request.cluster().choice() == ClusterOptions.Choice.YARN
                 && HadoopSetup.configuration().isPresent()) {
             throw XferException.usage("Tasks on the cluster cannot reach "
@@ -128,15 +173,7 @@ public final class Invocation {
         Backends backends =
                 new Backends(new LocalBackend(), null, request.cluster().choice());
         return request.operation()
-                .run(
-                        Engine.of(
-                                plugins(),
-                                new LocalStorage(directory),
-                                backends,
-                                request.endpoints(),
-                                request.limits(),
-                                run),
-                        out);
+                .run(Engine.of(plugins(), storage, backends, request.endpoints(), request.limits(), run), out);
     }
 
     /** Adds a line to the summary that closes a successful run. */
@@ -163,7 +200,8 @@ public final class Invocation {
                 printJson(Map.of("status", "done"));
             }
         } catch (Throwable e) {
-            exit = fail(run.fail(Failures.of(e)), words.contains("--verbose"));
+            XferException failure = run.fail(Failures.of(e));
+            exit = readerLeft ? CLOSED_PIPE : fail(failure, words.contains("--verbose"));
         }
         out.flush();
         err.flush();
@@ -181,6 +219,9 @@ public final class Invocation {
         if (words.contains("--json")) {
             json = new TreeMap<>();
         } // set early, so that a mistake in the other flags is reported as JSON too
+        if (ROWS_ON_OUTPUT.matcher(String.join("\n", words)).find()) {
+            forScripts = err;
+        }
         CommandLine line = Tools.commandLine(Arguments.tool(words.get(0)));
         SiteDefaults.applyTo(line);
         try {
@@ -231,7 +272,7 @@ public final class Invocation {
         if (fields != null) {
             fields.putAll(ending);
             fields.put("notes", run.notes().all());
-            out.println(Json.pretty(fields, Secrets::redact));
+            forScripts.println(Json.pretty(fields, Secrets::redact));
         }
     }
 

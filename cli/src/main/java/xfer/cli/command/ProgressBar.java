@@ -26,7 +26,7 @@ public final class ProgressBar implements AutoCloseable {
         this.err = err;
         Threads.daemon("xfer-progress", () -> {
                     Threads.sleep(BAR_MILLIS);
-                    boolean terminal = errIsTerminal();
+                    boolean terminal = isTerminal(2);
                     do {
                         Threads.sleep(terminal ? BAR_MILLIS : LINE_MILLIS);
                     } while (show(terminal));
@@ -34,9 +34,11 @@ public final class ProgressBar implements AutoCloseable {
                 .start();
     }
 
-    private static boolean errIsTerminal() {
+    static boolean isTerminal(int descriptor) {
         try {
-            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                    .toString()
+                    .matches("/dev/(pts/|tty).*");
         } catch (IOException noProcFileSystem) {
             return System.console() != null;
         }

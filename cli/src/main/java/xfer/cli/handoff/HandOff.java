@@ -3,9 +3,11 @@ package xfer.cli.handoff;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.databases.Databases;
 import xfer.engine.operations.Copy;
@@ -29,7 +32,9 @@ import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.files.storage.LocalStorage;
+import xfer.values.process.Frames;
 import xfer.values.process.Threads;
+import xfer.values.text.Failures;
 import xfer.values.text.Json;
 
 /** Runs a request in a child JVM that has Hadoop and the user's drivers. The request, secrets and all, goes through a pipe, and events come back. */
@@ -53,7 +58,9 @@ public final class HandOff {
                 || Databases.needsDriver(request.endpoints().target());
     }
 
-    public static Report execute(Request asked, PrintWriter out, Run run) throws IOException {
+    /** The two streams are those of the request's pipe, if it has one. */
+    public static Report execute(Request asked, InputStream pipeIn, OutputStream pipeOut, PrintWriter out, Run run)
+            throws IOException {
         Path java = HadoopSetup.java();
         JobJar jar = JobJar.unpack();
         boolean needsDriver = needsDriver(asked);
@@ -85,19 +92,31 @@ public final class HandOff {
         hiveHome.ifPresent(home -> builder.environment().put("HIVE_HOME", home));
         Process child = builder.start();
         CompletableFuture<List<String>> errors = Threads.start("xfer-child-errors", () -> lastLines(child));
-        PrintWriter requests = new PrintWriter(child.outputWriter(UTF_8));
+        PrintStream requests = new PrintStream(child.getOutputStream(), true, UTF_8);
         requests.println(Json.line(request));
-        requests.flush();
+        request.pipe()
+                .filter(pipe -> pipe.direction() == Pipe.Direction.IN)
+                .ifPresent(pipe -> Threads.daemon("xfer-feed", () -> {
+                            try {
+                                Frames.send(pipeIn, requests);
+                            } catch (IOException e) {
+                                run.fail(XferException.failed(
+                                        "Cannot read " + pipe.name() + ": " + Failures.reason(e), e));
+                            }
+                        })
+                        .start());
         // The child stops when its input ends, which also happens if this process is killed.
         try (requests;
                 Run.Registration stop = run.onStop(requests::close);
-                BufferedReader events = child.inputReader(UTF_8)) {
-            for (String line = events.readLine(); line != null; line = events.readLine()) {
+                InputStream events = child.getInputStream()) {
+            for (String line = Frames.line(events); line != null; line = Frames.line(events)) {
                 Event event = line.startsWith("{") ? Json.read(Event.class, line) : new Event.Announcement(line);
                 if (event instanceof Event.Moved moved) {
                     run.progress().set(moved.rows(), moved.expected());
                 } else if (event instanceof Event.Output output) {
                     out.print(output.text());
+                } else if (event instanceof Event.Data data) {
+                    forward(events.readNBytes(data.length()), request.pipe().orElseThrow(), pipeOut);
                 } else if (event instanceof Event.Announcement announcement) {
                     run.notes().announce(announcement.line());
                 } else {
@@ -118,6 +137,14 @@ public final class HandOff {
                                 ? ""
                                 : " If it was committing, the table has all the rows or none: check before you run the command again."),
                 new IOException(String.join("\n", said)));
+    }
+
+    private static void forward(byte[] bytes, Pipe pipe, OutputStream out) {
+        try {
+            out.write(bytes);
+        } catch (IOException e) {
+            throw XferException.failed("Cannot write to " + pipe.name() + ": " + Failures.reason(e), e);
+        }
     }
 
     private static void keep(Path draft, Path archive, boolean complete) {

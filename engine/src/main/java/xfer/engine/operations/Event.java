@@ -11,6 +11,9 @@ public sealed interface Event extends Tagged {
 
     record Output(String text) implements Event {}
 
+    /** So many bytes of the request's pipe follow this line. */
+    record Data(int length) implements Event {}
+
     record Announcement(String line) implements Event {}
 
     /** The last event of a run that succeeded. */

@@ -12,6 +12,7 @@ import xfer.api.Run;
 import xfer.api.Tagged;
 import xfer.api.database.Session;
 import xfer.api.file.FolderChecks;
+import xfer.api.file.Pipe;
 import xfer.api.file.ReadOptions;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
@@ -28,10 +29,12 @@ import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Drafting;
+import xfer.engine.schemas.Renamed;
 import xfer.engine.schemas.Targets;
 
 /**
- * A folder, a file or a warehouse's table, into a table or a procedure.
+ * A folder, a file, a pipe or a warehouse's table, into a table or a procedure.
+ * @param renames the columns' names, by those of the fields that go to them
  *
  * @param rejecting null if the first bad record fails the run
  */
@@ -39,12 +42,16 @@ public record Export(
         From from,
         ReadOptions options,
         FolderChecks checks,
+        Map<String, String> renames,
         LoadRequest load,
-        @Nullable Rejecting rejecting) implements Operation {
+        @Nullable Rejecting rejecting)
+        implements Operation {
     /** Where the rows are. */
     public sealed interface From extends Tagged {}
 
     public record FromFiles(String path) implements From {}
+
+    public record FromPipe(Pipe pipe) implements From {}
 
     public record FromWarehouse(WarehouseOptions options, String table) implements From {}
 
@@ -55,22 +62,28 @@ public record Export(
 
     private Report attempt(Engine engine) throws SQLException, IOException {
         Context context = engine.context(checks);
-        FileSource source = from instanceof FromWarehouse warehouse
+        FileSource files = from instanceof FromWarehouse warehouse
                 ? engine.plugins()
                         .warehouse(warehouse.options().warehouse())
                         .source(warehouse.options(), warehouse.table(), options, context)
-                : engine.plugins().folders().source(context, "--export-dir", ((FromFiles) from).path(), options);
+                : engine.plugins()
+                        .folders()
+                        .source(
+                                context,
+                                "--export-dir",
+                                from instanceof FromPipe piped ? piped.pipe().name() : ((FromFiles) from).path(),
+                                options);
         try (Run.Registration busy = engine.run().busy();
                 Rejects rejects = rejecting == null
                         ? Rejects.NONE
-                        : source.rejects(
+                        : files.rejects(
                                 rejecting.folder(),
                                 rejecting.limit(),
                                 load.target().name());
                 TargetDatabase target = new TargetDatabase(engine)) {
             if (load.table() == null
                     || !(load.has(LoadRequest.Option.CREATE) || load.has(LoadRequest.Option.DRY_RUN))) {
-                return load(engine, source, target, load, rejects, Draft.NONE);
+                return load(engine, Renamed.of(files, renames), target, load, rejects, Draft.NONE);
             }
             Session leader = target.leader();
             boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
@@ -82,6 +95,7 @@ public record Export(
             if (targets.isNew(name) && !dryRun) {
                 leader.ddl().lock(targets.schema(), targets.missing());
             }
+            Source source = Renamed.of(files, renames);
             Draft draft = new Drafting(leader, targets, load.mapping(), dryRun)
                     .ofColumns(
                             targets.isNew(name) ? Map.of(name, Drafting.required(source)) : Map.of(),

@@ -1,9 +1,11 @@
 package xfer.engine.operations;
 
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 import xfer.api.database.Endpoint;
+import xfer.api.file.Pipe;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Endpoints;
 import xfer.engine.pipeline.Limits;
@@ -29,6 +31,14 @@ public record Request(
     /** For an operation that needs no database. */
     public static Request of(Operation operation, ClusterOptions cluster) {
         return new Request(operation, Endpoints.of(Endpoint.NONE), null, Limits.NONE, cluster);
+    }
+
+    /** The stream that the operation reads or writes in the place of files. */
+    public Optional<Pipe> pipe() {
+        if (operation instanceof Export export && export.from() instanceof Export.FromPipe from) {
+            return Optional.of(from.pipe());
+        }
+        return Optional.empty();
     }
 
     public Request with(Operation other) {

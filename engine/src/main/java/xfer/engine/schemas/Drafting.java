@@ -55,12 +55,18 @@ public final class Drafting {
 
     /** For sources that are all tables. It is called inside their snapshot. */
     public Draft ofTables(Session source, List<Table> tables, ReadRequest read) throws SQLException {
+        return ofTables(source, tables, read, table -> read);
+    }
+
+    /** Each table is read as {@code own} says for its name. */
+    public Draft ofTables(Session source, List<Table> tables, ReadRequest read, Function<String, ReadRequest> own)
+            throws SQLException {
         Map<String, List<String>> columns = new HashMap<>();
         tables.forEach(table -> columns.put(
                 table.name(),
-                read.columns().isEmpty()
+                own.apply(table.name()).columns().isEmpty()
                         ? table.columns()
-                        : read.columns().stream()
+                        : own.apply(table.name()).columns().stream()
                                 .map(name -> Names.column("--columns", name, table.columns(), Function.identity()))
                                 .toList()));
         Map<String, Map<String, String>> types = mapping.types(columns);
@@ -72,11 +78,15 @@ public final class Drafting {
         Definitions definitions = source.definitions();
         boolean whole = read.scope() instanceof ReadRequest.Many many
                 && many.filter().included().isEmpty();
-        Set<String> parents = read.where() == null ? columns.keySet() : Set.of();
+        Set<String> parents = columns.keySet().stream()
+                .filter(name -> own.apply(name).where() == null)
+                .collect(toSet());
         omissions.addAll(definitions.otherObjects(fresh, whole));
         Optional<Blueprint> replica = source.product().equals(site.session().product())
                         && !mapping.snakeCase()
-                        && read.columns().isEmpty()
+                        && tables.stream()
+                                .allMatch(table ->
+                                        own.apply(table.name()).columns().isEmpty())
                 ? definitions.replica(new Definitions.Replica(fresh, targets.names(), parents, types, whole), site)
                 : Optional.empty();
         if (replica.isPresent()) {
@@ -175,6 +185,6 @@ public final class Drafting {
     public static TableSchema required(Source source) throws IOException, SQLException {
         return source.schema()
                 .orElseThrow(() -> XferException.failed("A new table needs column types, but " + source.name()
-                        + " has neither a manifest nor typed files. Create the table first."));
+                        + " names none. Create the table first."));
     }
 }

@@ -2,21 +2,23 @@ package xfer.formats.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
 import xfer.api.data.Vector;
-import xfer.api.file.DialectFlags;
-import xfer.api.file.TextDialect;
 import xfer.values.Parser;
 import xfer.values.text.Names;
 
@@ -29,6 +31,9 @@ final class Headers {
         PARTIAL,
         FULL
     }
+
+    /** A name has a letter, or is a mark such as # or %. A time such as 2020-01-02T03:04 is none. */
+    private static final Pattern NAME = Pattern.compile("(?s)(?!\\d{4}-\\d\\d-\\d\\dT).*\\p{L}.*|[#%№]");
 
     private Headers() {}
 
@@ -46,41 +51,87 @@ final class Headers {
     }
 
     /**
-     * The header of a CSV file that no table describes: the first record that is as wide as most are, if it is all different words.
-     * Empty if there seems to be none.
+     * The header of a file that no table describes: the first record that is as wide as most are. Empty if that seems
+     * to hold values.
+     *
+     * @param readings its first records, as each separator would cut them
+     * @param declared whether the user says that there is a header
      */
-    static List<String> guess(byte[] head) {
-        boolean onlyReturns = Chunker.count(head, 0, head.length, (byte) '\n') == 0;
-        List<String> widest = List.of();
-        for (String separator : Separators.COMMON) {
-            TextDialect dialect = new DialectFlags(separator, onlyReturns ? "\r" : "\n", null, null, null, null, null)
-                    .complete(TextDialect.Quoting.AS_NEEDED, false, null);
-            List<List<String>> records = TextProbe.lines(head, dialect, 0).stream()
-                    .map(line -> line.fields().stream()
-                            .map(field -> field.replace("\uFEFF", "")
-                                    .replace("\"", "")
-                                    .strip())
-                            .toList())
-                    .filter(fields -> fields.stream().anyMatch(field -> !field.isEmpty()))
-                    .toList();
-            Map<Integer, Long> widths = records.stream().collect(groupingBy(List::size, Collectors.counting()));
-            int usual = widths.keySet().stream()
-                    .max(Comparator.comparing((Integer width) -> widths.getOrDefault(width, 0L))
-                            .thenComparing(width -> width))
-                    .orElse(0);
-            // A title that a spreadsheet saved is as wide as the rest, but mostly empty.
-            List<String> first = records.stream()
-                    .filter(fields -> fields.size() == usual
-                            && 2 * fields.stream().filter(String::isEmpty).count() <= Math.max(0, usual - 1))
-                    .findFirst()
-                    .orElse(List.of());
-            widest = first.size() > widest.size() ? first : widest;
+    static List<String> guess(List<List<List<String>>> readings, boolean declared) {
+        List<List<String>> best = List.of();
+        for (List<List<String>> records : readings) {
+            List<List<String>> usual = usual(records);
+            // A comma, which is tried first, loses a tie: values hold it more often than they hold another separator.
+            if (best.isEmpty()
+                    || (!usual.isEmpty()
+                            && usual.get(0).size() > 1
+                            && (best.get(0).size() == 1 || usual.size() >= best.size()))) {
+                best = usual;
+            }
         }
-        List<String> names = widest.stream().filter(name -> !name.isEmpty()).toList();
-        return Set.copyOf(names).size() == names.size()
-                        && names.stream().allMatch(name -> name.matches("(?s).*\\p{L}.*"))
-                ? names
+        List<String> names =
+                best.stream().filter(fields -> !isTitle(fields)).findFirst().orElse(List.of());
+        return declared
+                        || names.stream()
+                                .allMatch(name ->
+                                        name.isEmpty() || NAME.matcher(name).matches())
+                ? distinct(names)
                 : List.of();
+    }
+
+    private static List<List<String>> usual(List<List<String>> records) {
+        return records.stream().collect(groupingBy(List::size)).values().stream()
+                .max(Comparator.<List<List<String>>>comparingInt(List::size)
+                        .thenComparing(alike -> alike.get(0).size()))
+                .orElse(List.of());
+    }
+
+    /** A title that a spreadsheet saved is as wide as the rest, but has its text in the first cell, or in few. */
+    private static boolean isTitle(List<String> fields) {
+        long filled = fields.stream().filter(field -> !field.isEmpty()).count();
+        return fields.size() > 1
+                && (filled == 1 ? !fields.get(0).isEmpty() || fields.size() > 2 : 2 * filled < fields.size());
+    }
+
+    /** Gives a blank name one by its position, and numbers a name that recurs. */
+    static List<String> distinct(List<String> names) {
+        Set<String> written =
+                names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(toSet());
+        Set<String> taken = new HashSet<>();
+        List<String> distinct = new ArrayList<>();
+        for (String name : names) {
+            String base = name.isBlank() ? Names.ofPosition(distinct.size()) : name;
+            String free = base;
+            for (int number = 2;
+                    taken.contains(free.toLowerCase(Locale.ROOT))
+                            || (!free.equals(name) && written.contains(free.toLowerCase(Locale.ROOT)));
+                    number++) {
+                free = base + "_" + number;
+            }
+            taken.add(free.toLowerCase(Locale.ROOT));
+            distinct.add(free);
+        }
+        return distinct;
+    }
+
+    /** The names, where those that are blank or recur have their {@link #distinct} ones if the table has such columns. */
+    static List<String> fitted(List<String> names, List<Column> columns) {
+
+        List<String> distinct = distinct(names);
+        List<String> fitted = IntStream.range(0, names.size())
+                .mapToObj(i -> distinct.get(i).equals(names.get(i))
+                                || Names.findHeader(distinct.get(i), columns, Column::name)
+                                        .isEmpty()
+                        ? names.get(i)
+                        : distinct.get(i))
+                .toList();
+        // Empty fields alone must not make a record look like a header.
+        return IntStream.range(0, names.size())
+                        .anyMatch(i -> !names.get(i).isBlank()
+                                && Names.findHeader(fitted.get(i), columns, Column::name)
+                                        .isPresent())
+                ? fitted
+                : names;
     }
 
     /** Whether a record above the header could be a row, which must not be skipped as a title. */

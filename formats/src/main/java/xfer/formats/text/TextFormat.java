@@ -7,14 +7,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
 import xfer.api.data.Column;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
@@ -28,6 +33,19 @@ import xfer.formats.codec.Codec;
 
 /** Delimited text. */
 public final class TextFormat implements FileFormat {
+    /** How compressed files start, in hex, by their extensions. No text starts like that. */
+    private static final Map<String, String> MAGIC = Map.of(
+            ".gz",
+            "1f8b08",
+            ".zst",
+            "28b52ffd|5.2a4d18",
+            ".bz2",
+            "425a683.(314159265359|177245385090)",
+            ".xz",
+            "fd377a585a00");
+
+    private static final int MAGIC_BYTES = 10;
+
     @Override
     public String name() {
         return "text";
@@ -71,12 +89,35 @@ public final class TextFormat implements FileFormat {
 
     @Override
     public List<String> fieldNames(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
-        return extension(file.name()).isEmpty() ? List.of() : Headers.guess(head(storage, file, options));
+        return new TextProbe(
+                        storage,
+                        file,
+                        new Probe(
+                                options,
+                                null,
+                                List.of(),
+                                "UTC",
+                                List.of(),
+                                List.of(),
+                                false,
+                                new Run(line -> {}).notes()))
+                .fieldNames();
     }
 
-    /** The file's text as UTF-8. Its name says how it is compressed, as in Hadoop. */
+    /** The file's text as UTF-8. Its name says how it is compressed, as in Hadoop, or else its first bytes do. */
     static InputStream open(Storage storage, String path, ReadOptions options) throws IOException {
-        InputStream in = Codec.ofFile(path).decompressing(storage.open(path));
+        PushbackInputStream stored = new PushbackInputStream(storage.open(path), MAGIC_BYTES);
+        byte[] start = stored.readNBytes(MAGIC_BYTES);
+        stored.unread(start);
+        String hex = HexFormat.of().formatHex(start);
+        InputStream in = Stream.concat(
+                        Stream.of(name(path, options), path),
+                        MAGIC.keySet().stream().filter(extension -> hex.matches("(" + MAGIC.get(extension) + ").*")))
+                .map(Codec::ofFile)
+                .filter(codec -> codec != Codec.NONE)
+                .findFirst()
+                .orElse(Codec.NONE)
+                .decompressing(stored);
         return options.encoding() == null ? in : new Transcoder(in, Charset.forName(options.encoding()));
     }
 
@@ -87,6 +128,11 @@ public final class TextFormat implements FileFormat {
     static Charset rejectCharset(ReadOptions options) {
         Charset charset = options.encoding() == null ? UTF_8 : Charset.forName(options.encoding());
         return charset.equals(StandardCharsets.UTF_16) ? StandardCharsets.UTF_16BE : charset;
+    }
+
+    /** The name that says what a file is: its own, unless the user has said otherwise. */
+    static String name(String path, ReadOptions options) {
+        return options.format() == null ? path : options.format().extension();
     }
 
     /** ".csv" or ".tsv", under any codec's extension, or else nothing. */
@@ -104,7 +150,7 @@ public final class TextFormat implements FileFormat {
         if (file.certainty() != SourceFile.Certainty.MANIFEST) {
 
             return new FileFormat.RejectTemplate(
-                    extension(file.path()),
+                    extension(name(file.path(), options)),
                     end.repeat(options.skipLines())
                             + (file.start().header() == null ? "" : file.start().header() + end),
                     rejectCharset(options),

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,7 @@ import xfer.api.data.Type;
 import xfer.api.file.DialectFlags;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
+import xfer.api.file.Pipe;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
@@ -36,6 +38,7 @@ final class TextProbe {
     static final int HEAD = 256 << 10;
     private static final int MAX_TITLE_LINES = 30;
     private static final int MAX_FIELDS = 4096;
+    private static final Pattern JSON_START = Pattern.compile("\uFEFF?\\s*(\\[\\s*)?\\{\\s*\"");
 
     /** One record of the head. */
     record Line(int from, int contentEnd, int to, List<String> fields) {
@@ -57,10 +60,58 @@ final class TextProbe {
         this.head = TextFormat.head(storage, file, options);
         this.certainty = probe.recorded() != null && probe.recorded().dialect() != null
                 ? SourceFile.Certainty.MANIFEST
-                : TextFormat.extension(file.name()).isEmpty() ? SourceFile.Certainty.SQOOP : SourceFile.Certainty.CSV;
+                : extension().isEmpty() ? SourceFile.Certainty.SQOOP : SourceFile.Certainty.CSV;
     }
 
-    SourceFile describe() {
+    private String extension() {
+        return TextFormat.extension(TextFormat.name(file.name(), options));
+    }
+
+    /** What the file calls its fields, with no table to go by. Text that is not CSV has no header unless the user says so. */
+    List<String> fieldNames() {
+        if (certainty == SourceFile.Certainty.SQOOP && options.header() == null) {
+            refuseNamelessJson();
+            return List.of();
+        }
+        Opening opening = opening();
+        if (Boolean.FALSE.equals(options.header())) {
+            return Headers.distinct(Collections.nCopies(
+                    firstRecord(opening.dialect(), opening.start()).size(), ""));
+        }
+        List<List<Line>> readings = (opening.declared()
+                        ? List.of(opening.dialect().fieldSeparator())
+                        : separators(opening.dialect()))
+                .stream()
+                        .map(separator -> lines(head, opening.dialect().withSeparator(separator), opening.start()))
+                        .toList();
+        return Headers.guess(
+                readings.stream()
+                        .map(lines -> lines.stream()
+                                .filter(line -> !line.blank())
+                                .map(line -> unquoted(line.fields()))
+                                .toList())
+                        .toList(),
+                options.header() != null);
+    }
+
+    /** A pipe has no name to say that it is JSON, which would otherwise be cut at its commas. */
+    private void refuseNamelessJson() {
+        if (options.format() == null
+                && certainty == SourceFile.Certainty.SQOOP
+                && (file.path().equals(Pipe.STANDARD_INPUT.name())
+                        || file.path().matches("/(dev|proc)/.*"))
+                && JSON_START
+                        .matcher(new String(head, 0, Math.min(head.length, 64), UTF_8))
+                        .lookingAt()) {
+            throw XferException.usage("What comes from " + file.path()
+                    + " looks like JSON. Pass --input-format jsonl, or --input-format text if it is not.");
+        }
+    }
+
+    /** The dialect and the start of what follows a byte-order mark, the lines to skip, and a line that declares the separator. */
+    private record Opening(TextDialect dialect, int start, boolean declared) {}
+
+    private Opening opening() {
         refuseBinary(head, file.path());
         TextDialect dialect = dialect();
         int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
@@ -79,6 +130,23 @@ final class TextProbe {
             }
             probe.notes().add("Skipped the first " + options.skipLines() + " lines of " + file.path() + ".");
         }
+        Matcher declared = Pattern.compile("(\"?)sep=(.)\\1\\r?\\n")
+                .matcher(new String(head, start, Math.min(10, head.length - start), UTF_8));
+        if (certainty == SourceFile.Certainty.MANIFEST || !declared.lookingAt()) {
+            return new Opening(dialect, start, false);
+        }
+        // Excel's way to name the separator
+        return new Opening(
+                options.dialect().fieldSeparator() == null ? dialect.withSeparator(declared.group(2)) : dialect,
+                start + declared.group().getBytes(UTF_8).length,
+                true);
+    }
+
+    SourceFile describe() {
+        refuseNamelessJson();
+        Opening opening = opening();
+        TextDialect dialect = opening.dialect();
+        int start = opening.start();
         if (certainty == SourceFile.Certainty.MANIFEST) {
             List<Line> lines = lines(head, dialect, start);
             boolean header = requireNonNullElse(options.header(), dialect.header()) && !lines.isEmpty();
@@ -93,12 +161,6 @@ final class TextProbe {
                     header ? lines.get(0) : null,
                     start);
         }
-        Matcher declared = Pattern.compile("sep=(.)\\r?\\n")
-                .matcher(new String(head, start, Math.min(8, head.length - start), UTF_8));
-        if (declared.lookingAt()) { // Excel's way to name the separator
-            dialect = options.dialect().fieldSeparator() == null ? dialect.withSeparator(declared.group(1)) : dialect;
-            start += declared.group().getBytes(UTF_8).length;
-        }
         return Boolean.FALSE.equals(options.header()) ? headless(dialect, start) : findHeader(dialect, start);
     }
 
@@ -109,9 +171,6 @@ final class TextProbe {
         }
         if (start.equals("504b0304") || start.equals("d0cf11e0")) {
             throw XferException.failed(path + " is a workbook or a zip archive. Save it as CSV, or unpack it.");
-        }
-        if (start.startsWith("1f8b")) {
-            throw XferException.failed(path + " is compressed with gzip. Rename it so that it ends in .gz.");
         }
     }
 
@@ -125,7 +184,7 @@ final class TextProbe {
         boolean csv = certainty == SourceFile.Certainty.CSV;
         // A file that names its NULL for text most likely spells the other NULLs the same way.
         DialectFlags defaults = new DialectFlags(
-                TextFormat.extension(file.name()).equals(".tsv") ? "\t" : ",",
+                extension().equals(".tsv") ? "\t" : ",",
                 onlyReturns ? "\r" : "\n",
                 null,
                 null,
@@ -147,21 +206,26 @@ final class TextProbe {
                 : dialect;
     }
 
-    private SourceFile findHeader(TextDialect dialect, int start) {
-        boolean declared = Boolean.TRUE.equals(options.header());
-        List<Column> columns = probe.columns();
-        List<String> separators = options.dialect().fieldSeparator() != null
+    /** The field separators that the file may have, the likeliest first. */
+    private List<String> separators(TextDialect dialect) {
+        return options.dialect().fieldSeparator() != null
                 ? List.of(dialect.fieldSeparator())
                 : Stream.concat(Stream.of(dialect.fieldSeparator()), Separators.COMMON.stream())
                         .distinct()
                         .filter(other -> !dialect.recordSeparator().contains(other))
                         .toList();
+    }
+
+    private SourceFile findHeader(TextDialect dialect, int start) {
+        boolean declared = Boolean.TRUE.equals(options.header());
+        List<Column> columns = probe.columns();
+        List<String> separators = separators(dialect);
         SourceFile partial = null;
         for (String separator : separators) {
             TextDialect tried = dialect.withSeparator(separator);
             List<Line> lines = lines(head, tried, start);
             for (int i = 0; i < lines.size(); i++) {
-                List<String> names = unquoted(lines.get(i).fields());
+                List<String> names = Headers.fitted(unquoted(lines.get(i).fields()), columns);
                 Headers.Match match = Headers.match(names, columns, probe.columnsChosen());
                 // A lone name counts only at the very top of a spreadsheet's file, for a table of one column.
                 boolean plausible = names.size() > 1
@@ -258,11 +322,7 @@ final class TextProbe {
 
     /** Without a header, the fields are the columns in order, and then perhaps the empty one after a trailing separator. */
     private SourceFile headless(TextDialect dialect, int start) {
-        List<String> first = lines(head, dialect, start).stream()
-                .filter(line -> !line.blank())
-                .findFirst()
-                .map(Line::fields)
-                .orElse(List.of());
+        List<String> first = firstRecord(dialect, start);
         int columns = probe.columns().size();
         boolean trailing = first.size() == columns + 1 && first.get(columns).isEmpty();
 
@@ -277,6 +337,14 @@ final class TextProbe {
                                 : probe.widths().get(0),
                 null,
                 start);
+    }
+
+    private List<String> firstRecord(TextDialect dialect, int start) {
+        return lines(head, dialect, start).stream()
+                .filter(line -> !line.blank())
+                .findFirst()
+                .map(Line::fields)
+                .orElse(List.of());
     }
 
     private SourceFile source(

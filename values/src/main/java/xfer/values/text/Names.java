@@ -122,6 +122,11 @@ public final class Names {
         return free;
     }
 
+    /** The name of a field that has none, by its index. */
+    public static String ofPosition(int index) {
+        return "column_" + (index + 1);
+    }
+
     /** " Did you mean x?" if a name is a slip of the finger away, else nothing. */
     public static String suggestion(String wanted, Collection<String> names) {
         String typed = wanted.toLowerCase(Locale.ROOT);

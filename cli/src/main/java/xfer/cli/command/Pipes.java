@@ -1,0 +1,95 @@
+package xfer.cli.command;
+
+import java.io.Closeable;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Optional;
+import xfer.api.XferException;
+import xfer.api.file.Pipe;
+import xfer.values.process.Closeables;
+import xfer.values.text.Failures;
+
+/** The two ends of a request's pipe, of which only the one in its direction is real. */
+final class Pipes implements Closeable {
+    private final Closeables<Closeable> opened = new Closeables<>();
+    private final InputStream in;
+    private final OutputStream out;
+
+    /** Waits for the other side of a named pipe. The action runs if the reader of the output leaves early. */
+    Pipes(Pipe pipe, OutputStream standardOutput, Runnable readerLeft) throws IOException {
+        boolean reads = pipe.direction() == Pipe.Direction.IN;
+        this.in = reads ? input(pipe) : InputStream.nullInputStream();
+        this.out = reads ? OutputStream.nullOutputStream() : watched(output(pipe, standardOutput), readerLeft);
+    }
+
+    /** The pipe that a flag's value names, unless that is a file, a folder or nothing yet. */
+    static Optional<Pipe> named(Path directory, String path, Pipe.Direction direction) throws IOException {
+        if (path.equals("-") || path.equals(direction == Pipe.Direction.IN ? "/dev/stdin" : "/dev/stdout")) {
+            if (direction == Pipe.Direction.IN && ProgressBar.isTerminal(0)) {
+                throw XferException.usage(
+                        "Standard input is a terminal. Pipe the records into xfer, or name their file with --export-dir.");
+            }
+            return Optional.of(direction == Pipe.Direction.IN ? Pipe.STANDARD_INPUT : Pipe.STANDARD_OUTPUT);
+        }
+        Path file = directory.resolve(path).toAbsolutePath();
+        return Files.exists(file)
+                        && Files.readAttributes(file, BasicFileAttributes.class).isOther()
+                ? Optional.of(new Pipe(file.toString(), direction))
+                : Optional.empty();
+    }
+
+    private InputStream input(Pipe pipe) throws IOException {
+        if (pipe.equals(Pipe.STANDARD_INPUT)) {
+            return System.in;
+        }
+        InputStream named = new FileInputStream(pipe.name());
+        opened.add(named);
+        return named;
+    }
+
+    private OutputStream output(Pipe pipe, OutputStream standardOutput) throws IOException {
+        if (pipe.equals(Pipe.STANDARD_OUTPUT)) {
+            return standardOutput;
+        }
+        OutputStream named = new FileOutputStream(pipe.name());
+        opened.add(named);
+        return named;
+    }
+
+    /** Java tells a closed pipe from a full disk only by the message. */
+    private static OutputStream watched(OutputStream stream, Runnable readerLeft) {
+        return new FilterOutputStream(stream) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                try {
+                    stream.write(bytes, offset, length);
+                } catch (IOException e) {
+                    if (Failures.reason(e).contains("Broken pipe")) {
+                        readerLeft.run();
+                    }
+                    throw e;
+                }
+            }
+        };
+    }
+
+    InputStream in() {
+        return in;
+    }
+
+    OutputStream out() {
+        return out;
+    }
+
+    @Override
+    public void close() throws IOException {
+        opened.close();
+    }
+}

@@ -1,0 +1,29 @@
+package xfer.engine.schemas;
+
+import java.io.IOException;
+import xfer.api.pipeline.Source;
+
+/** A source that differs from another only in its columns. */
+interface ForwardingSource extends Source {
+    Source source();
+
+    @Override
+    default String name() {
+        return source().name();
+    }
+
+    @Override
+    default String origin() {
+        return source().origin();
+    }
+
+    @Override
+    default boolean unfinished() throws IOException {
+        return source().unfinished();
+    }
+
+    @Override
+    default boolean emptyForGood() throws IOException {
+        return source().emptyForGood();
+    }
+}

@@ -1,0 +1,146 @@
+package xfer.files.pipe;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.file.Pipe;
+import xfer.api.file.Storage;
+
+/** A file system with one more file, which is a pipe. */
+public final class PipedStorage implements Storage, Closeable {
+    /** More than is looked at to describe a file, so that no table is locked while its first bytes are awaited. */
+    private static final int HEAD = 1 << 20;
+
+    private static final byte[] PARQUET = "PAR1".getBytes(US_ASCII);
+
+    private final Storage files;
+    private final String name;
+    private final OutputStream out;
+    private final AtomicBoolean written = new AtomicBoolean();
+    private final @Nullable Spool spool;
+
+    /** Of the two streams it uses the one that has the pipe's direction, and leaves it open. */
+    public PipedStorage(Storage files, Pipe pipe, InputStream in, OutputStream out, Run run) {
+        this.files = files;
+        this.name = pipe.name();
+        this.out = out;
+        this.spool = pipe.direction() == Pipe.Direction.IN ? new Spool(in, name, run) : null;
+    }
+
+    /** Parquet is read from its end, and so has to be whole. The other formats need not know their size. */
+    @Override
+    public Optional<Entry> find(String path) throws IOException {
+        if (spool == null || !path.equals(name)) {
+            return files.find(path);
+        }
+        long needed = Arrays.equals(spool.from(0).readNBytes(PARQUET.length), PARQUET) ? Long.MAX_VALUE : HEAD;
+        long size = Math.min(needed, spool.await(needed));
+        if (size == 0) {
+            throw XferException.failed(
+                    "Nothing came from " + name + ", so nothing was loaded. Check the program that writes it.");
+        }
+        return Optional.of(new Entry(name, false, size, 0));
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        return spool != null && path.equals(name) ? spool.from(0) : files.open(path);
+    }
+
+    @Override
+    public Input openAnywhere(String path) throws IOException {
+        if (spool == null || !path.equals(name)) {
+            return files.openAnywhere(path);
+        }
+        return new Input() {
+            @Override
+            public InputStream from(long position) {
+                return requireNonNull(spool).from(position);
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    @Override
+    public OutputStream create(String path) throws IOException {
+        if (!path.equals(name)) {
+            return files.create(path);
+        }
+        if (written.getAndSet(true)) {
+            throw XferException.failed("The transfer had to start again, but some rows had gone to " + name
+                    + " already. Run the command again, or name a folder.");
+        }
+        return out;
+    }
+
+    @Override
+    public String resolve(String path) throws IOException {
+        return path.equals(name) ? name : files.resolve(path);
+    }
+
+    @Override
+    public List<String> precious(String near) throws IOException {
+        return files.precious(near);
+    }
+
+    @Override
+    public List<Entry> list(String folder) throws IOException {
+        return files.list(folder);
+    }
+
+    @Override
+    public boolean makeFolderLike(String path, String model) throws IOException {
+        return files.makeFolderLike(path, model);
+    }
+
+    @Override
+    public void makeFolders(String path) throws IOException {
+        files.makeFolders(path);
+    }
+
+    @Override
+    public void rename(String from, String to) throws IOException {
+        files.rename(from, to);
+    }
+
+    @Override
+    public void sync(String folder) throws IOException {
+        files.sync(folder);
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        files.delete(path);
+    }
+
+    @Override
+    public void deleteIfEmpty(String folder) throws IOException {
+        files.deleteIfEmpty(folder);
+    }
+
+    @Override
+    public Lock lock(String folder, Function<String, XferException> busy) throws IOException {
+        return files.lock(folder, busy);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (spool != null) {
+            spool.close();
+        }
+    }
+}
