@@ -227,7 +227,8 @@ public final class MySqlSession extends JdbcSession {
                     Syntax.MYSQL,
                     Sql.query(
                                     connection,
-                                    "SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR SHOW CREATE TABLE "
+                                    // Connector/J runs no query that starts with SET.
+                                    "/*M! SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR */ SHOW CREATE TABLE "
                                             + table.sql(),
                                     row -> row.getString(2))
                             .get(0));

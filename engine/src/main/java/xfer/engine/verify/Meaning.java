@@ -74,7 +74,9 @@ public record Meaning(Type type, Form form) {
         return columns.stream().noneMatch(column -> column.type().json())
                 ? List.of()
                 : columns.stream()
-                        .map(column -> new Meaning(column.type(), column.type().json() ? Form.JSON : Form.EXACT))
+                        .map(column -> column.type().json()
+                                ? new Meaning(Type.STRING, Form.JSON)
+                                : new Meaning(column.type(), Form.EXACT))
                         .toList();
     }
 
