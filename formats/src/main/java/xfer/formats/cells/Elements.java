@@ -16,6 +16,9 @@ import xfer.values.ZoneClock;
 
 /** The plain values inside a file's nested ones. Their dates and times are those that the program that wrote them shows. */
 public record Elements(Map<String, String> metadata) {
+    /** For a file that says nothing of calendars. */
+    public static final Elements AS_STORED = new Elements(Map.of());
+
     /** Decodes the next value of some input into row 0. */
     @FunctionalInterface
     public interface Decoder<T> {

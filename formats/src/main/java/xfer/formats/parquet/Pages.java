@@ -138,7 +138,8 @@ final class Pages {
         try {
             return Util.readPageHeader(in);
         } catch (IOException e) {
-            throw new IOException("it is damaged: " + Failures.reason(e), e);
+            // Thrift wraps a failure of the storage, which is no fault of the file.
+            throw e.getCause() != null && e.getCause().getCause() instanceof IOException outage ? outage : damaged();
         }
     }
 

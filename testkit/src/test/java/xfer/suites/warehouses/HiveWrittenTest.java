@@ -65,6 +65,40 @@ class HiveWrittenTest extends OnHiveTest {
         assertThat(db.rows("SELECT unix_timestamp(moment) FROM copy")).containsExactly("1719876600.123456");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\\\' COLLECTION ITEMS TERMINATED BY '|'",
+                "STORED AS ORC",
+                "STORED AS PARQUET",
+                "STORED AS AVRO"
+            })
+    void nestedValuesAreExportedAsJson(String storage) throws Exception {
+        define("(id int, moment timestamp, day date, tags array<string>, counts map<string, array<int>>,"
+                + " sale struct<price: decimal(5,2), seen: array<timestamp>, since: date, code: binary>) " + storage);
+        tell(
+                "INSERT INTO " + table
+                        + " SELECT id, if(id = 1, timestamp '2024-07-01 23:30:00.123', timestamp '1500-03-01 22:00:00'), date '1500-03-01',"
+                        + " if(id = 1, array('a|b,\"é', NULL, ''), NULL), if(id = 1, map('k', array(1, 2), 'n', NULL), NULL),"
+                        + " if(id = 1, named_struct('price', cast(1.5 AS decimal(5,2)), 'seen', array(timestamp '2024-07-01 23:30:00.123'),"
+                        + " 'since', date '1500-03-01', 'code', unhex('00ff')), NULL) FROM (SELECT explode(array(1, 2)) AS id) ids");
+        db.execute("CREATE TABLE copy (id int, moment datetime(6), day date, tags text, counts text, sale text)");
+        xfer = xfer.with("TZ", "Asia/Tokyo");
+        export().succeeded();
+        assertThat(db.rows("SELECT concat(moment), concat(day), tags, counts, sale FROM copy ORDER BY id"))
+                .containsExactly(
+                        "2024-07-01 23:30:00.123000\t1500-03-01\t[\"a|b,\\\"é\",null,\"\"]\t{\"k\":[1,2],\"n\":null}\t"
+                                + "{\"price\":1.50,\"seen\":[\"2024-07-01T23:30:00.123\"],\"since\":\"1500-03-01\",\"code\":\"AP8=\"}",
+                        "1500-03-01 22:00:00.000000\t1500-03-01\tNULL\tNULL\tNULL");
+        if (storage.endsWith("ORC")) {
+            export("--replace", "--columns", "id,counts").succeeded();
+            assertThat(db.rows("SELECT tags, counts FROM copy WHERE id = 1"))
+                    .containsExactly("NULL\t{\"k\":[1,2],\"n\":null}");
+            numbers(1);
+            load("--hive-import", "--hive-table", table).failed(1, "Column tags", "array<string>");
+        }
+    }
+
     @Test
     void hivesParquetKeepsItsTimesOutsideHive() throws Exception {
         define("(day date, moment timestamp) STORED AS PARQUET LOCATION '" + folder + "/out'");

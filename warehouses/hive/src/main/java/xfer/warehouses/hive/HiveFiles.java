@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.file.Constant;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
@@ -52,11 +53,12 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
         FileFormat.Schema schema =
                 context.plugins().format(part.storing().format).schema(context.storage(), file);
         List<Column> fields = schema == null ? table.columns() : renamed(schema.columns(), file);
-        // Parquet's instants are shown in Hive's own zone, which is taken to be this one unless the file names it.
-        Layout layout = fields.stream().anyMatch(field -> field.kind() == Kind.INSTANT)
-                        && part.storing() == HiveTable.Storing.PARQUET
-                ? part.layout(null).in(ZoneId.systemDefault())
-                : part.layout(null);
+        // The instants of Parquet and Avro are shown in Hive's own zone, which is taken to be this one unless the file
+        // names it.
+        Layout layout =
+                fields.stream().anyMatch(field -> zoned(field.type())) && part.storing() != HiveTable.Storing.ORC
+                        ? part.storedLayout().in(ZoneId.systemDefault())
+                        : part.storedLayout();
         Stream<Constant> added = table.columns().stream()
                 .map(Column::name)
                 .filter(name -> fields.stream().noneMatch(field -> field.name().equals(name)))
@@ -69,7 +71,12 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
                 .with(Stream.concat(added, keys).toList());
     }
 
-    /** Hive finds ORC's columns by position and Parquet's by name. A field that it does not show gets no name, and is not loaded. */
+    private static boolean zoned(Type type) {
+        Type element = type.element();
+        return element == null ? type.kind() == Kind.INSTANT : zoned(element);
+    }
+
+    /** Hive finds ORC's columns by position, and those of Parquet and Avro by name. A field that it does not show gets no name, and is not loaded. */
     private List<Column> renamed(List<Column> fields, Storage.Entry file) {
         List<String> names = table.columns().stream().map(Column::name).toList();
         List<Integer> byName = fields.stream()

@@ -135,7 +135,7 @@ record HiveServer(Connection connection) implements Catalog {
                 section = row.get(0).equals("# col_name") ? section : row.get(0);
             } else if (section.matches("|# Partition Information")
                     && !row.get(0).isEmpty()) {
-                (section.isEmpty() ? columns : keys).add(HiveTable.column(row.get(0), row.get(1)));
+                (section.isEmpty() ? columns : keys).add(HiveTable.existing(row.get(0), row.get(1)));
             } else if (!row.get(0).isEmpty()) {
                 details.put(row.get(0), row.get(1));
             } else if (!row.get(1).isEmpty()) {

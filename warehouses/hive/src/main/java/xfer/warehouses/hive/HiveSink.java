@@ -91,6 +91,7 @@ final class HiveSink implements Sink<Published> {
         if (existing.isPresent()) {
             existing.get().storing();
         }
+        table.requireWritable();
         if (!creates
                 && options.externalFolder().isPresent()
                 && !holdsTable(options.externalFolder().get())) {

@@ -54,7 +54,13 @@ record HiveTable(
                 "orc",
                 "ql.io.orc.OrcSerde",
                 "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat",
-                "ql.io.orc.OrcOutputFormat");
+                "ql.io.orc.OrcOutputFormat"),
+        /** Only read. */
+        AVRO(
+                "avro",
+                "serde2.avro.AvroSerDe",
+                "org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat",
+                "ql.io.avro.AvroContainerOutputFormat");
 
         final String format;
         final String serde;
@@ -86,13 +92,27 @@ record HiveTable(
                     title()
                             + " is transactional, so only Hive may touch its files. Use another table, and INSERT ... SELECT between the two.");
         }
+        if (serde.equals(Storing.AVRO.serde)
+                && (properties.containsKey("avro.schema.url") || properties.containsKey("avro.schema.literal"))) {
+            throw XferException.failed(title() + " has an Avro schema of its own, which Hive's catalog does not follow."
+                    + " To read its files as they are, pass --export-dir " + location + ".");
+        }
         return Stream.of(Storing.values())
                 .filter(each -> each.serde.equals(serde)
                         && each.input.equals(inputFormat)
                         && !properties.containsKey("storage_handler"))
                 .findFirst()
                 .orElseThrow(() -> XferException.failed(title() + " is a view, or is stored by " + serde
-                        + ". xfer knows delimited text, Parquet and ORC."));
+                        + ". xfer knows delimited text, Parquet, ORC and Avro."));
+    }
+
+    /** Fails for a table that xfer can only read. */
+    void requireWritable() {
+        if (storing() == Storing.AVRO) {
+            throw XferException.failed(
+                    title() + " is stored by " + serde + ". xfer writes delimited text, Parquet and ORC.");
+        }
+        columns.forEach(column -> column(column.name(), column.sqlType()));
     }
 
     /** Hive's timestamps have no zone, so zoned values are in UTC. */
@@ -141,6 +161,35 @@ record HiveTable(
                 null);
     }
 
+    /** For reading. A text table's field separator is followed by those of the first two levels within nested values. */
+    Layout storedLayout() {
+        Layout layout = layout(null);
+        TextDialect flat = layout.dialect();
+        if (flat == null || columns.stream().noneMatch(column -> NestedTypes.named(column.sqlType()))) {
+            return layout;
+        }
+        // Hive misspelled the key before version 3.
+        String items = properties.getOrDefault("collection.delim", properties.getOrDefault("colelction.delim", "2"));
+        return new Layout(
+                layout.format(),
+                null,
+                new TextDialect(
+                        flat.fieldSeparator()
+                                + character(items)
+                                + character(properties.getOrDefault("mapkey.delim", "3")),
+                        flat.recordSeparator(),
+                        flat.quoting(),
+                        flat.quote(),
+                        flat.escape(),
+                        flat.nullString(),
+                        flat.nullOther(),
+                        false,
+                        null),
+                layout.zone(),
+                false,
+                null);
+    }
+
     /** Hive takes a number for the byte's code, and otherwise the first character. */
     private String character(String setting) {
         int code =
@@ -152,7 +201,16 @@ record HiveTable(
         return Character.toString(code);
     }
 
-    /** The column in the type that holds exactly what Hive's does. */
+    /** A column of a table or a file that exists, whatever its type. One that xfer does not know is text. */
+    static Column existing(String name, String hiveType) {
+        try {
+            return NestedTypes.named(hiveType) ? NestedTypes.column(name, hiveType) : column(name, hiveType);
+        } catch (XferException unknown) {
+            return new Column(name, Type.STRING, hiveType);
+        }
+    }
+
+    /** A column that xfer can write, in the type that holds exactly what Hive's does. */
     static Column column(String name, String hiveType) {
         String plain = hiveType.toLowerCase(Locale.ROOT).replace(" ", "");
         Matcher sized = SIZED.matcher(plain);
@@ -170,13 +228,13 @@ record HiveTable(
                                 Kind.valueOf(plain.toUpperCase(Locale.ROOT));
                             default ->
                                 throw XferException.failed("Column " + name + " has the Hive type " + hiveType
-                                        + ", which xfer does not carry. Use a plain type, such as string.");
+                                        + ", which xfer does not write. Use a plain type, such as string.");
                         });
         return new Column(name, type, plain.equals("integer") ? "int" : plain);
     }
 
     static String typeOf(Type source) {
-        Type type = LogicalTypes.of(source);
+        Type type = LogicalTypes.of(source.plain());
         return switch (type.kind()) {
             case LONG -> "bigint";
             case TIME -> "string";

@@ -32,7 +32,6 @@ import xfer.formats.blocks.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 import xfer.values.CellText;
-import xfer.values.Parser;
 
 /** Text as Hive's LazySimpleSerDe has it: no quotes, perhaps an escape character, and bytes as Base64. */
 final class HiveText implements FileFormat {
@@ -78,7 +77,8 @@ final class HiveText implements FileFormat {
                 new BufferedReader(new InputStreamReader(
                         Codec.ofFile(file.path()).decompressing(storage.open(file.path())), ISO_8859_1)),
                 file,
-                new TypedChunks(file, columns, options));
+                new TypedChunks(file, columns, options),
+                options.maxRecordBytes(file));
     }
 
     private static final class Writer implements BatchWriter {
@@ -165,8 +165,9 @@ final class HiveText implements FileFormat {
         }
     }
 
-    /** Lines are read a character to a byte. As in Hive, missing fields are NULL and further ones are ignored. */
-    private record Reader(BufferedReader in, SourceFile file, TypedChunks chunks) implements ChunkReader {
+    /** Lines are read a character to a byte. */
+    private record Reader(BufferedReader in, SourceFile file, TypedChunks chunks, int maxRecord)
+            implements ChunkReader {
         private static final int CHUNK = 128 << 10;
 
         @Override
@@ -178,52 +179,11 @@ final class HiveText implements FileFormat {
                     bytes += line.length()) {
                 lines.add(line);
             }
-            return lines.isEmpty() ? null : chunks.pending(lines.size(), 2 * bytes, () -> decode(lines));
-        }
-
-        private Batch decode(List<String> lines) {
-            TextDialect dialect = requireNonNull(file.layout().dialect());
-            String marker = new String(dialect.nullString().getBytes(UTF_8), ISO_8859_1);
-            Parser[] parsers = file.fields().stream()
-                    .map(field -> Parser.keepingMisfits(field.type()))
-                    .toArray(Parser[]::new);
-            Batch batch = new Batch(parsers.length, lines.size(), new Bytes(CHUNK));
-            StringBuilder value = new StringBuilder();
-            for (String line : lines) {
-                for (int field = 0, at = 0; field < parsers.length; field++, at++) {
-                    int start = at;
-                    value.setLength(0);
-                    for (;
-                            at < line.length()
-                                    && line.charAt(at)
-                                            != dialect.fieldSeparator().charAt(0);
-                            at++) {
-                        boolean escaped =
-                                at + 1 < line.length() && dialect.escape().indexOf(line.charAt(at)) >= 0;
-                        char c = line.charAt(escaped ? ++at : at);
-                        value.append(
-                                escaped && dialect.quoting() == TextDialect.Quoting.OPTIONAL && (c == 'n' || c == 'r')
-                                        ? (c == 'n' ? '\n' : '\r')
-                                        : c);
-                    }
-                    Kind kind = file.fields().get(field).kind();
-                    byte[] bytes = value.toString().getBytes(ISO_8859_1);
-                    if (start > line.length()
-                            || (at - start == marker.length() && line.startsWith(marker, start))
-                            || (kind != Kind.STRING
-                                    && kind != Kind.BINARY
-                                    && value.toString().matches("|null|NULL"))) {
-                        batch.vectors[field].setNull(batch.rows);
-                    } else if (kind == Kind.BINARY) {
-                        byte[] decoded = Base64.getDecoder().decode(bytes);
-                        batch.vectors[field].setBytes(batch.rows, decoded, 0, decoded.length);
-                    } else {
-                        parsers[field].parse(bytes, 0, bytes.length, batch.vectors[field], batch.rows);
-                    }
-                }
-                batch.rows++;
+            if (lines.isEmpty()) {
+                return null;
             }
-            return batch;
+            LineDecoder decoder = new LineDecoder(file, maxRecord);
+            return chunks.pending(lines.size(), 2 * bytes, () -> decoder.decode(lines));
         }
 
         @Override

@@ -140,7 +140,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
 
     private static List<Column> columns(List<FieldSchema> fields) {
         return fields.stream()
-                .map(field -> HiveTable.column(field.getName(), field.getType()))
+                .map(field -> HiveTable.existing(field.getName(), field.getType()))
                 .toList();
     }
 

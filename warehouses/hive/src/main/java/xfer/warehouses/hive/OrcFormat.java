@@ -14,7 +14,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 import org.apache.orc.impl.PhysicalFsWriter;
@@ -27,10 +26,8 @@ import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
-import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
@@ -42,8 +39,6 @@ import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
-import xfer.formats.blocks.TypedChunks;
-import xfer.formats.cells.RowCoding;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
 import xfer.values.Calendars;
@@ -179,73 +174,28 @@ record OrcFormat(Configuration configuration) implements FileFormat {
             TypeDescription schema = reader.getSchema();
             return new Schema(
                     IntStream.range(0, schema.getChildren().size())
-                            .mapToObj(i -> HiveTable.column(
+                            .mapToObj(i -> column(
                                     schema.getFieldNames().get(i),
-                                    schema.getChildren().get(i).toString()))
+                                    schema.getChildren().get(i)))
                             .toList(),
                     false);
         }
+    }
+
+    private static Column column(String name, TypeDescription type) {
+        Column column = HiveTable.existing(name, type.toString());
+        return type.getCategory().isPrimitive() ? column.as(NestedTypes.type(type)) : column;
     }
 
     @Override
     public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         Reader reader = open(file.path());
-        RecordReader records = reader.rows();
-        VectorizedRowBatch rows = reader.getSchema().createRowBatch(Batch.capacity(file.fieldCount()));
-        TypedChunks chunks = new TypedChunks(file, columns, options);
-        return new ChunkReader() {
-            @Override
-            public @Nullable Pending next() throws IOException {
-                if (!records.nextBatch(rows)) {
-                    return null;
-                }
-                Batch batch = new Batch(rows.cols.length, rows.size, new Bytes(4096));
-                batch.rows = rows.size;
-                for (int column = 0; column < rows.cols.length; column++) {
-                    drain(rows.cols[column], file.fields().get(column).type(), batch.vectors[column], rows.size);
-                }
-                return chunks.pending(batch);
-            }
-
-            @Override
-            public void close() throws IOException {
-                try (reader) {
-                    records.close();
-                }
-            }
-        };
-    }
-
-    private static void drain(ColumnVector in, Type type, Vector out, int rows) {
-        for (int row = 0; row < rows; row++) {
-            int at = in.isRepeating ? 0 : row;
-            if (!in.noNulls && in.isNull[at]) {
-                out.setNull(row);
-            } else if (in instanceof LongColumnVector longs) {
-                out.set(row, longs.vector[at]);
-            } else if (in instanceof BytesColumnVector bytes) {
-                out.setBytes(
-                        row,
-                        requireNonNullElse(bytes.vector[at], new byte[0]),
-                        bytes.start[at],
-                        bytes.start[at] + bytes.length[at]);
-            } else if (in instanceof DoubleColumnVector doubles) {
-                out.set(
-                        row,
-                        type.kind() == Kind.FLOAT
-                                ? Float.floatToRawIntBits((float) doubles.vector[at])
-                                : Double.doubleToRawLongBits(doubles.vector[at]));
-            } else if (in instanceof TimestampColumnVector times) {
-                out.setTime(
-                        row,
-                        Kind.TIMESTAMP,
-                        Math.floorDiv(times.time[at], 1000) * Calendars.MICROS_PER_SECOND + times.nanos[at] / 1000,
-                        times.nanos[at] % 1000);
-            } else if (in instanceof DecimalColumnVector decimals) {
-                RowCoding.setDecimal(
-                        decimals.vector[at].getHiveDecimal().bigDecimalValue().setScale(type.scale()), type, out, row);
-            }
+        try {
+            return new OrcReader(reader, file, columns, options);
+        } catch (IOException | RuntimeException e) {
+            reader.close();
+            throw e;
         }
     }
 }
