@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Notes;
+import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
@@ -50,6 +51,11 @@ public interface FileFormat {
 
     /** Starts a file. The writer buffers about {@code memory} bytes at most, and leaves the stream open. */
     BatchWriter writer(OutputStream out, List<Column> columns, Layout layout, long memory) throws IOException;
+
+    /** Starts a file that is put together from others, which {@link #writer} has written. */
+    default Joiner joiner(OutputStream out, List<Column> columns, Layout layout) throws IOException {
+        throw XferException.usage("A stream cannot be written as " + name() + ". Name a folder.");
+    }
 
     /** The type in which this format stores a column. */
     default Type stored(Type type) {
