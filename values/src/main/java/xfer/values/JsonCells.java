@@ -55,7 +55,10 @@ public final class JsonCells {
                     }
                 };
             case DATE, TIME, TIMESTAMP, INSTANT -> (vector, row, out) -> time(type.kind(), text, vector, row, out);
-            case STRING -> type.json() ? JsonCells::nested : JsonCells::string;
+            case STRING ->
+                type.json()
+                        ? (vector, row, out) -> line(vector.heap.array, vector.from(row), vector.to(row), out)
+                        : JsonCells::string;
             case BINARY -> JsonCells::base64;
         };
     }
@@ -122,17 +125,6 @@ public final class JsonCells {
         }
         out.add(in, copied, to);
         out.add('"');
-    }
-
-    /** JSON's own null follows a space, which is all that tells it from NULL. */
-    private static void nested(Vector vector, int row, Bytes out) {
-        int start = out.length;
-        line(vector.heap.array, vector.from(row), vector.to(row), out);
-        if (Bytes.equal(out.array, start, out.length, NULL)) {
-            out.length = start;
-            out.add(' ');
-            out.add(NULL);
-        }
     }
 
     /** Appends JSON text with no space around it, and with spaces for its line breaks, which only stand between its tokens. */
@@ -238,6 +230,13 @@ public final class JsonCells {
         } catch (IOException e) {
             throw new BadValue("is not JSON");
         }
+    }
+
+    /** For a cell that holds JSON. */
+    public static boolean isNullOrString(Vector vector, int row) {
+        byte[] in = vector.heap.array;
+        int first = skipSpace(in, vector.from(row), vector.to(row));
+        return first < vector.to(row) && (in[first] == 'n' || in[first] == '"');
     }
 
     /** Whether the text is one JSON value. */

@@ -210,7 +210,7 @@ public final class MySqlSession extends JdbcSession {
 
     @Override
     public List<Selected> shaped(List<Selected> columns, Selection rows, @Nullable Table table) throws SQLException {
-        Map<String, Type> declared = table != null && !table.view() && isMariaDb() ? declaredShapes(table) : Map.of();
+        Map<String, Type> declared = table == null ? Map.of() : declaredShapes(table);
         return columns.stream()
                 .map(column -> {
                     Type type = column.column().sqlType().equals("json") ? Type.JSON : declared.get(column.name());
@@ -220,7 +220,10 @@ public final class MySqlSession extends JdbcSession {
     }
 
     /** MariaDB describes its JSON and its UUIDs as text, so only the table's definition shows them. */
-    private Map<String, Type> declaredShapes(Table table) throws SQLException {
+    Map<String, Type> declaredShapes(Table table) throws SQLException {
+        if (table.view() || !isMariaDb()) {
+            return Map.of();
+        }
         Clause create;
         try {
             create = Clause.of(

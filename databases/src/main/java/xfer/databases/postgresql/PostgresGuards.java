@@ -76,10 +76,8 @@ record PostgresGuards(Connection connection) {
             element = part.oid();
             digits = Math.max(digits, part.modifier());
         }
-        return new ArrayGuard(
-                PostgresTypes.declared((int) element, digits).orElse(Type.STRING),
-                element == Oid.JSON || element == Oid.JSONB,
-                array.delimiter().charAt(0));
+        Type type = PostgresTypes.declared((int) element, digits).orElse(Type.STRING);
+        return new ArrayGuard(type.plain(), type.json(), array.delimiter().charAt(0));
     }
 
     private List<Part> parts(long oid) throws SQLException {
@@ -148,7 +146,7 @@ record PostgresGuards(Connection connection) {
             };
         }
         // The server's own parsers of these are exact.
-        if (type.equals(Type.STRING)
+        if (type.plain().equals(Type.STRING)
                 || EnumSet.of(Kind.BINARY, Kind.BOOLEAN, Kind.INT, Kind.LONG).contains(type.kind())
                 || (oid == Oid.NUMERIC && modifier < 0)) {
             return Guards.Rule.NONE;

@@ -46,6 +46,9 @@ final class PostgresTypes {
 
     /** The type of a column that the catalog declares with this modifier, if it has a binary form that xfer knows. */
     static Optional<Type> declared(int oid, int modifier) {
+        if (oid == Oid.JSON || oid == Oid.JSONB) {
+            return Optional.of(Type.JSON);
+        }
         int size = Math.max(0, modifier - 4);
         return binary(oid, "", oid == Oid.NUMERIC ? size >> 16 : size, scale(modifier))
                 .map(Column::type)

@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 import xfer.api.data.Batch;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
+import xfer.api.data.Type;
+import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
 import xfer.values.JsonCells;
 import xfer.values.text.Json;
@@ -17,7 +19,11 @@ import xfer.values.text.Json;
 final class JsonWriter implements BatchWriter {
     private static final int FLUSH_AT = 256 << 10;
 
+    /** Stands before a JSON column's null or string, which would otherwise be read as NULL or as the text of a document. */
+    static final byte[] LITERAL = {' ', '\t'};
+
     private final OutputStream out;
+    private final boolean[] documents;
     private final Bytes buffer = new Bytes(8192);
     private final byte[][] keys;
     private final JsonCells[] cells;
@@ -29,6 +35,10 @@ final class JsonWriter implements BatchWriter {
                 .toArray(byte[][]::new);
         this.cells =
                 columns.stream().map(column -> new JsonCells(column.type())).toArray(JsonCells[]::new);
+        this.documents = new boolean[columns.size()];
+        for (int column = 0; column < documents.length; column++) {
+            documents[column] = columns.get(column).type().equals(Type.JSON);
+        }
     }
 
     @Override
@@ -36,7 +46,11 @@ final class JsonWriter implements BatchWriter {
         for (int row = 0; row < batch.rows; row++) {
             for (int column = 0; column < keys.length; column++) {
                 buffer.add(keys[column]);
-                cells[column].append(batch.vectors[column], row, buffer);
+                Vector vector = batch.vectors[column];
+                if (documents[column] && vector.states[row] == Vector.VALUE && JsonCells.isNullOrString(vector, row)) {
+                    buffer.add(LITERAL);
+                }
+                cells[column].append(vector, row, buffer);
             }
             buffer.add('}');
             buffer.add('\n');
