@@ -6,6 +6,7 @@ import xfer.api.file.Manifest;
 import xfer.engine.jobs.SavedJob;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.load.TableMarks;
+import xfer.engine.operations.Compact;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Describe;
 import xfer.engine.operations.Eval;
@@ -21,11 +22,14 @@ import xfer.engine.operations.Request;
 import xfer.engine.operations.Verify;
 import xfer.engine.operations.VerifyCopy;
 import xfer.engine.schemas.ReadRequest;
+import xfer.files.commit.Manifests;
 
 /** The records that are read or written as JSON, with all that they hold, for the native image. */
 @RegisterForReflection(
         targets = {
             Manifest.class,
+            Manifests.Versioned.class,
+            Compact.class,
             Request.class,
             Request.PasswordFile.class,
             Request.PasswordAlias.class,

@@ -36,6 +36,11 @@ public record Layout(
         return new Layout(format, codec, dialect, zone, sqoopTypes, requireNonNullElse(recordName, name));
     }
 
+    /** Whether Sqoop fixes the number and the names of such files, so that scripts may count on them. */
+    public boolean fixedNames() {
+        return !format.equals("parquet") && !format.equals("jsonl");
+    }
+
     public ZoneId zoneId() {
         return ZoneId.of(zone);
     }

@@ -1,5 +1,7 @@
 package xfer.api.file;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -11,6 +13,8 @@ import xfer.api.data.TableSchema;
  * What a folder says about itself, in .xfer/manifest.json.
  *
  * @param source the database, with no login, and the table or query
+ * @param partitions null if the files are in the folder itself
+ * @param dropped the columns that the source no longer has, and that are NULL in newer rows; null if there are none
  */
 public record Manifest(
         int version,
@@ -18,7 +22,9 @@ public record Manifest(
         List<Column> columns,
         List<String> primaryKey,
         List<Part> files,
-        @Nullable Mark mark) {
+        @Nullable Mark mark,
+        @Nullable List<PartitionField> partitions,
+        @Nullable List<String> dropped) {
     public static final int VERSION = 2;
     public static final String FOLDER = ".xfer";
     public static final String PATH = FOLDER + "/manifest.json";
@@ -26,8 +32,10 @@ public record Manifest(
     /**
      * One data file.
      *
+     * @param name its path from the folder on
      * @param crc32c null in version 1, and for a file that people may edit
-     * @param constants values that all its rows have, and that it does not hold
+     * @param constants values that all its rows have, and that neither it nor its path holds
+     * @param ranges of those of the key's columns for which they are known
      */
     public record Part(
             String name,
@@ -35,20 +43,45 @@ public record Manifest(
             long rows,
             @Nullable String crc32c,
             Layout layout,
-            @Nullable List<Constant> constants) {
+            @Nullable List<Constant> constants,
+            @Nullable List<KeyRange> ranges) {
+        public Part(
+                String name,
+                long size,
+                long rows,
+                @Nullable String crc32c,
+                Layout layout,
+                @Nullable List<Constant> constants) {
+            this(name, size, rows, crc32c, layout, constants, null);
+        }
+
         /** A file that people may edit, so that only its layout is known. */
         public static Part editable(String name, Layout layout, @Nullable List<Constant> constants) {
             return new Part(name, 0, 0, null, layout, constants);
         }
 
         public Part named(String other) {
-            return new Part(other, size, rows, crc32c, layout, constants);
+            return new Part(other, size, rows, crc32c, layout, constants, ranges);
+        }
+
+        public Part with(List<KeyRange> others) {
+            return new Part(name, size, rows, crc32c, layout, constants, others.isEmpty() ? null : others);
         }
 
         /** Whether the size and the count of rows are on record. */
         public boolean measured() {
             return size > 0 || crc32c != null;
         }
+    }
+
+    public Manifest(
+            int version,
+            String source,
+            List<Column> columns,
+            List<String> primaryKey,
+            List<Part> files,
+            @Nullable Mark mark) {
+        this(version, source, columns, primaryKey, files, mark, null, null);
     }
 
     public static Manifest of(TableSchema schema, List<Part> files, @Nullable Mark mark) {
@@ -62,15 +95,40 @@ public record Manifest(
                 List.copyOf(columns),
                 primaryKey,
                 Stream.concat(earlier.stream(), files.stream()).toList(),
-                mark);
+                mark,
+                partitions,
+                dropped);
+    }
+
+    public Manifest by(List<PartitionField> others) {
+        return new Manifest(
+                version, source, columns, primaryKey, files, mark, others.isEmpty() ? null : others, dropped);
+    }
+
+    public Manifest dropping(List<String> names) {
+        return new Manifest(
+                version, source, columns, primaryKey, files, mark, partitions, names.isEmpty() ? null : names);
+    }
+
+    public List<String> droppedColumns() {
+        return requireNonNullElse(dropped, List.of());
+    }
+
+    public List<PartitionField> partitionFields() {
+        return requireNonNullElse(partitions, List.of());
+    }
+
+    /** The columns that the files hold, which are those that their paths do not. */
+    public List<Column> fileColumns() {
+        return PartitionField.without(partitionFields(), columns);
     }
 
     public Manifest marked(@Nullable Mark other) {
-        return new Manifest(version, source, columns, primaryKey, files, other);
+        return new Manifest(version, source, columns, primaryKey, files, other, partitions, dropped);
     }
 
     public Manifest listing(List<Part> others) {
-        return new Manifest(version, source, columns, primaryKey, others, mark);
+        return new Manifest(version, source, columns, primaryKey, others, mark, partitions, dropped);
     }
 
     public long rows() {

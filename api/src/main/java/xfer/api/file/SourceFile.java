@@ -28,8 +28,12 @@ public record SourceFile(
         List<Integer> mapping,
         List<Constant> constants) {
     /** What a manifest says of the file. The row count and the checksum are absent if it says nothing. */
-    public record Recorded(long rows, @Nullable String crc32c) {
+    public record Recorded(long rows, @Nullable String crc32c, List<KeyRange> ranges) {
         public static final Recorded NOTHING = new Recorded(0, null);
+
+        public Recorded(long rows, @Nullable String crc32c) {
+            this(rows, crc32c, List.of());
+        }
     }
     /** The field is not loaded. */
     public static final int DROPPED = -1;

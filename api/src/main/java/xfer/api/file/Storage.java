@@ -57,6 +57,11 @@ public interface Storage {
     /** Closing the stream puts the file on disk. */
     OutputStream create(String path) throws IOException;
 
+    /** A file that need not outlast a crash. */
+    default OutputStream createScratch(String path) throws IOException {
+        return create(path);
+    }
+
     InputStream open(String path) throws IOException;
 
     Input openAnywhere(String path) throws IOException;
@@ -105,10 +110,11 @@ public interface Storage {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
+    /** Empty for the name of a stream, which is in no folder. */
     static String parent(String path) {
         String parent = path.substring(0, path.lastIndexOf('/') + 1);
         boolean root = parent.matches("([\\w+.-]+:(//[^/]*)?)?/");
-        return !root ? parent.substring(0, parent.length() - 1) : parent;
+        return !root && !parent.isEmpty() ? parent.substring(0, parent.length() - 1) : parent;
     }
 
     static String child(String folder, String name) {

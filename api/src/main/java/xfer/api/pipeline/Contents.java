@@ -1,7 +1,9 @@
 package xfer.api.pipeline;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 
 /** What a sink holds before a run, which the new rows have to fit. */
@@ -24,6 +26,26 @@ public interface Contents {
      * cover them.
      */
     default boolean holdsUnmarkedRows() throws IOException {
+        return false;
+    }
+
+    /** The columns of the rows that are there, even if this run replaces those. Empty if they are not on record. */
+    default Optional<List<Column>> heldColumns() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Whether it stores lists, JSON and UUIDs as such, where its format can. */
+    default boolean takesShapes() {
+        return false;
+    }
+
+    /** Whether rows leave at once, so that a run cannot start again. */
+    default boolean streams() {
+        return false;
+    }
+
+    /** Whether this run also brings the values that the older rows have in new columns. */
+    default boolean backfills() {
         return false;
     }
 

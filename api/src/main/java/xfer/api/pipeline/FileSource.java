@@ -7,12 +7,18 @@ import java.util.Optional;
 import xfer.api.data.Column;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
+import xfer.api.file.PartitionField;
 import xfer.api.file.ReadOptions;
 
 /** A source whose rows are in files. */
 public interface FileSource extends Source {
     /** The manifest that describes the files' columns, if one does. */
     Optional<Manifest> manifest();
+
+    /** The levels of folders that the files are in. */
+    default List<PartitionField> partitions() {
+        return List.of();
+    }
 
     /** How xfer wrote the newest of the files, if it wrote any. */
     Optional<Layout> recordedLayout();

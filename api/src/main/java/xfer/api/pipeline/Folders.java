@@ -1,38 +1,106 @@
 package xfer.api.pipeline;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import xfer.api.data.TableSchema;
+import xfer.api.file.Arrangement;
 import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
 
 /** Folders as sources and sinks. */
 public interface Folders {
-    /** Replaces a folder's rows by newer ones with the same key. */
-    interface Merger {
-        List<String> key();
+    /**
+     * What is to become of a folder's rows.
+     *
+     * @param schema of the result. The older rows may lack some of its columns, or have them in narrower types
+     *
+     * @param newer rows that replace those with their keys, or else are added
+     * @param liveKeys if present, only the older rows with these keys stay
+     * @param backfill rows that replace those with their keys, and are otherwise dropped
+     * @param whole whether all older files are to be written again, even those in which no row changes
+     * @param scratch a folder for what does not fit in memory
+     */
+    record Revision(
+            TableSchema schema,
+            FileScan older,
+            Optional<FileScan> newer,
+            Optional<FileScan> liveKeys,
+            Optional<FileScan> backfill,
+            List<String> key,
+            Layout layout,
+            boolean whole,
+            String scratch) {}
 
-        Published merge(FileScan older, FileScan newer, Layout layout, Sink<Published> into)
+    /** Rewrites those files of a folder that a revision changes. */
+    @FunctionalInterface
+    interface Reviser {
+        /** The function gives the sink whose rows take the place of the files at some paths. */
+        Published revise(Revision revision, Function<Set<String>, Sink<Published>> replacing)
                 throws IOException, SQLException;
+    }
+
+    /** What becomes of a folder's rows when new ones come. */
+    enum Growth {
+        /** The new rows are all that the source has. */
+        WHOLE,
+        /** They are added to the older ones. */
+        INCREMENT,
+        /** They replace the older ones that have their keys. */
+        MERGE
     }
 
     /**
      * A folder to write.
      *
-     * @param merger present if new rows replace those that are there
+     * @param key what tells its rows apart, if anything does
      */
-    record Destination(String path, WriteMode mode, Layout layout, boolean incremental, Optional<Merger> merger) {}
+    record Destination(
+            String path, WriteMode mode, Layout layout, Arrangement arrangement, Growth growth, List<String> key) {}
 
-    /** A folder, or a single file, as a source. Messages name the path by the flag that gave it. */
-    FileSource source(Context context, String namedBy, String path, ReadOptions options) throws IOException;
+    /** A locked folder for rows that keep the layout in which they are stored, as those of a merge do. */
+    interface Rewrite extends Closeable {
+        String path();
 
-    Sink<Published> sink(Context context, Destination destination) throws IOException;
+        /** A folder for what does not fit in memory. */
+        String scratch();
 
-    /** A folder for rows that keep the layout in which they are stored, as those of a merge do. */
-    Sink<Published> rewrite(Context context, String path, WriteMode mode) throws IOException;
+        /** The sink for all of the folder's rows. */
+        Sink<Published> whole(Arrangement arrangement);
+
+        /** The sink for rows that take the place of the files at these paths. The others stay. */
+        Sink<Published> replacing(Set<String> paths, Arrangement arrangement) throws IOException;
+    }
+
+    /** A locked folder, as the sink for the rows of its own small files. */
+    interface Compaction extends Sink<Published> {
+        /** The files that are to be joined. */
+        List<Manifest.Part> small();
+
+        /** Their rows, in a split for each joined file. */
+        Scan scan() throws IOException;
+    }
+
+    /** Folders, files and globs as one source. Messages name the paths by the flag that gave them. */
+    FileSource source(Context context, String namedBy, List<String> paths, ReadOptions options) throws IOException;
+
+    default FileSource source(Context context, String namedBy, String path, ReadOptions options) throws IOException {
+        return source(context, namedBy, List.of(path), options);
+    }
+
+    FolderTarget sink(Context context, Destination destination, Reviser reviser) throws IOException;
+
+    Rewrite rewrite(Context context, String path, WriteMode mode) throws IOException;
+
+    /** The size is that of the joined files at most, or 0 for the usual one. */
+    Compaction compaction(Context context, String path, long maxFileBytes) throws IOException;
 
     /** A folder for the rows of a database that a table refuses. */
     Rejects rejects(Context context, String path, long limit, String table) throws IOException;
@@ -40,5 +108,5 @@ public interface Folders {
     Checkpoint checkpoint(Storage storage, String path) throws IOException;
 
     /** Prints what a folder holds, and so many of its records. */
-    void inspect(Context context, String path, int records, PrintWriter out) throws IOException;
+    void inspect(Context context, List<String> paths, int records, PrintWriter out) throws IOException;
 }

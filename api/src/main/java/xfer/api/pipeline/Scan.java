@@ -40,6 +40,11 @@ public interface Scan {
         return true;
     }
 
+    /** Whether the source has no such column, rather than that the user left it out. */
+    default boolean lacks(String column) throws SQLException {
+        return false;
+    }
+
     /** Reads some of the columns, by their indexes, ahead of the transfer. Empty if the source cannot. */
     default Optional<RowSource> preview(List<Integer> columns) {
         return Optional.empty();

@@ -211,7 +211,7 @@ class PipelineTest {
     }
 
     private static Incremental by(Mark.Mode mode, String column) {
-        return new Incremental(mode, column, null, 0, 3600, false, Incremental.Memory.NONE);
+        return new Incremental(mode, column, null, 0, 3600, false, Incremental.Missing.KEEP, Incremental.Memory.NONE);
     }
 
     @Test

@@ -146,6 +146,11 @@ public final class HadoopStorage implements Storage {
     }
 
     @Override
+    public OutputStream createScratch(String path) throws IOException {
+        return isLocal(path) ? local.createScratch(path) : system(path).create(new Path(path));
+    }
+
+    @Override
     public InputStream open(String path) throws IOException {
         return isLocal(path) ? local.open(path) : system(path).open(new Path(path));
     }

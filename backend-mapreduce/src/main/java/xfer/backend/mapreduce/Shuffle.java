@@ -15,19 +15,18 @@ import org.apache.hadoop.mapreduce.Partitioner;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import org.apache.hadoop.util.ReflectionUtils;
-import xfer.api.data.BatchConsumer;
-import xfer.api.data.RowSource;
 import xfer.api.database.Database;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Split;
+import xfer.engine.merge.LocalSplit;
 import xfer.engine.merge.MergeSplit;
-import xfer.engine.merge.Scatter;
-import xfer.engine.merge.Spill;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Task;
+import xfer.values.rows.Scatter;
+import xfer.values.rows.Spill;
 
 /**
  * A merge as map and reduce tasks. Maps deal blocks of rows out by their keys' hashes, and each reduce merges its part as the local
@@ -100,20 +99,6 @@ final class Shuffle {
         }
     }
 
-    /** One side of a reduce's merge. It never leaves its process. */
-    private record Spilled(RowSource rows) implements Split {
-        @Override
-        public Footprint footprint() {
-            return Footprint.NONE;
-        }
-
-        @Override
-        public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
-            rows.read(out);
-            return Optional.empty();
-        }
-    }
-
     /** Spills its blocks to the container's disk, since a merge reads the newer side twice. */
     public static final class Reduce extends Reducer<LongWritable, BytesWritable, NullWritable, NullWritable> {
         @Override
@@ -138,8 +123,8 @@ final class Shuffle {
                                 block.getLength());
                     }
                     Split part = new MergeSplit(
-                            new Spilled(sides.part(OLDER)),
-                            new Spilled(sides.part(NEWER)),
+                            new LocalSplit(sides.part(OLDER), Footprint.NONE),
+                            new LocalSplit(sides.part(NEWER), Footprint.NONE),
                             merge.merged(),
                             merge.key(),
                             merge.scratch(),

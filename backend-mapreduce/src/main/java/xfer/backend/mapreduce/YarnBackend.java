@@ -23,6 +23,7 @@ import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Task;
+import xfer.files.storage.Trees;
 import xfer.values.process.Closeables;
 
 /** Runs a plan as a MapReduce job. Tasks publish nothing: this driver picks one finished attempt of each. */
@@ -119,9 +120,7 @@ final class YarnBackend implements Backends.Cluster {
                 .toList()) {
             String folder = Attempt.folder(staging, attempt);
             if (!staging.isEmpty() && storage.exists(folder)) {
-                for (Storage.Entry file : storage.list(folder)) {
-                    storage.rename(file.path(), Storage.child(staging, file.name()));
-                }
+                Trees.moveInto(storage, folder, staging);
             }
         }
     }

@@ -11,7 +11,7 @@ import xfer.values.text.Sets;
 
 /** Flags of every tool that reads a folder, or adds to one. */
 final class FolderOptions {
-    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,10}) ?([kmg]?)i?b?");
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d+)?) ?([kmgt]?)i?b?");
 
     @Option(
             names = "--ignore-missing",
@@ -29,14 +29,18 @@ final class FolderOptions {
             description = "Longest record in a file that xfer did not write. Default: 32MB.")
     String maxRecord = "32MB";
 
+    /** A size as people type it, or 0 if it is none. */
+    static long bytes(String text) {
+        Matcher size = SIZE.matcher(text.strip());
+        if (!size.matches()) {
+            return 0;
+        }
+        int power = size.group(2).isEmpty() ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+        return (long) Math.scalb(Double.parseDouble(size.group(1)), 10 * power);
+    }
+
     FolderChecks checks() {
-        Matcher size = SIZE.matcher(maxRecord);
-        long bytes = size.matches()
-                ? Math.min(1L << 31, Long.parseLong(size.group(1)))
-                        << 10
-                                * ("kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT))
-                                        + size.group(2).length())
-                : 0;
+        long bytes = bytes(maxRecord);
         if (bytes < 1 || bytes > 1 << 30) {
             throw XferException.usage("--max-record-size takes a size up to 1GB, such as 200MB.");
         }

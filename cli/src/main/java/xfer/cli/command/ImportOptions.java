@@ -105,6 +105,9 @@ final class ImportOptions {
     boolean sqoopTypes;
 
     @Mixin
+    ArrangementOptions files;
+
+    @Mixin
     TextOptions text;
 
     @Mixin
@@ -160,26 +163,42 @@ final class ImportOptions {
                 : null;
     }
 
-    private Import.Into into(@Nullable String folder, @Nullable String parent, Run run) {
-        WriteMode mode = oneOf("--append", "--delete-target-dir")
+    private WriteMode mode() {
+        return oneOf("--append", "--delete-target-dir")
                 .map(flag -> flag.equals("--append") ? WriteMode.APPEND : WriteMode.REPLACE)
                 .orElse(WriteMode.CREATE);
+    }
+
+    private Import.Into into(@Nullable String folder, @Nullable String parent, Run run) {
+        WriteMode mode = mode();
         if ((folder != null && folder.isBlank()) || (parent != null && parent.isBlank())) {
             throw XferException.usage("The output folder's name is empty.");
         }
-        List<String> mergeKey = increment.mergeKey(mode, run);
-        return new Import.IntoFolders(new Placement(
-                folder, requireNonNullElse(parent, "."), increment.targetMode(mode, !mergeKey.isEmpty()), mergeKey));
+        return new Import.IntoFolders(
+                new Placement(
+                        folder,
+                        requireNonNullElse(parent, "."),
+                        increment.targetMode(mode, increment.merges(mode)),
+                        increment.key(mode, run)),
+                files.arrangement());
     }
 
     /**
      * Where the rows go. With a warehouse the folder flags are ignored, since Sqoop used that folder only on the way to the
      * warehouse.
      */
-    private Import.Into into(WarehouseOptions order) {
+    private Import.Into into(WarehouseOptions order, Run run) {
         if (increment.mergeKey != null && order.warehouse().equals("hive")) {
             throw XferException.usage(
                     "--merge-key does not go with Hive's flags. Merge into a folder, and define an external table over that.");
+        }
+        if (increment.deleteMissing || files.partitions != null) {
+            throw XferException.usage(
+                    "--partition-by and --delete-missing are for folders, and do not go with the flags of "
+                            + order.warehouse() + ".");
+        }
+        if (files.maxFile != null) {
+            run.notes().add("--max-file-size has no effect: it is for folders.");
         }
         return new Import.IntoWarehouse(order);
     }
@@ -232,15 +251,15 @@ final class ImportOptions {
             throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseOptions order = order(run);
-        Import.Into into = order != null ? into(order) : into(folder, parent, run);
-        boolean merges = into instanceof Import.IntoFolders folders
-                && !folders.placement().mergeKey().isEmpty();
+        Import.Into into = order != null ? into(order, run) : into(folder, parent, run);
+        Layout layout = layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run);
+        boolean anyNames = order == null && (!layout.fixedNames() || files.partitions != null);
         Import request = new Import(
                 source,
-                splitting,
+                anyNames && transfer.tasks.mappers == null ? splitting.onlyIfLarge() : splitting,
                 into,
-                layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run),
-                increment.incremental(merges, run),
+                layout,
+                increment.incremental(order == null && increment.merges(mode()), run),
                 existing.checks(),
                 Sets.of(Map.of(
                         ReadOption.NO_SNAPSHOT,

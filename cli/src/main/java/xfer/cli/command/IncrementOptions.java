@@ -35,6 +35,9 @@ final class IncrementOptions {
     @Nullable
     String mergeKey;
 
+    @Option(names = "--delete-missing", description = "Also remove the rows whose keys have gone from the source.")
+    boolean deleteMissing;
+
     @Option(
             names = "--max-wait",
             paramLabel = "SECONDS",
@@ -50,6 +53,9 @@ final class IncrementOptions {
     @Nullable
     Incremental incremental(boolean merges, Run run) {
         if (mode == null) {
+            if (deleteMissing) {
+                throw XferException.usage("--delete-missing goes with --incremental. A full load has no missing rows.");
+            }
             if (column != null || lastValue != null) {
                 run.notes().add("No effect without --incremental: --check-column and --last-value.");
             }
@@ -66,16 +72,37 @@ final class IncrementOptions {
             throw XferException.usage(
                     "--last-value is empty. Give a value, or leave the flag out to go on from the stored mark.");
         }
-        return new Incremental(mode, column, lastValue, maxWait, overlap, merges, Incremental.Memory.NONE);
+        return new Incremental(
+                mode,
+                column,
+                lastValue,
+                maxWait,
+                overlap,
+                merges,
+                deleteMissing ? Incremental.Missing.DELETE : Incremental.Missing.KEEP,
+                Incremental.Memory.NONE);
     }
 
     /** As in Sqoop, rows are merged only by lastmodified, and --append wins. */
-    List<String> mergeKey(WriteMode asked, Run run) {
-        boolean merges = mode == Mark.Mode.LASTMODIFIED && asked != WriteMode.APPEND;
-        if (mergeKey != null && !merges) {
+    boolean merges(WriteMode asked) {
+        return mode == Mark.Mode.LASTMODIFIED
+                && asked != WriteMode.APPEND
+                && (deleteMissing || !TransferOptions.list(mergeKey).isEmpty());
+    }
+
+    /** The key by which rows are merged, or found to be missing. */
+    List<String> key(WriteMode asked, Run run) {
+        if (deleteMissing && mode == Mark.Mode.LASTMODIFIED && asked == WriteMode.APPEND) {
+            throw XferException.usage(
+                    "--append keeps every version of a row, and --delete-missing only the rows that exist. Drop one of them.");
+        }
+        if (merges(asked) || deleteMissing) {
+            return TransferOptions.list(mergeKey);
+        }
+        if (mergeKey != null) {
             run.notes().add("--merge-key has no effect: it takes --incremental lastmodified, without --append.");
         }
-        return merges ? TransferOptions.list(mergeKey) : List.of();
+        return List.of();
     }
 
     WriteMode targetMode(WriteMode asked, boolean merges) {

@@ -2,6 +2,8 @@ package xfer.cli.command;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -16,8 +18,8 @@ import xfer.engine.pipeline.ClusterOptions;
         header = "Print a folder's columns, rows, size, mark and first records.",
         description = {"", "  xfer inspect orders", ""})
 public final class InspectCommand implements Tool {
-    @Parameters(paramLabel = "DIR", description = "A folder, or a single file.")
-    String path = "";
+    @Parameters(paramLabel = "DIR", arity = "1..*", description = "Folders, files or globs.")
+    List<String> paths = new ArrayList<>();
 
     @Option(names = "--records", paramLabel = "N", description = "How many records to show. Default: 5.")
     int records = 5;
@@ -38,7 +40,7 @@ public final class InspectCommand implements Tool {
         }
         invocation.perform(
                 Request.of(
-                        new Inspect(path, records, folder.checks()),
+                        new Inspect(paths, records, folder.checks()),
                         hadoop.options(ClusterOptions.Choice.LOCAL, null, null)),
                 false);
     }

@@ -2,12 +2,15 @@ package xfer.cli.command;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
 import xfer.api.pipeline.WriteMode;
+import xfer.cli.args.PathList;
 import xfer.engine.operations.Merge;
 import xfer.engine.operations.Request;
 import xfer.values.sql.TableName;
@@ -17,11 +20,21 @@ import xfer.values.sql.TableName;
         header = "Combine two folders by key. The newer rows win.",
         description = {"", "  xfer merge --onto orders --new-data changes --merge-key id --target-dir merged", ""})
 public final class MergeCommand implements Tool {
-    @Option(names = "--onto", paramLabel = "DIR", required = true, description = "The older rows.")
-    String onto = "";
+    @Option(
+            names = "--onto",
+            paramLabel = "DIR",
+            required = true,
+            parameterConsumer = PathList.class,
+            description = "The older rows: folders, files or globs.")
+    List<String> onto = new ArrayList<>();
 
-    @Option(names = "--new-data", paramLabel = "DIR", required = true, description = "The newer rows.")
-    String newData = "";
+    @Option(
+            names = "--new-data",
+            paramLabel = "DIR",
+            required = true,
+            parameterConsumer = PathList.class,
+            description = "The newer rows, of which the later win.")
+    List<String> newData = new ArrayList<>();
 
     @Option(
             names = "--merge-key",
@@ -52,6 +65,9 @@ public final class MergeCommand implements Tool {
     String className;
 
     @Mixin
+    ArrangementOptions files;
+
+    @Mixin
     TaskOptions tasks;
 
     @Mixin
@@ -76,6 +92,7 @@ public final class MergeCommand implements Tool {
                 newData,
                 target,
                 replace ? WriteMode.REPLACE : WriteMode.CREATE,
+                files.arrangement(),
                 TransferOptions.list(key),
                 input.options(),
                 input.folder.checks(),

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import xfer.api.file.Mark;
+import xfer.api.pipeline.Published;
 import xfer.engine.increments.Increment;
 import xfer.engine.operations.DryRun;
 import xfer.engine.operations.Report;
@@ -36,9 +37,33 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
             new VerifyReports(this).compared(compared);
         } else if (report instanceof Report.Merged merged) {
             merged(merged);
+        } else if (report instanceof Report.Compacted compacted) {
+            compacted(compacted);
         } else if (report instanceof Report.Verified verified) {
             new VerifyReports(this).verified(verified);
         }
+    }
+
+    private void compacted(Report.Compacted report) {
+        Published made = report.published();
+        if (json) {
+            printJson(Map.of(
+                    "backend",
+                    report.backend(),
+                    "target",
+                    report.target(),
+                    "joined",
+                    report.joined(),
+                    "files",
+                    made.files(),
+                    "bytes",
+                    made.bytes()));
+        }
+        invocation.summarize(
+                report.joined() == 0
+                        ? report.target() + " has no small files to join."
+                        : "Joined " + report.joined() + " files of " + report.target() + " into " + made.files() + " ("
+                                + size(made.bytes()) + ", " + duration() + ", backend " + report.backend() + ").");
     }
 
     private void merged(Report.Merged report) {

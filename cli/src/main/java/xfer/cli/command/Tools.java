@@ -22,6 +22,7 @@ public final class Tools {
         ALL.put("export-all-tables", ExportAllTablesCommand::new);
         ALL.put("copy", CopyCommand::new);
         ALL.put("merge", MergeCommand::new);
+        ALL.put("compact", CompactCommand::new);
         ALL.put("verify", VerifyCommand::new);
         ALL.put("inspect", InspectCommand::new);
         ALL.put("job", JobCommand::new);

@@ -21,6 +21,7 @@ import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.database.Selected;
 import xfer.api.database.Selection;
+import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.WritePlan;
@@ -48,25 +49,26 @@ public record IncrementBounds(
         CheckColumn check = increment.check();
         Start start = increment.start();
         boolean overlaps = increment.overlaps();
+        ChangedColumns changed = ChangedColumns.of(increment.target(), plan);
         RowHashes whole = new RowHashes(
                 check.session(),
                 projection,
                 plan.layout().zoneId(),
-                projection.written().stream().map(Column::name).toList());
+                changed.present(projection.written().stream().map(Column::name).toList()));
         RowHashes identity = mode() == Mark.Mode.APPEND
                         && !pinned.primaryKey().isEmpty()
                         && whole.over(pinned.primaryKey()).possible()
                 ? whole.over(pinned.primaryKey())
                 : whole;
         requireNoOlderValues(pinned, projection);
-        Mark.Witness witness = witness(pinned, whole);
+        Mark.Witness witness = witness(pinned, whole, changed);
         Gaps.Survey survey = check.integer() ? survey(pinned, oneMoment) : new Gaps.Survey(Gaps.of(null), List.of());
         Mark next = mark(survey.left(), witness);
         Start from = start.mark() == null ? withRowsTaken(pinned, identity, plan, next) : start;
 
         // The last run's overlap is read again only if its rows can still be told by their hashes. If not, the new
         // overlap starts above it.
-        Mark.Window before = from.window();
+        Mark.Window before = rehashed(from, pinned, whole, plan, changed);
         boolean dropped =
                 before != null && (!whole.over(before.columns()).possible() || (!overlaps && before.floor() == null));
         Mark.Window again = dropped ? null : before;
@@ -129,41 +131,69 @@ public record IncrementBounds(
         return (increment.overlaps() ? dated : "1 = 0") + (undated.hashed() ? " OR " + undated.condition() : "");
     }
 
+    /** The rows that have a value in a column that the target lacks. Empty if it lacks none. */
+    public Optional<Relation> withNewValues(Projection projection) throws IOException {
+        List<String> filled = new ArrayList<>();
+        for (Selected column : added(projection)) {
+            if (!increment
+                    .relation()
+                    .table()
+                    .map(Table::invisible)
+                    .orElse(List.of())
+                    .contains(column.name())) {
+                filled.add(column.reference() + " IS NOT NULL");
+            }
+        }
+        return filled.isEmpty()
+                ? Optional.empty()
+                : Optional.of(increment.relation().and("(" + String.join(" OR ", filled) + ")"));
+    }
+
+    private List<Selected> added(Projection projection) throws IOException {
+        List<Selected> added = new ArrayList<>();
+        for (Selected column : projection.selected()) {
+            if (increment.target().lacks(column.name())) {
+                added.add(column);
+            }
+        }
+        return added;
+    }
+
     /**
-     * Fails if a column was added with a default. The old rows then have a value that their files lack, and no increment would
-     * read them again.
+     * Fails if a column was added with a default, and nothing brings the older rows their values. No increment would read those rows
+     * again.
      */
     private void requireNoOlderValues(Relation pinned, Projection projection) throws SQLException, IOException {
         CheckColumn check = increment.check();
         BigDecimal last = increment.start().last();
-        if (last == null) {
+        if (last == null || increment.target().backfills()) {
             return;
         }
         Selection older = pinned.selection().and("(" + check.is("<=", last) + " OR " + check.reference() + " IS NULL)");
-        for (Selected column : projection.selected()) {
-            if (increment.target().lacks(column.name())
-                    && Sql.exists(
-                            check.session().connection(),
-                            check.session()
-                                    .sampler()
-                                    .first(
-                                            1,
-                                            older.and(column.reference() + " IS NOT NULL")
-                                                    .select("1")))) {
+        for (Selected column : added(projection)) {
+            if (Sql.exists(
+                    check.session().connection(),
+                    check.session()
+                            .sampler()
+                            .first(
+                                    1,
+                                    older.and(column.reference() + " IS NOT NULL")
+                                            .select("1")))) {
                 throw XferException.failed(
                         pinned.name() + " has the new column " + column.name() + ", with values in rows that "
                                 + increment.target().name()
-                                + " has without it. It needs a full load, into another folder; or leave the column out with --columns.");
+                                + " has without it. It needs a full load, into another folder or table; or leave the column out with --columns.");
             }
         }
     }
 
     /** Fails if the table's numbers have started again, and returns what lets the next run tell. */
-    private Mark.@Nullable Witness witness(Relation pinned, RowHashes hashes) throws SQLException, IOException {
+    private Mark.@Nullable Witness witness(Relation pinned, RowHashes hashes, ChangedColumns changed)
+            throws SQLException, IOException {
         Start start = increment.start();
         Numbering numbering = new Numbering(increment.check(), pinned);
         Mark.Witness earlier = start.mark() == null ? null : start.mark().witness();
-        if (!start.given() && earlier != null && start.last() != null) {
+        if (!start.given() && earlier != null && start.last() != null && !changed.affect(earlier.columns())) {
             numbering.requireSame(earlier, start.last(), hashes);
         }
         // A value that the user gave may be above every row, and then proves nothing.
@@ -203,9 +233,14 @@ public record IncrementBounds(
             throw XferException.failed("Rows of " + pinned.name() + " came or changed at or below "
                     + check.show(requireNonNull(before.summedTo())) + ", among more than " + Overlap.MAX_ROWS
                     + " that are too close in " + check.column().name()
-                    + " to tell apart. It needs a full load, into another folder.");
+                    + " to tell apart. It needs a full load, into another folder or table.");
         }
-        BigDecimal floor = holds ? before.hashedAbove() : before.floor();
+        return above(holds ? before.hashedAbove() : before.floor(), from);
+    }
+
+    /** The conditions for the rows that earlier runs took, from a value up. */
+    private List<String> above(@Nullable BigDecimal floor, Start from) {
+        CheckColumn check = increment.check();
         return Stream.concat(
                         Stream.ofNullable(from.last())
                                 .map(last -> "(" + (floor == null ? "" : check.is(">", floor) + " AND ")
@@ -244,15 +279,25 @@ public record IncrementBounds(
         List<Span> doubtful = Stream.of(CheckColumn.same(last, below) ? null : new Span(last, last), reach.ahead())
                 .filter(Objects::nonNull)
                 .toList();
+        Optional<String> taken = doubtful.isEmpty()
+                ? Optional.empty()
+                : taken(pinned.selection().and(Span.anyOf(doubtful, increment.check())), hashes, plan);
+        return taken.map(seen -> new Start(
+                        next.with(new Mark.Window(below.toPlainString(), hashes.columns(), seen, null, null, null)),
+                        last,
+                        true))
+                .orElse(start);
+    }
+
+    /** The hashes of those of the rows that the target has. Empty if there are no such rows, or the target cannot tell. */
+    private Optional<String> taken(Selection rows, RowHashes hashes, WritePlan plan) throws IOException, SQLException {
         LongStream.Builder inSource = LongStream.builder();
-        if (!doubtful.isEmpty()) {
-            hashes.read(pinned.selection().and(Span.anyOf(doubtful, increment.check())), inSource);
-        }
+        hashes.read(rows, inSource);
         long[] sorted = inSource.build().sorted().toArray();
         Optional<RowSource> kept =
                 sorted.length == 0 ? Optional.empty() : increment.target().kept(plan);
         if (kept.isEmpty()) {
-            return start;
+            return Optional.empty();
         }
         LongStream.Builder taken = LongStream.builder();
         hashes.read(kept.get(), row -> {
@@ -260,16 +305,24 @@ public record IncrementBounds(
                 taken.add(row);
             }
         });
-        return new Start(
-                next.with(new Mark.Window(
-                        below.toPlainString(),
-                        hashes.columns(),
-                        SeenRows.encode(taken.build().toArray()),
-                        null,
-                        null,
-                        null)),
-                last,
-                true);
+        return Optional.of(SeenRows.encode(taken.build().toArray()));
+    }
+
+    /** The last run's overlap. If a change of columns has made its hashes useless, they are taken afresh from the target's rows. */
+    private Mark.@Nullable Window rehashed(
+            Start from, Relation pinned, RowHashes whole, WritePlan plan, ChangedColumns changed)
+            throws IOException, SQLException {
+        Mark.Window window = from.window();
+        if (window == null || !changed.affect(window.columns())) {
+            return window;
+        }
+        CheckColumn check = increment.check();
+        List<String> rows = new ArrayList<>(above(Overlap.of(window).hashedAbove(), from));
+        rows.add(check.reference() + " IS NULL");
+        RowHashes hashes = whole.over(changed.present(window.columns()));
+        String seen = taken(pinned.selection().and("(" + String.join(" OR ", rows) + ")"), hashes, plan)
+                .orElse("");
+        return new Mark.Window(window.floor(), hashes.columns(), seen, window.summedTo(), window.sum(), window.nulls());
     }
 
     private Mark mark(Gaps gaps, Mark.@Nullable Witness witness) {

@@ -10,6 +10,7 @@ import xfer.engine.schemas.Placement;
  *
  * @param lastValue wins over every mark
  * @param merges whether the target replaces the rows that it has already, so that reading one again doubles nothing
+ * @param missing what becomes of the target's rows whose keys have gone from the source
  */
 public record Incremental(
         Mark.Mode mode,
@@ -18,7 +19,14 @@ public record Incremental(
         long maxWaitSeconds,
         long overlapSeconds,
         boolean merges,
+        Missing missing,
         Memory memory) {
+    /** What becomes of a row that the source no longer has. */
+    public enum Missing {
+        KEEP,
+        DELETE
+    }
+
     /**
      * What a saved job knows of its earlier runs.
      *
@@ -30,6 +38,6 @@ public record Incremental(
     }
 
     public Incremental remembering(@Nullable String given, Memory earlier) {
-        return new Incremental(mode, column, given, maxWaitSeconds, overlapSeconds, merges, earlier);
+        return new Incremental(mode, column, given, maxWaitSeconds, overlapSeconds, merges, missing, earlier);
     }
 }

@@ -18,6 +18,8 @@ import xfer.api.file.Storage;
 import xfer.api.pipeline.Split;
 import xfer.values.CellText;
 import xfer.values.RowCodec;
+import xfer.values.rows.KeyTable;
+import xfer.values.rows.Spill;
 
 /**
  * Replaces older rows by newer ones with the same key. It holds only the newer side's keys. If those outgrow its
@@ -58,6 +60,16 @@ public final class HashMerge {
         }
     }
 
+    /** Which rows come out. */
+    private enum Join {
+        /** The older rows whose keys are not among the newer ones, and then the newer rows. */
+        MERGE,
+        /** Only the first of those. */
+        ANTI,
+        /** Only the older rows whose keys are among the newer ones. */
+        SEMI
+    }
+
     private static final class Overflow extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
@@ -80,13 +92,23 @@ public final class HashMerge {
 
     /** Of newer rows with one key the last wins. Older rows with one key all stay, unless a newer one has it. */
     public Tally merge(RowSource older, RowSource newer, List<BatchConsumer> writers) throws IOException, SQLException {
-        return merge(older, newer, writers, 1);
+        return merge(Join.MERGE, older, newer, writers, 1);
     }
 
-    private Tally merge(RowSource older, RowSource newer, List<BatchConsumer> writers, int level)
+    /** The rows whose keys are among those of the others. */
+    RowSource among(RowSource rows, RowSource others) {
+        return writers -> merge(Join.SEMI, rows, others, writers, 1);
+    }
+
+    /** The rows whose keys are not among those of the others. */
+    RowSource notAmong(RowSource rows, RowSource others) {
+        return writers -> merge(Join.ANTI, rows, others, writers, 1);
+    }
+
+    private Tally merge(Join join, RowSource older, RowSource newer, List<BatchConsumer> writers, int level)
             throws IOException, SQLException {
         try {
-            return new Pass(level < MAX_LEVEL ? memory : Long.MAX_VALUE).run(older, newer, writers);
+            return new Pass(join, level < MAX_LEVEL ? memory : Long.MAX_VALUE).run(older, newer, writers);
         } catch (Overflow beforeAnyRowWasWritten) {
             try (Spill olderParts = new Spill(storage, scratch, columns);
                     Spill newerParts = new Spill(storage, scratch, columns)) {
@@ -94,7 +116,7 @@ public final class HashMerge {
                 newerParts.scatter(newer, key, level);
                 Tally tally = Tally.NONE;
                 for (int part = 0; part < Spill.PARTS; part++) {
-                    tally = tally.plus(merge(olderParts.part(part), newerParts.part(part), writers, level + 1));
+                    tally = tally.plus(merge(join, olderParts.part(part), newerParts.part(part), writers, level + 1));
                 }
                 return tally;
             }
@@ -118,12 +140,14 @@ public final class HashMerge {
         private final KeyTable last = new KeyTable();
         private final Bytes current = new Bytes(64);
         private final AtomicLong replaced = new AtomicLong();
+        private final Join join;
         private final long limit;
         private long position;
         private int batches;
         private @Nullable String repeated;
 
-        Pass(long limit) {
+        Pass(Join join, long limit) {
+            this.join = join;
             this.limit = limit;
         }
 
@@ -132,13 +156,15 @@ public final class HashMerge {
             long rows = position;
             boolean[] matched = new boolean[last.size()];
             older.read(
-                    writers.stream().map(writer -> unmatched(writer, matched)).toList());
+                    writers.stream().map(writer -> filtering(writer, matched)).toList());
             position = 0;
-            newer.read(List.of(batch -> {
-                batch.retain(
-                        row -> rows == last.size() || last.value(last.find(keyOf(batch, row, current))) == position++);
-                writers.get(batches++ % writers.size()).accept(batch);
-            }));
+            if (join == Join.MERGE) {
+                newer.read(List.of(batch -> {
+                    batch.retain(row ->
+                            rows == last.size() || last.value(last.find(keyOf(batch, row, current))) == position++);
+                    writers.get(batches++ % writers.size()).accept(batch);
+                }));
+            }
             return new Tally(
                     last.size(),
                     IntStream.range(0, matched.length)
@@ -160,7 +186,7 @@ public final class HashMerge {
             }
         }
 
-        private BatchConsumer unmatched(BatchConsumer writer, boolean[] matched) {
+        private BatchConsumer filtering(BatchConsumer writer, boolean[] matched) {
             Bytes own = new Bytes(64);
             return batch -> {
                 int before = batch.rows;
@@ -169,7 +195,7 @@ public final class HashMerge {
                     if (entry >= 0) {
                         matched[entry] = true;
                     }
-                    return entry < 0;
+                    return entry < 0 != (join == Join.SEMI);
                 });
                 replaced.addAndGet(before - batch.rows);
                 writer.accept(batch);

@@ -11,17 +11,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.Tagged;
+import xfer.api.file.Arrangement;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.Context;
-import xfer.api.pipeline.Folders;
+import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.increments.Increment;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.increments.Incremental;
-import xfer.engine.merge.MergeScan;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.Plan;
@@ -47,7 +47,7 @@ public record Import(
     /** Where the rows go. */
     public sealed interface Into extends Tagged {}
 
-    public record IntoFolders(Placement placement) implements Into {}
+    public record IntoFolders(Placement placement, Arrangement arrangement) implements Into {}
 
     public record IntoWarehouse(WarehouseOptions options) implements Into {}
 
@@ -89,6 +89,12 @@ public record Import(
                 }
             }
             database.freeze(routes.stream().map(Route::relation).toList());
+            for (Route route : options.contains(ReadOption.DRY_RUN) ? List.<Route>of() : routes) {
+                if (route.sink() instanceof FolderTarget folder
+                        && route.increment().isPresent()) {
+                    FolderRoute.joinRevisions(pipeline, database.source(route.relation(), route.increment()), folder);
+                }
+            }
             routes.forEach(route -> pipeline.join(database.source(route.relation(), route.increment()), route.sink()));
             if (options.contains(ReadOption.DRY_RUN)) {
                 Plan plan = pipeline.plan();
@@ -105,7 +111,8 @@ public record Import(
             Pipeline.Result<Published> result = pipeline.run();
             result.counts().forEach((what, count) -> engine.run().notes().add("Values " + what + ": " + count + "."));
             for (int i = 0; i < routes.size(); i++) {
-                Pipeline.Committed<Published> committed = result.sinks().get(i);
+                Pipeline.Committed<Published> committed =
+                        result.sinks().get(result.sinks().size() - routes.size() + i);
                 tables.add(new Report.ImportedTable(
                         routes.get(i).relation().name(),
                         routes.get(i).sink().name(),
@@ -125,23 +132,8 @@ public record Import(
                     .warehouse(warehouse.options().warehouse())
                     .sink(warehouse.options(), relation.name(), layout, context);
         }
-        Placement placement = ((IntoFolders) into).placement();
-        return engine.plugins()
-                .folders()
-                .sink(
-                        context,
-                        new Folders.Destination(
-                                placement.path(relation.name()),
-                                placement.mode(),
-                                layout.named(
-                                        relation.table().isEmpty()
-                                                ? "QueryResult"
-                                                : relation.name().replace('.', '_')),
-                                incremental != null,
-                                placement.mergeKey().isEmpty()
-                                        ? Optional.empty()
-                                        : Optional.of(new MergeScan.InPlace(
-                                                engine, placement.mergeKey(), splitting.mappers()))));
+        return FolderRoute.open(
+                engine, context, relation, (IntoFolders) into, layout, incremental, splitting.mappers());
     }
 
     public Import with(Incremental other) {

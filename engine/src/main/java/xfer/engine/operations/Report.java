@@ -64,6 +64,9 @@ public sealed interface Report extends Tagged {
     /** Of its rows, {@code replaced} took the place of older ones and {@code added} had a new key. */
     record Merged(String backend, String target, long rows, long replaced, long added) implements Report {}
 
+    /** So many small files were joined into those that were published. */
+    record Compacted(String backend, String target, int joined, Published published) implements Report {}
+
     /** The damage is how the folder differs from its own manifest, if it does. */
     record Verified(
             String source,

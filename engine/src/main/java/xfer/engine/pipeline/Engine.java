@@ -58,8 +58,21 @@ public record Engine(
         return new Engine(
                 plugins,
                 storage,
-                new Backends(backends.local(), null, ClusterOptions.Choice.LOCAL),
+                locally().backends(),
                 Endpoints.of(endpoints.target()),
+                limits,
+                run,
+                watchdog,
+                failures);
+    }
+
+    /** An engine whose plans run on this machine. */
+    public Engine locally() {
+        return new Engine(
+                plugins,
+                storage,
+                new Backends(backends.local(), null, ClusterOptions.Choice.LOCAL),
+                endpoints,
                 limits,
                 run,
                 watchdog,

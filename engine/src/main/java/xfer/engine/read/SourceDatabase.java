@@ -91,7 +91,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
     }
 
     public TableSource source(Relation relation, Optional<IncrementBounds> increment) {
-        return new TableSource(this, relation, increment);
+        return new TableSource(this, request, splitting, relation, increment);
     }
 
     public String consistency() {
@@ -100,14 +100,6 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     Engine engine() {
         return engine;
-    }
-
-    ReadRequest request() {
-        return request;
-    }
-
-    Splitting splitting() {
-        return splitting;
     }
 
     boolean validates() {
@@ -120,14 +112,14 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
     }
 
     /** Cuts a selection from the relation into splits. */
-    Splitter.Splits split(Relation written, Relation rows, String selectList) throws SQLException {
-        Splitter.Splits splits =
-                split(written, rows, selectList, splitting.fewestRows() > 0 ? splitting.among(1) : splitting);
-        long worthwhile = splitting.fewestRows() > 0
-                ? Math.min(splitting.mappers(), splits.estimate().rows() / splitting.fewestRows())
-                : 1;
+    Splitter.Splits split(TableSource source, Relation rows, String selectList) throws SQLException {
+        Relation written = source.relation();
+        Splitting how = source.splitting().among(Math.min(source.splitting().mappers(), splitting.mappers()));
+        Splitter.Splits splits = split(written, rows, selectList, how.fewestRows() > 0 ? how.among(1) : how);
+        long worthwhile =
+                how.fewestRows() > 0 ? Math.min(how.mappers(), splits.estimate().rows() / how.fewestRows()) : 1;
         clockBound |= splits.estimate().clockBound();
-        return worthwhile > 1 ? split(written, rows, selectList, splitting.among((int) worthwhile)) : splits;
+        return worthwhile > 1 ? split(written, rows, selectList, how.among((int) worthwhile)) : splits;
     }
 
     private Splitter.Splits split(Relation written, Relation rows, String selectList, Splitting how)

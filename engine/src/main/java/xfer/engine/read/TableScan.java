@@ -62,7 +62,7 @@ final class TableScan implements Scan {
 
     @Override
     public List<String> key() {
-        String column = database.splitting().column();
+        String column = source.splitting().column();
         return column != null ? List.of(column) : source.relation().primaryKey();
     }
 
@@ -71,6 +71,11 @@ final class TableScan implements Scan {
         return !(source.relation().definition() instanceof Relation.Named named)
                 || database.session().catalog().columns(named.table()).stream()
                         .noneMatch(own -> own.name().equals(column) && own.is(TargetColumn.Trait.NOT_NULL));
+    }
+
+    @Override
+    public boolean lacks(String column) throws SQLException {
+        return !source.relation().columnNames(database.session()).contains(column);
     }
 
     @Override
@@ -93,8 +98,8 @@ final class TableScan implements Scan {
                                 plan.transactional() ? picked.asRead() : picked,
                                 plan,
                                 database.consistency().equals(Snapshot.ONE_MOMENT)));
-        Splitter.Splits splits = database.split(
-                source.relation(), increment.map(IncrementReading::fresh).orElse(pinned), picked.selectList());
+        Splitter.Splits splits =
+                database.split(source, increment.map(IncrementReading::fresh).orElse(pinned), picked.selectList());
         planned = new Planned(splits.whole(), increment);
         String columns = increment.map(IncrementReading::columns).orElse(picked.selectList());
         int dealt = splits.dealt() && plan.filePerPart() ? Math.min(splits.files(), MAX_OPEN_FILES) : 1;

@@ -24,12 +24,29 @@ import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Source;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.schemas.Projection;
+import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
+import xfer.engine.splits.Splitting;
 import xfer.values.text.Names;
 
 /** A table or a query as a source: all of its rows, or those of an increment. */
-public record TableSource(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment)
+public record TableSource(
+        SourceDatabase database,
+        ReadRequest request,
+        Splitting splitting,
+        Relation relation,
+        Optional<IncrementBounds> increment)
         implements Source {
+    /** The same rows, with flags of their own for the columns and the splits. */
+    public TableSource reading(ReadRequest columns, Splitting splits) {
+        return new TableSource(database, columns, splits, relation, increment);
+    }
+
+    /** All of these rows, read with the same flags. */
+    public TableSource whole(Relation rows) {
+        return new TableSource(database, request, splitting, rows, Optional.empty());
+    }
+
     @Override
     public String name() {
         return relation.name();
@@ -50,7 +67,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
     }
 
     public Projection declared() throws SQLException {
-        return Projection.declared(relation, database.request(), database.session());
+        return Projection.declared(relation, request, database.session());
     }
 
     @Override
@@ -74,7 +91,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
         Layout layout = demand.layout();
         Projection projection = Projection.of(
                         relation,
-                        database.request(),
+                        request,
                         database.engine().plugins().format(layout.format()),
                         layout,
                         database.session())
@@ -87,7 +104,7 @@ public record TableSource(SourceDatabase database, Relation relation, Optional<I
     /** The invisible columns to leave out. If the sink's rows lack them, new rows do too. */
     private List<String> unwanted(Contents target) throws IOException {
         List<String> lacking = new ArrayList<>();
-        for (String name : relation.invisible(database.request())) {
+        for (String name : relation.invisible(request)) {
             if (target.lacks(name) || target.holdsUnnamedRows()) {
                 lacking.add(name);
             }

@@ -18,7 +18,7 @@ import xfer.values.text.Names;
 /**
  * The folders that an import's rows go to: the target itself, or else one for each table in the parent. Saved jobs store it.
  *
- * @param mergeKey if it has columns, new rows replace the folder's rows with the same key
+ * @param mergeKey tells the rows apart when an increment replaces or removes some; if it is empty, the primary key does
  */
 public record Placement(@Nullable String target, String parent, WriteMode mode, List<String> mergeKey) {
     /** The characters that would make a table's name a path, or a hidden folder. */

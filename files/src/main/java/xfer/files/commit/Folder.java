@@ -10,15 +10,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.file.FileFormat;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Manifest;
+import xfer.api.file.PartitionField;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Plugins;
+import xfer.files.partitions.PartitionPaths;
 
 /** What a folder holds already, whoever wrote it. */
 public record Folder(
@@ -26,13 +28,40 @@ public record Folder(
     private static final int HEAD = 256;
 
     public static Folder read(Storage storage, String path) throws IOException {
-        if (!storage.exists(path)) {
-            return empty(path);
+        return storage.exists(path) ? of(storage, path, visible(storage, path)) : empty(path);
+    }
+
+    /** The folder with the files of its partitions, in the place of their folders. */
+    public static Folder tree(Storage storage, String path) throws IOException {
+        return storage.exists(path) ? of(storage, path, walk(storage, path, partition -> {})) : empty(path);
+    }
+
+    /** Lists a folder and its partitions, and names each partition's folder to the visitor. */
+    public static List<Storage.Entry> walk(Storage storage, String path, Consumer<String> visitor) throws IOException {
+        List<Storage.Entry> files = new ArrayList<>();
+        for (Storage.Entry entry : visible(storage, path)) {
+            if (entry.folder() && PartitionPaths.isPartition(entry.name())) {
+                visitor.accept(entry.path());
+                files.addAll(walk(storage, entry.path(), visitor));
+            } else {
+                files.add(entry);
+            }
         }
-        // The files are listed first. A commit that overlaps the listing is then either still under way, or in the
-        // manifest that is read next.
-        List<Storage.Entry> files =
-                storage.list(path).stream().filter(file -> !file.hidden()).toList();
+        return files;
+    }
+
+    /** As for Spark, a partition's folder is not hidden by a "_" at the start of its column's name. */
+    private static List<Storage.Entry> visible(Storage storage, String path) throws IOException {
+        return storage.list(path).stream()
+                .filter(file -> !file.hidden() || (file.folder() && file.name().matches("_[^=]*=.*")))
+                .toList();
+    }
+
+    /**
+     * The folder whose files were just listed. A commit that overlapped the listing is either still under way, or in the manifest that
+     * is read now.
+     */
+    public static Folder of(Storage storage, String path, List<Storage.Entry> files) throws IOException {
         if (Target.committing(storage, path)) {
             throw new XferException(
                     XferException.Category.DAMAGED,
@@ -43,16 +72,42 @@ public record Folder(
         return new Folder(path, files, Manifests.read(storage, path).orElse(null));
     }
 
+    /** A file's path from the folder on, as the manifest names it. */
+    public String name(Storage.Entry file) {
+        return name(file.path());
+    }
+
+    public String name(String file) {
+        return file.substring(Storage.child(path, "").length());
+    }
+
+    /** How the files are partitioned: as the manifest says, or else as the path of the first one shows. */
+    public List<PartitionField> partitions() {
+        return manifest != null && manifest.partitions() != null
+                ? manifest.partitions()
+                : firstData().stream()
+                        .flatMap(file -> PartitionPaths.below(path, file.path()).stream())
+                        .map(constant -> new PartitionField(PartitionField.Transform.IDENTITY, constant.name()))
+                        .toList();
+    }
+
+    public FileFormat format(Plugins plugins, Storage storage, Storage.Entry file) throws IOException {
+        return format(
+                plugins,
+                storage,
+                file,
+                manifest == null ? null : manifest.part(name(file)).orElse(null));
+    }
+
     public static Folder empty(String path) {
         return new Folder(path, List.of(), null);
     }
 
     /** A file's format: from its entry in the manifest, or else from its name and its first bytes. */
-    public static FileFormat format(Plugins plugins, Storage storage, Storage.Entry file, @Nullable Manifest manifest)
+    public static FileFormat format(Plugins plugins, Storage storage, Storage.Entry file, Manifest.@Nullable Part part)
             throws IOException {
-        Optional<Manifest.Part> part = manifest == null ? Optional.empty() : manifest.part(file.name());
-        if (part.isPresent()) {
-            return plugins.format(part.get().layout().format());
+        if (part != null) {
+            return plugins.format(part.layout().format());
         }
         try (InputStream in = storage.open(file.path())) {
             byte[] head = in.readNBytes(HEAD);
@@ -69,7 +124,7 @@ public record Folder(
 
     /** The manifest's entries for files that are still there. */
     public List<Manifest.Part> parts() {
-        Set<String> names = files.stream().map(Storage.Entry::name).collect(Collectors.toSet());
+        Set<String> names = files.stream().map(this::name).collect(toSet());
         return manifest == null
                 ? List.of()
                 : manifest.files().stream()
@@ -77,13 +132,18 @@ public record Folder(
                         .toList();
     }
 
-    /** Whether any file may hold a row. */
-    public boolean holdsRows() {
-        Set<String> empty = parts().stream()
+    /** The names of the files that the manifest knows to have no rows. */
+    public Set<String> emptyParts() {
+        return parts().stream()
                 .filter(part -> part.measured() && part.rows() == 0)
                 .map(Manifest.Part::name)
                 .collect(toSet());
-        return files.stream().anyMatch(file -> file.folder() || (file.size() > 0 && !empty.contains(file.name())));
+    }
+
+    /** Whether any file may hold a row. */
+    public boolean holdsRows() {
+        Set<String> empty = emptyParts();
+        return files.stream().anyMatch(file -> file.folder() || (file.size() > 0 && !empty.contains(name(file))));
     }
 
     /**
@@ -94,7 +154,7 @@ public record Folder(
         if (manifest == null) {
             return this;
         }
-        Map<String, Storage.Entry> byName = files.stream().collect(toMap(Storage.Entry::name, file -> file));
+        Map<String, Storage.Entry> byName = files.stream().collect(toMap(this::name, file -> file));
         List<Manifest.Part> kept = new ArrayList<>();
         for (Manifest.Part part : manifest.files()) {
             Storage.Entry file = byName.get(part.name());
@@ -118,9 +178,7 @@ public record Folder(
     /** The folder as it will be without these files. It also forgets the files that had gone missing. */
     public Folder without(Set<String> names) {
         Folder rest = new Folder(
-                path,
-                files.stream().filter(file -> !names.contains(file.name())).toList(),
-                manifest);
+                path, files.stream().filter(file -> !names.contains(name(file))).toList(), manifest);
         return manifest == null ? rest : new Folder(path, rest.files, manifest.listing(rest.parts()));
     }
 
@@ -141,8 +199,7 @@ public record Folder(
         if (manifest != null && !parts().isEmpty()) {
             return Optional.of(manifest.columns());
         }
-        return Optional.ofNullable(
-                        format(plugins, storage, first.get(), manifest).schema(storage, first.get()))
+        return Optional.ofNullable(format(plugins, storage, first.get()).schema(storage, first.get()))
                 .map(FileFormat.Schema::columns);
     }
 
@@ -151,6 +208,6 @@ public record Folder(
         if (first.isEmpty() || parts().stream().anyMatch(part -> part.layout().sqoopTypes())) {
             return first.isPresent();
         }
-        return format(plugins, storage, first.get(), manifest).hasSqoopTypes(storage, first.get());
+        return format(plugins, storage, first.get()).hasSqoopTypes(storage, first.get());
     }
 }

@@ -13,6 +13,9 @@ import xfer.values.text.Secrets;
 
 /** Reads the manifests of every format version. */
 public final class Manifests {
+    /** What every version has. */
+    public record Versioned(int version) {}
+
     private Manifests() {}
 
     public static Optional<Manifest> read(Storage storage, String folder) throws IOException {
@@ -22,7 +25,8 @@ public final class Manifests {
         }
         String json = storage.readText(path);
         try {
-            if (Json.readMap(json).get("version") instanceof Integer version && version > Manifest.VERSION) {
+            int version = Json.read(Versioned.class, json).version();
+            if (version > Manifest.VERSION) {
                 throw XferException.failed(
                         path + " has format version " + version + ", which a newer xfer wrote. Upgrade xfer.");
             }

@@ -1,6 +1,6 @@
 package xfer.files.commit;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,6 +24,7 @@ import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.WriteMode;
+import xfer.files.storage.Trees;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
 
@@ -37,7 +38,10 @@ import xfer.values.text.Json;
 public final class Target implements Closeable {
 
     public static final String SUCCESS = "_SUCCESS";
-    private static final Pattern PART = Pattern.compile("part-[mr]-(\\d{5,9})\\b.*");
+    private static final Pattern PART = Pattern.compile("part-[mr]-(\\d{5,9})(\\b|_).*");
+
+    /** Above this many files a manifest is not indented, which would double its size. */
+    private static final int READABLE_FILES = 1000;
 
     private final Storage storage;
     private final String path;
@@ -159,11 +163,15 @@ public final class Target implements Closeable {
 
     /** The number after the highest part file's, those that have gone missing included. */
     public static int nextPart(Folder folder) {
-        return Stream.concat(
-                        folder.files().stream().map(Storage.Entry::name),
-                        Stream.ofNullable(folder.manifest())
-                                .flatMap(manifest -> manifest.files().stream())
-                                .map(Manifest.Part::name))
+        return nextPart(Stream.concat(
+                folder.files().stream().map(Storage.Entry::name),
+                Stream.ofNullable(folder.manifest())
+                        .flatMap(manifest -> manifest.files().stream())
+                        .map(Manifest.Part::name)));
+    }
+
+    public static int nextPart(Stream<String> names) {
+        return names.map(Storage::name)
                 .map(PART::matcher)
                 .filter(Matcher::matches)
                 .mapToInt(part -> Integer.parseInt(part.group(1)) + 1)
@@ -189,7 +197,7 @@ public final class Target implements Closeable {
         if (mode == WriteMode.APPEND) {
             append(manifest);
         } else {
-            commitReplacing(manifest, name -> mode == WriteMode.REPLACE);
+            commitReplacing(manifest, name -> mode == WriteMode.REPLACE, List.of());
         }
     }
 
@@ -197,7 +205,7 @@ public final class Target implements Closeable {
     public void append(Manifest manifest) throws IOException {
         stage(manifest);
         if (storage.exists(path)) {
-            exchange(manifest, name -> false);
+            exchange(manifest, name -> false, List.of());
         } else {
             moveIn();
         }
@@ -206,19 +214,31 @@ public final class Target implements Closeable {
     /** Puts the staged files in the place of these. All else in the folder stays. */
     public void rewrite(Manifest manifest, Set<String> files) throws IOException {
         Set<String> renewed = new HashSet<>(files);
-        files.forEach(name -> renewed.add("." + name + ".crc")); // Hadoop's checksum of that file
+        // Hadoop keeps a file's checksum in a hidden file beside it.
+        files.forEach(name -> renewed.add(name.replaceFirst("[^/]*$", ".$0.crc")));
+        List<String> inPartitions = new ArrayList<>();
+        for (String name : renewed) {
+            if (name.contains("/") && storage.exists(Storage.child(path, name))) {
+                inPartitions.add(name);
+            }
+        }
         renewed.add(SUCCESS);
         storage.list(staging()).stream().filter(Storage.Entry::hidden).forEach(file -> renewed.add(file.name()));
-        commitReplacing(manifest, renewed::contains);
+        commitReplacing(manifest, renewed::contains, inPartitions);
+        for (String partition : Trees.parents(inPartitions)) {
+            attempt(() -> storage.deleteIfEmpty(Storage.child(path, partition)));
+        }
     }
 
-    private void commitReplacing(Manifest manifest, Predicate<String> leaves) throws IOException {
+    /** The test picks which of the folder's own entries leave, and the list has the files that leave its partitions. */
+    private void commitReplacing(Manifest manifest, Predicate<String> leaves, List<String> inPartitions)
+            throws IOException {
         stage(manifest);
         storage.writeText(work.staged(SUCCESS), "");
         if (!storage.exists(path) || mode == WriteMode.CREATE) {
             moveIn();
         } else if (!swapped(leaves)) {
-            exchange(manifest, leaves);
+            exchange(manifest, leaves, inPartitions);
         }
     }
 
@@ -229,7 +249,18 @@ public final class Target implements Closeable {
                         + ", or it was removed, while this one ran. Nothing was committed.");
             }
         }
-        storage.writeText(work.staged(Manifest.PATH), Json.pretty(manifest) + "\n");
+        List<String> inPartitions = new ArrayList<>();
+        for (Manifest.Part part : manifest.files()) {
+            if (part.name().contains("/") && storage.exists(work.staged(part.name()))) {
+                inPartitions.add(part.name());
+            }
+        }
+        if (!inPartitions.isEmpty()) {
+            Trees.sync(storage, staging(), inPartitions);
+        }
+        storage.writeText(
+                work.staged(Manifest.PATH),
+                (manifest.files().size() > READABLE_FILES ? Json.line(manifest) : Json.pretty(manifest)) + "\n");
     }
 
     private void moveIn() throws IOException {
@@ -254,35 +285,42 @@ public final class Target implements Closeable {
         return true;
     }
 
-    private void exchange(Manifest manifest, Predicate<String> leaves) throws IOException {
+    private void exchange(Manifest manifest, Predicate<String> leaves, List<String> inPartitions) throws IOException {
         if (!locks.containsKey(inside)) {
             lockInside();
         }
-        Set<String> listed = manifest.files().stream().map(Manifest.Part::name).collect(toSet());
-        List<String> present = names(path);
-        Set<String> staying = present.stream().filter(leaves.negate()).collect(toSet());
-        List<String> coming = new ArrayList<>();
-        for (String name : names(staging())) {
-            if (listed.contains(name) && staying.contains(name)) {
-                throw XferException.failed(
-                        "Another program wrote " + name + " into " + path + " meanwhile. Run the command again.");
-            }
-            if (listed.contains(name) || (Storage.hidden(name) && !staying.contains(name))) {
-                coming.add(name);
-            }
-        }
+        Set<String> listed = manifest.files().stream().map(Manifest.Part::name).collect(toCollection(HashSet::new));
+        listed.addAll(Trees.parents(listed));
+        // _SUCCESS is the first file to leave and the last to come, so that it never marks a mixture.
+        List<String> leaving = Stream.concat(names(path).stream().filter(leaves), inPartitions.stream())
+                .sorted(Comparator.comparing(name -> !name.equals(SUCCESS)))
+                .toList();
+        List<String> coming = coming("", listed, Set.copyOf(leaving));
+        coming.sort(Comparator.comparing(SUCCESS::equals));
         // The record of the commit goes inside, where every user of the folder finds it.
         if (!work.equals(inside)) {
             storage.rename(staging(), inside.staging());
         }
-        // _SUCCESS is the first file to leave and the last to come, so that it never marks a mixture.
-        coming.sort(Comparator.comparing(SUCCESS::equals));
-        inside.exchange(
-                present.stream()
-                        .filter(leaves)
-                        .sorted(Comparator.comparing(name -> !name.equals(SUCCESS)))
-                        .toList(),
-                coming);
+        inside.exchange(leaving, coming);
+    }
+
+    /** What has to be moved in from a staged subfolder. A partition that is new comes as a whole. */
+    private List<String> coming(String subfolder, Set<String> listed, Set<String> leaving) throws IOException {
+        List<String> coming = new ArrayList<>();
+        for (Storage.Entry staged : storage.list(work.staged(subfolder))) {
+            String name = subfolder + staged.name();
+            boolean taken = !leaving.contains(name) && storage.exists(Storage.child(path, name));
+            if (listed.contains(name) && taken) {
+                if (!staged.folder()) {
+                    throw XferException.failed(
+                            "Another program wrote " + name + " into " + path + " meanwhile. Run the command again.");
+                }
+                coming.addAll(coming(name + "/", listed, leaving));
+            } else if (listed.contains(name) || (staged.hidden() && !taken && !name.equals(Manifest.FOLDER))) {
+                coming.add(name);
+            }
+        }
+        return coming;
     }
 
     /** All that a folder holds, but for xfer's own hidden folder. */

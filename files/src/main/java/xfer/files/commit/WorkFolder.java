@@ -3,11 +3,13 @@ package xfer.files.commit;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.files.storage.FolderLock;
+import xfer.files.storage.Trees;
 import xfer.values.text.Failures;
 
 /** A hidden folder, beside a target or inside it, that holds a run's lock, its staged files, and what it takes to undo its commit. */
@@ -62,10 +64,13 @@ record WorkFolder(Storage storage, String path, String target) {
     void exchange(List<String> leaving, List<String> coming) throws IOException {
         if (!leaving.isEmpty()) {
             storage.makeFolderLike(replaced(), target);
+            for (String partition : Trees.parents(leaving)) {
+                storage.makeFolders(Storage.child(replaced(), partition));
+            }
             for (String name : leaving) {
                 storage.rename(Storage.child(target, name), Storage.child(replaced(), name));
             }
-            storage.sync(replaced());
+            Trees.sync(storage, replaced(), leaving);
         }
         storage.writeText(journal() + "-draft", String.join("\n", coming));
         storage.rename(journal() + "-draft", journal());
@@ -73,7 +78,10 @@ record WorkFolder(Storage storage, String path, String target) {
         for (String name : coming) {
             storage.rename(staged(name), Storage.child(target, name));
         }
-        storage.sync(target);
+        Trees.sync(
+                storage,
+                target,
+                Stream.concat(leaving.stream(), coming.stream()).toList());
         storage.rename(staged(Manifest.PATH), Storage.child(target, Manifest.PATH));
         storage.sync(Storage.child(target, Manifest.FOLDER));
     }
@@ -94,13 +102,13 @@ record WorkFolder(Storage storage, String path, String target) {
         }
         for (String name :
                 storage.exists(journal()) ? storage.readText(journal()).lines().toList() : List.<String>of()) {
-            if (name.matches("[^/]*[^/.][^/]*") && !storage.exists(staged(name))) {
+            if (name.matches("([^/]+=[^/]*/)*[^/]*[^/.][^/]*") && !storage.exists(staged(name))) {
                 storage.delete(Storage.child(target, name));
             }
         }
         storage.delete(journal());
-        for (Storage.Entry file : storage.exists(replaced()) ? storage.list(replaced()) : List.<Storage.Entry>of()) {
-            storage.rename(file.path(), Storage.child(target, file.name()));
+        if (storage.exists(replaced())) {
+            Trees.moveInto(storage, replaced(), target);
         }
     }
 

@@ -42,7 +42,7 @@ public record FileSplit(List<SourceFile> files, List<Column> wanted, ReadOptions
         return new FileSplit(files, wanted, options, BadRecords.PASS_ON);
     }
 
-    FileSplit only(List<SourceFile> some) {
+    public FileSplit only(List<SourceFile> some) {
         return new FileSplit(some, wanted, options, badRecords);
     }
 

@@ -2,6 +2,7 @@ package xfer.files.read;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.data.TableSchema;
@@ -40,6 +41,22 @@ public record FolderScan(TableSchema schema, FileSplit whole, Context context) i
         return Optional.of(keeping(columns).rows());
     }
 
+    @Override
+    public List<SourceFile> files() {
+        return whole.files();
+    }
+
+    @Override
+    public FolderScan only(Set<String> paths) {
+        return new FolderScan(
+                schema,
+                whole.only(files().stream()
+                        .filter(file -> paths.contains(file.path()))
+                        .toList()),
+                context);
+    }
+
+    @Override
     public RowSource rows() {
         return out -> whole.read(context.plugins(), context.storage(), context.run(), out);
     }

@@ -1,5 +1,7 @@
 package xfer.files.read;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.Leniency;
 import xfer.api.file.Manifest;
+import xfer.api.file.PartitionField;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
@@ -28,72 +31,54 @@ import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Rejects;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Integrity;
-import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
+import xfer.files.partitions.PartitionPaths;
+import xfer.files.read.Listing.Found;
 import xfer.values.text.Failures;
 import xfer.values.text.Names;
 
 /** The files of a folder, each with what the folder's manifest says of it. */
 public final class FolderSource implements FileSource {
-    private record Found(Storage.Entry file, @Nullable Manifest manifest, Manifest.@Nullable Part part) {}
-
     private final Context context;
     private final ReadOptions usersOptions;
     private final Storage storage;
     private final String path;
-    private final List<Found> found = new ArrayList<>();
-    private final List<SourceFile> described = new ArrayList<>();
-    private List<Constant> inPath = List.of();
+    private final Listing listing;
+    private final List<Found> found;
+    private final List<SourceFile> described;
+    private final @Nullable Manifest manifest;
 
-    private @Nullable Manifest manifest;
-    private @Nullable Folder folder;
-
-    /** A folder or a single file. Messages name the path by the flag that gave it. */
-    public FolderSource(Context context, String flag, String named, ReadOptions options) throws IOException {
-        this.context = context;
-        this.usersOptions = options;
-        this.storage = context.storage();
-        this.path = storage.resolve(named);
-        Storage.Entry top = storage.find(path)
-                .orElseThrow(() -> XferException.failed(path + " does not exist. Check " + flag + "."));
-        Manifest beside = top.folder()
-                ? null
-                : Manifests.read(storage, Storage.parent(path)).orElse(null);
-        Folder whole = top.folder()
-                ? Folder.read(storage, path)
-                : new Folder(
-                        Storage.parent(path),
-                        List.of(top),
-                        beside == null
-                                ? null
-                                : beside.part(top.name())
-                                        .map(part -> beside.listing(List.of(part)))
-                                        .orElse(null));
-        Manifest own = whole.checked(context.checks()).manifest();
-        folder = whole;
-        inPath = PartitionPaths.constants(whole.path());
-        for (Storage.Entry file : whole.files()) {
-            if (file.folder()) {
-                throw XferException.failed(path + " holds the folder " + file.name()
-                        + ", which Sqoop would not read either. Name each folder by itself, or move it away.");
-            }
-            Manifest.Part part = own == null ? null : own.part(file.name()).orElse(null);
-            found.add(new Found(file, part == null ? null : own, part));
-        }
-        manifest = own != null
-                        && !own.columns().isEmpty()
-                        && (found.isEmpty() || !own.files().isEmpty())
-                ? own
-                : null;
+    /** Folders, files and globs. Messages name the paths by the flag that gave them. */
+    public static FolderSource of(Context context, String flag, List<String> named, ReadOptions options)
+            throws IOException {
+        return new FolderSource(
+                context, shown(context.storage(), named), Listing.of(context, flag, named), List.of(), options);
     }
 
-    /** The files of a warehouse's table, which describes them itself. */
-    public FolderSource(Context context, String name, List<SourceFile> files, ReadOptions options) {
+    private FolderSource(
+            Context context, String name, Listing listing, List<SourceFile> described, ReadOptions options) {
         this.context = context;
         this.usersOptions = options;
         this.storage = context.storage();
         this.path = name;
-        described.addAll(files);
+        this.listing = listing;
+        this.found = listing.files();
+        this.described = described;
+        this.manifest = listing.manifest().orElse(null);
+    }
+
+    private static String shown(Storage storage, List<String> named) throws IOException {
+        return storage.resolve(named.get(0)) + (named.size() == 1 ? "" : " and " + (named.size() - 1) + " more");
+    }
+
+    /** Only the files at these paths. */
+    public FolderSource only(Set<String> paths) {
+        return new FolderSource(context, path, listing.only(paths), described, usersOptions);
+    }
+
+    /** The files of a warehouse's table, which describes them itself. */
+    public FolderSource(Context context, String name, List<SourceFile> files, ReadOptions options) {
+        this(context, name, Listing.NONE, files, options);
     }
 
     @Override
@@ -118,17 +103,37 @@ public final class FolderSource implements FileSource {
     /** Only a manifest or a mark of success shows that a run ended there with no rows. */
     @Override
     public boolean emptyForGood() throws IOException {
-        return folder == null || (folder.manifest() != null ? folder.manifest().rows() == 0 : has(Target.SUCCESS));
+        if (listing.equals(Listing.NONE) || !listing.manifests().isEmpty()) {
+            return listing.manifests().stream().allMatch(own -> own.rows() == 0);
+        }
+        return !listing.folders().isEmpty() && having(Target.SUCCESS).equals(listing.folders());
     }
 
-    /** A Hadoop job is still writing the folder, or died while it did. */
+    /** A Hadoop job is still writing a folder, or died while it did. */
     @Override
     public boolean unfinished() throws IOException {
-        return has("_temporary") && !has(Target.SUCCESS);
+        return !having(Target.SUCCESS).containsAll(having("_temporary"));
     }
 
-    private boolean has(String name) throws IOException {
-        return folder != null && folder.path().equals(path) && storage.exists(Storage.child(path, name));
+    private List<String> having(String name) throws IOException {
+        List<String> folders = new ArrayList<>();
+        for (String folder : listing.folders()) {
+            if (storage.exists(Storage.child(folder, name))) {
+                folders.add(folder);
+            }
+        }
+        return folders;
+    }
+
+    @Override
+    public List<PartitionField> partitions() {
+        List<PartitionField> recorded = manifest == null ? List.of() : manifest.partitionFields();
+        return found.isEmpty()
+                ? recorded
+                : PartitionPaths.below(listing.base(), found.get(0).file().path()).stream()
+                        .map(level -> Names.find(level.name(), recorded, PartitionField::name)
+                                .orElse(new PartitionField(PartitionField.Transform.IDENTITY, level.name())))
+                        .toList();
     }
 
     @Override
@@ -141,6 +146,21 @@ public final class FolderSource implements FileSource {
 
     @Override
     public Optional<List<Column>> ownColumns() throws IOException {
+        return recordedColumns()
+                .map(own -> Stream.concat(
+                                own.stream(),
+                                PathColumns.of(listing, own).stream().filter(column -> !isLevel(column.name())))
+                        .toList());
+    }
+
+    /** Whether the manifest has a level of partitions of this name. */
+    private boolean isLevel(String name) {
+        return manifest != null
+                && Names.find(name, manifest.partitionFields(), PartitionField::name)
+                        .isPresent();
+    }
+
+    private Optional<List<Column>> recordedColumns() throws IOException {
         if (manifest != null) {
             return Optional.of(manifest.columns());
         }
@@ -163,7 +183,8 @@ public final class FolderSource implements FileSource {
         return ownColumns()
                 .map(own -> Stream.concat(
                                 own.stream(),
-                                inPath.stream()
+                                PartitionPaths.constants(listing.base()).stream()
+                                        .filter(constant -> !isLevel(constant.name()))
                                         .filter(constant -> Names.findHeader(constant.name(), own, Column::name)
                                                 .isEmpty())
                                         .map(constant -> new Column(constant.name(), Type.STRING, "")))
@@ -181,13 +202,14 @@ public final class FolderSource implements FileSource {
     }
 
     private FileFormat format(Found each) throws IOException {
-        return Folder.format(context.plugins(), storage, each.file(), each.manifest());
+        return Folder.format(context.plugins(), storage, each.file(), each.part());
     }
 
     @Override
     public Rejects rejects(String named, long limit, String table) throws IOException {
         String rejects = storage.resolve(named);
-        if (rejects.equals(path) || (Storage.parent(rejects).equals(path) && !Storage.hidden(Storage.name(rejects)))) {
+        if (listing.folders().contains(rejects)
+                || (listing.folders().contains(Storage.parent(rejects)) && !Storage.hidden(Storage.name(rejects)))) {
             throw XferException.usage("--reject-dir is the folder being exported, or inside it. Name another.");
         }
         return new RejectFolder(context, rejects, limit, usersOptions, table);
@@ -213,7 +235,8 @@ public final class FolderSource implements FileSource {
     public FolderScan scan(List<Column> columns, ReadOptions options, ZoneId zone) throws IOException {
         // Declared lengths are dropped, since a file may hold values from before its column was narrowed.
         List<Column> unbounded = columns.stream()
-                .map(column -> column.kind() == Kind.STRING ? column.as(Type.STRING) : column)
+                .map(column ->
+                        column.kind() == Kind.STRING && column.type().shape() == null ? column.as(Type.STRING) : column)
                 .toList();
         TargetFields targets = new TargetFields(
                 unbounded.stream()
@@ -222,7 +245,7 @@ public final class FolderSource implements FileSource {
                 Demand.Choice.ALL);
         List<SourceFile> files = new ArrayList<>();
         for (Found each : found) {
-            probe(each, targets, List.of(), each.part() != null ? options.deferring() : options, zone)
+            probe(each, targets, constants(each, targets), each.part() != null ? options.deferring() : options, zone)
                     .ifPresent(file -> files.add(FieldMapping.whole(file, targets, context)));
         }
         Set<Leniency> leniency = options.allows(Leniency.SKIP_BLANK_RECORDS)
@@ -236,16 +259,36 @@ public final class FolderSource implements FileSource {
             throws IOException {
         List<SourceFile> files = new ArrayList<>(described);
         for (Found each : found) {
-            List<Constant> recorded = each.part() == null ? null : each.part().constants();
-            probe(
-                            each,
-                            targets,
-                            targets.forColumns(recorded != null ? recorded : inPath, path),
-                            options,
-                            connectionZone)
-                    .ifPresent(files::add);
+            List<Constant> constants = new ArrayList<>(constants(each, targets));
+            List<PartitionField> levels =
+                    each.manifest() == null ? List.of() : each.manifest().partitionFields();
+            for (Constant level :
+                    PartitionPaths.constants(Storage.parent(each.file().path()))) {
+                if (targets.chosen() || targets.find(level.name()).isPresent()) {
+                    continue;
+                }
+                // A column of the rows is refused like a field that has no place. As in Sqoop, any other level only
+                // names a folder.
+                if (levels.contains(new PartitionField(PartitionField.Transform.IDENTITY, level.name()))) {
+                    constants.add(level);
+                } else if (!isLevel(level.name())
+                        && PartitionPaths.below(listing.base(), each.file().path())
+                                .contains(level)) {
+                    context.run()
+                            .notes()
+                            .add("The partitions' " + level.name() + " was not loaded, since no column has that name.");
+                }
+            }
+            probe(each, targets, constants, options, connectionZone).ifPresent(files::add);
         }
         return files;
+    }
+
+    /** The values that a file's manifest or its path has for these columns. */
+    private static List<Constant> constants(Found each, TargetFields targets) {
+        String folder = Storage.parent(each.file().path());
+        List<Constant> recorded = each.part() == null ? null : each.part().constants();
+        return targets.forColumns(recorded != null ? recorded : PartitionPaths.constants(folder), folder);
     }
 
     private Optional<SourceFile> probe(
@@ -268,7 +311,7 @@ public final class FolderSource implements FileSource {
                             part == null ? null : part.layout(),
                             each.manifest() == null
                                     ? List.of()
-                                    : each.manifest().columns(),
+                                    : each.manifest().fileColumns(),
                             zone,
                             sought.columns(),
                             Stream.concat(sought.widths().stream(), rest.widths().stream())
@@ -279,7 +322,10 @@ public final class FolderSource implements FileSource {
             return Optional.of(file.with(
                                     part == null
                                             ? SourceFile.Recorded.NOTHING
-                                            : new SourceFile.Recorded(part.rows(), part.crc32c()))
+                                            : new SourceFile.Recorded(
+                                                    part.rows(),
+                                                    part.crc32c(),
+                                                    requireNonNullElse(part.ranges(), List.of())))
                             .with(targets.lacking(file, constants)))
                     .filter(known -> known.fieldCount() > 0 || known.recordedRows() > 0);
         } catch (IOException e) {

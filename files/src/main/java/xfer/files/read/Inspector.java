@@ -21,6 +21,7 @@ import xfer.api.file.Layout;
 import xfer.api.file.Leniency;
 import xfer.api.file.Manifest;
 import xfer.api.file.Mark;
+import xfer.api.file.PartitionField;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
@@ -37,8 +38,8 @@ public record Inspector(Context context, PrintWriter out) {
 
     private static final String NO_SEPARATOR = "\0\0\uFFFF";
 
-    public void run(String path, int records) throws IOException {
-        FolderSource sources = new FolderSource(context, "the path", path, ReadOptions.of(context.checks()));
+    public void run(List<String> paths, int records) throws IOException {
+        FolderSource sources = FolderSource.of(context, "the path", paths, ReadOptions.of(context.checks()));
         Optional<List<Column>> recorded = sources.ownColumns();
         List<Column> named = recorded.isPresent()
                 ? List.of()
@@ -76,6 +77,16 @@ public record Inspector(Context context, PrintWriter out) {
                         .distinct()
                         .collect(joining(", ")));
         out.println("Files:   " + sources.files().size());
+        if (!sources.partitions().isEmpty()) {
+            out.println("Folders: "
+                    + sources.files().stream()
+                            .map(file -> Storage.parent(file.path()))
+                            .distinct()
+                            .count() + ", by "
+                    + sources.partitions().stream()
+                            .map(PartitionField::toString)
+                            .collect(joining(", ")));
+        }
         out.println("Bytes:   "
                 + sources.files().stream().mapToLong(Storage.Entry::size).sum());
         out.println("Rows:    " + rows(scan));

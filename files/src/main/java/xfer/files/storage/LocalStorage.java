@@ -162,6 +162,11 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public OutputStream createScratch(String path) throws IOException {
+        return Files.newOutputStream(Path.of(path));
+    }
+
+    @Override
     public InputStream open(String path) throws IOException {
         return Files.newInputStream(regular(path));
     }

@@ -1,31 +1,29 @@
 package xfer.files.write;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
-import xfer.api.data.Origin;
 import xfer.api.data.RowSource;
 import xfer.api.data.TableSchema;
-import xfer.api.file.Chunk;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
-import xfer.api.file.ReadOptions;
+import xfer.api.file.PartitionField;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Demand;
+import xfer.api.pipeline.FileScan;
+import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Published;
@@ -38,35 +36,46 @@ import xfer.files.commit.Folder;
 import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
 import xfer.files.read.FolderScan;
-import xfer.files.read.FolderSource;
-import xfer.values.text.Json;
+import xfer.values.rows.Reshaped;
 import xfer.values.text.Names;
 
 /** A folder of part files, which is made, replaced, appended to, or merged into. A dry run only looks at it. */
-public final class FolderSink implements Sink<Published> {
-    /** The names that Hadoop, Hive and Sqoop's Parquet writer give their data. */
-    private static final Pattern DATA = Pattern.compile("part-.*|\\d{6}_\\d+.*|[-\\p{XDigit}]{36}\\.parquet");
-
+public final class FolderSink implements FolderTarget {
     private final Context context;
     private final Storage storage;
     private final Folders.Destination destination;
+    private final Folders.Reviser reviser;
     private final String path;
     private final @Nullable Target target;
-    private final Folder existing;
-    private final Optional<List<Column>> columns;
 
-    /** The files that a merge rewrites. */
-    private final Set<String> merged;
+    /** The files that stay, and those that are there now, which differ only if the folder is replaced. */
+    private final OlderFiles older;
 
-    private @Nullable TableSchema schema;
+    private final OlderFiles present;
+    private final Layout layout;
 
-    public FolderSink(Context context, Folders.Destination destination) throws IOException {
+    private @Nullable Draft changes;
+    private @Nullable Draft liveKeys;
+    private @Nullable Draft backfill;
+    private @Nullable Planned planned;
+
+    /** How a scan's rows are stored, and the manifest that describes them, with no files yet. */
+    private record Planned(PartFiles files, TableSchema schema, Evolution evolution) {
+        Manifest manifest() {
+            return Manifest.of(schema, List.of(), null)
+                    .by(files.arrangement().partitions())
+                    .dropping(evolution.dropped());
+        }
+    }
+
+    public FolderSink(Context context, Folders.Destination destination, Folders.Reviser reviser) throws IOException {
         this.context = context;
         this.storage = context.storage();
         this.destination = destination;
+        this.reviser = reviser;
         this.path = storage.resolve(destination.path());
         WriteMode mode = destination.mode();
-        if (destination.incremental() && mode == WriteMode.CREATE && storage.exists(path)) {
+        if (incremental() && mode == WriteMode.CREATE && storage.exists(path)) {
             throw XferException.failed("Output directory " + path
                     + " already exists. Pass --merge-key to replace its changed rows, or --append to add them.");
         }
@@ -75,80 +84,41 @@ public final class FolderSink implements Sink<Published> {
         }
         this.target = context.dryRun() ? null : Target.open(storage, path, mode, context.run());
         try {
-            this.existing = mode == WriteMode.APPEND
-                    ? Folder.read(storage, path).checked(context.checks())
-                    : Folder.empty(path);
-            this.columns = existing.columns(context.plugins(), storage);
-            this.merged = destination.merger().isEmpty() ? Set.of() : dataFiles();
+            this.older = OlderFiles.of(
+                    context,
+                    mode == WriteMode.APPEND
+                            ? Folder.tree(storage, path).checked(context.checks())
+                            : Folder.empty(path));
+            this.present = mode == WriteMode.REPLACE ? replaced() : older;
+            this.layout = inherited(destination.layout());
+            if (merges()) {
+                older.rewritable();
+            }
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
     }
 
-    /**
-     * The files that a merge reads and then removes. It refuses any that another program may have put there, so that those are
-     * never lost.
-     */
-    private Set<String> dataFiles() {
-        Set<String> names =
-                new HashSet<>(existing.parts().stream().map(Manifest.Part::name).toList());
-        for (Storage.Entry file : existing.files()) {
-            if (!file.folder() && DATA.matcher(file.name()).matches()) {
-                names.add(file.name());
-            } else if (!names.contains(file.name()) && (file.folder() || file.size() > 0)) {
-                throw XferException.failed(
-                        path + " holds " + (file.folder() ? "the folder " : "") + file.name()
-                                + ", which is no part file, so a merge cannot rewrite it. Move it away, or name another folder.");
-            }
+    private boolean incremental() {
+        return destination.growth() != Folders.Growth.WHOLE;
+    }
+
+    private boolean merges() {
+        return destination.growth() == Folders.Growth.MERGE;
+    }
+
+    /** The files that are to be replaced. Damage does not stop a replacement. */
+    private OlderFiles replaced() throws IOException {
+        try {
+            return OlderFiles.of(context, Folder.tree(storage, path));
+        } catch (XferException damaged) {
+            return OlderFiles.of(context, Folder.empty(path));
         }
-        return names;
     }
 
-    @Override
-    public boolean holdsRows() {
-        return existing.holdsRows();
-    }
-
-    @Override
-    public boolean holdsUnnamedRows() {
-        return columns.isEmpty() && holdsRows();
-    }
-
-    @Override
-    public boolean lacks(String column) {
-        return columns.filter(
-                        known -> Names.findHeader(column, known, Column::name).isEmpty())
-                .isPresent();
-    }
-
-    @Override
-    public String name() {
-        return path;
-    }
-
-    @Override
-    public Optional<Checkpoint> recover() throws IOException {
-        return Optional.of(Manifests.checkpoint(storage, path));
-    }
-
-    @Override
-    public boolean holdsUnmarkedRows() throws IOException {
-        return Manifests.unmarked(storage, path);
-    }
-
-    @Override
-    public boolean commitsInParallel() {
-        return destination.merger().isEmpty();
-    }
-
-    @Override
-    public Demand demand(Source source) throws IOException {
-        return new Demand.Stored(layout(), this);
-    }
-
-    private Layout layout() throws IOException {
-        Layout asked = destination.layout();
+    /** A folder that has Sqoop's types keeps them, since tables may be defined over it. */
+    private Layout inherited(Layout asked) throws IOException {
         boolean typed = context.plugins().format(asked.format()).typed();
         boolean inherited = typed && !asked.sqoopTypes() && hasSqoopTypes();
         if (inherited) {
@@ -161,126 +131,242 @@ public final class FolderSink implements Sink<Published> {
         return asked.withSqoopTypes(typed && (asked.sqoopTypes() || inherited));
     }
 
-    /**
-     * Whether the folder has Sqoop's types, which it then keeps, since tables may be defined over it. A damaged file does not
-     * stop a replacement.
-     */
     private boolean hasSqoopTypes() throws IOException {
         try {
-            return Folder.read(storage, path).hasSqoopTypes(context.plugins(), storage);
+            return present.folder().hasSqoopTypes(context.plugins(), storage);
         } catch (XferException damaged) {
             return false;
         }
     }
 
     @Override
-    public WritePlan begin(Scan scan) throws IOException, SQLException {
-        schema = scan.schema();
-        List<Column> written = schema.columns();
-        Layout layout = layout().in(scan.zone());
-        FileFormat format = context.plugins().format(layout.format());
-        destination
-                .merger()
-                .ifPresent(merger ->
-                        merger.key().forEach(name -> Names.column("--merge-key", name, written, Column::name)));
-        new Appending(context, existing, scan).check(format);
-        if (destination.incremental()
-                && existing.parts().isEmpty()
-                && existing.firstData().isPresent()) {
-            checkRecords(written, layout);
-        }
-        String staging = target == null ? "" : stage(target, format.companions(written, layout));
-        return new PartFiles(
-                written, layout, path, staging, "part-m-", Target.nextPart(existing), format.suffix(layout));
+    public String name() {
+        return path;
     }
 
-    /** Returns where tasks write. Rows that are yet to be merged wait apart from what is published. */
-    private String stage(Target locked, Map<String, String> companions) throws IOException {
-        for (Map.Entry<String, String> companion : companions.entrySet()) {
-            String file = Storage.child(locked.staging(), companion.getKey());
-            storage.makeFolders(Storage.parent(file));
-            storage.writeText(file, companion.getValue());
-        }
-        if (!merges()) {
-            return locked.staging();
-        }
-        storage.makeFolders(Storage.child(changes(locked), Manifest.FOLDER));
-        return changes(locked);
+    @Override
+    public boolean holdsRows() {
+        return older.folder().holdsRows();
     }
 
-    /**
-     * Checks the columns against the folder's records, since Sqoop's text and SequenceFiles have no schema. Sqoop wrote some
-     * records broken, so one that fits is enough.
-     */
-    private void checkRecords(List<Column> columns, Layout layout) throws IOException {
-        List<Chunk> head = scan(path, columns, layout).whole().head(context, 1);
-        if (!head.isEmpty()
-                && head.get(0).batch().rows == 0
-                && !head.get(0).bad().isEmpty()) {
-            Origin.Bad bad = head.get(0).bad().get(0);
-            throw XferException.failed("The columns or the delimiters differ from those in "
-                    + head.get(0).place(bad.record()) + ": " + bad.reason());
-        }
+    @Override
+    public boolean holdsUnnamedRows() {
+        return older.columns().isEmpty() && holdsRows();
+    }
+
+    @Override
+    public boolean holdsUnmarkedRows() throws IOException {
+        return Manifests.unmarked(storage, path);
+    }
+
+    @Override
+    public Optional<List<Column>> heldColumns() throws IOException {
+        return present.format()
+                .filter(format -> format.name().equals(layout.format()))
+                .flatMap(same -> present.columns());
+    }
+
+    @Override
+    public boolean lacks(String column) {
+        return Names.findHeader(column, older.folder().partitions(), PartitionField::name)
+                        .isEmpty()
+                && older.columns()
+                        .filter(known ->
+                                Names.findHeader(column, known, Column::name).isEmpty())
+                        .isPresent();
+    }
+
+    @Override
+    public boolean takesShapes() {
+        return true;
+    }
+
+    @Override
+    public Optional<Checkpoint> recover() {
+        return Optional.of(new Checkpoint(Optional.ofNullable(present.folder().manifest())
+                .map(Manifest::mark)
+                .orElse(null)));
     }
 
     @Override
     public Optional<RowSource> kept(WritePlan plan) throws IOException {
-        return merges() || existing.firstData().isEmpty()
-                ? Optional.empty()
-                : Optional.of(scan(path, plan.columns(), plan.layout()).rows());
+        if (merges() || !older.any()) {
+            return Optional.empty();
+        }
+        FolderScan rows = older.scan(plan.columns(), plan.layout());
+        return Optional.of(Reshaped.rows(
+                rows.rows(),
+                rows.schema().columns(),
+                plan.columns(),
+                plan.layout().zoneId()));
     }
 
-    private FolderScan scan(String folder, List<Column> columns, Layout layout) throws IOException {
-        ReadOptions options = ReadOptions.of(layout, context.checks());
-        return new FolderSource(context, "--target-dir", folder, options).scan(columns, options, layout.zoneId());
+    @Override
+    public Sink<Published> liveKeys() {
+        liveKeys = draft("keys", scan -> plan(scan).files().keys());
+        return liveKeys;
     }
 
-    private boolean merges() {
-        return destination.merger().isPresent() && existing.firstData().isPresent();
+    @Override
+    public Sink<Published> backfill() {
+        backfill = draft("backfill", scan -> plan(scan).files());
+        return backfill;
     }
 
-    private static String changes(Target target) {
-        return Storage.child(Attempt.drafts(target.staging()), "changes");
+    @Override
+    public boolean backfills() {
+        return backfill != null;
+    }
+
+    private Draft draft(String name, Draft.Planner planner) {
+        older.rewritable();
+        return new Draft(context, this, Storage.child(scratch(), name), planner);
+    }
+
+    private String scratch() {
+        return Attempt.drafts(requireNonNull(target).staging());
+    }
+
+    /** A revision needs most of the memory budget for itself. */
+    @Override
+    public boolean commitsInParallel() {
+        return !merges() && (planned == null || !planned.evolution().stale());
+    }
+
+    @Override
+    public Demand demand(Source source) {
+        return new Demand.Stored(layout, this);
+    }
+
+    private Planned plan(Scan scan) throws IOException, SQLException {
+        Layout zoned = layout.in(scan.zone());
+        FileFormat format = context.plugins().format(layout.format());
+        List<Column> own = scan.schema().columns();
+        older.requireFormat(format);
+        List<PartitionField> partitions =
+                older.partitions(destination.arrangement().partitions(), own);
+        Evolution evolution = Evolution.of(
+                older.folder(),
+                older.columnsBeside(own),
+                scan,
+                format,
+                destination.growth(),
+                context.run().notes());
+        boolean needsKey = merges() || liveKeys != null || backfill != null;
+        List<String> key = destination.key().stream()
+                .filter(name -> needsKey || Names.find(name, own, Column::name).isPresent())
+                .map(name -> Names.column(merges() ? "--merge-key" : "The key", name, own, Column::name)
+                        .name())
+                .toList();
+        return new Planned(
+                new PartFiles(
+                        evolution.columns(),
+                        evolution.picks(),
+                        key,
+                        zoned,
+                        PartFiles.settled(destination.arrangement().by(partitions), format),
+                        path,
+                        target == null ? "" : target.staging(),
+                        PartFiles.IMPORTED,
+                        Target.nextPart(older.folder()),
+                        format.suffix(zoned)),
+                scan.schema().with(evolution.columns()),
+                evolution);
+    }
+
+    @Override
+    public WritePlan begin(Scan scan) throws IOException, SQLException {
+        Planned plan = plan(scan);
+        planned = plan;
+        PartFiles files = plan.files();
+        if (incremental() && older.folder().parts().isEmpty() && older.any()) {
+            older.checkRecords(files.columns(), files.layout());
+        }
+        if (target == null) {
+            return files;
+        }
+        if (plan.evolution().stale()) {
+            older.rewritable();
+        }
+        for (Map.Entry<String, String> companion : context.plugins()
+                .format(layout.format())
+                .companions(files.columns(), files.layout())
+                .entrySet()) {
+            String file = Storage.child(target.staging(), companion.getKey());
+            storage.makeFolders(Storage.parent(file));
+            storage.writeText(file, companion.getValue());
+        }
+        changes = merges() && older.any() ? draft("changes", same -> files) : null;
+        return changes == null ? files : changes.begin(scan);
     }
 
     @Override
     public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException, SQLException {
-        Manifest written = Manifest.of(requireNonNull(schema), PartFile.parts(fragments), reached.mark());
+        Planned plan = requireNonNull(planned);
         Target locked = requireNonNull(target);
-        if (written.mark() != null && written.rows() == 0 && storage.exists(path)) {
-            Manifest present = existing.manifest();
+        Folder folder = older.folder();
+        Manifest described = plan.manifest().marked(reached.mark());
+        List<Manifest.Part> parts = PartFile.parts(fragments);
+        if (changes != null) {
+            changes.commit(fragments, reached);
+            parts = List.of();
+        } else if (incremental()) {
+            parts = RewriteSink.withRows(storage, locked, parts, !storage.exists(path));
+        }
+        Optional<FileScan> newer =
+                changes == null || changes.rows() == 0 ? Optional.empty() : Optional.of(changes.scan());
+        Optional<FileScan> filling =
+                backfill == null || backfill.rows() == 0 ? Optional.empty() : Optional.of(backfill.scan());
+        if (newer.isPresent()
+                || filling.isPresent()
+                || liveKeys != null
+                || plan.evolution().stale()) {
+            List<Manifest.Part> added = parts;
+            PartFiles files = plan.files();
+            FileScan rows = older.scan(files.columns(), files.layout());
+            boolean whole = plan.evolution().stale()
+                    || (newer.isPresent()
+                            && destination
+                                    .arrangement()
+                                    .by(files.arrangement().partitions())
+                                    .mergesWhole(
+                                            layout, rows.whole().footprint().bytes()));
+            return reviser.revise(
+                    new Folders.Revision(
+                            plan.schema(),
+                            rows,
+                            newer,
+                            liveKeys == null ? Optional.empty() : Optional.of(liveKeys.scan()),
+                            filling,
+                            files.key(),
+                            files.layout(),
+                            whole,
+                            scratch()),
+                    paths -> RewriteSink.replacing(
+                            context,
+                            locked,
+                            folder,
+                            paths,
+                            files.arrangement(),
+                            merges() ? PartFiles.MERGED : PartFiles.IMPORTED,
+                            added,
+                            written -> described));
+        }
+        Manifest before = folder.manifest();
+        if (parts.isEmpty() && reached.mark() != null && storage.exists(path)) {
             // The columns stay those of the files that are there.
-            locked.append(existing.appended(
-                    present != null && !existing.parts().isEmpty()
-                            ? present.listing(List.of()).marked(written.mark())
-                            : written.listing(List.of())));
-            return Published.of(List.of());
-        }
-        if (merges()) {
-            return merge(locked, written);
-        }
-        if (destination.merger().isPresent()) {
-            locked.rewrite(written, merged);
+            locked.append(folder.appended(
+                    before != null && !folder.parts().isEmpty()
+                            ? before.listing(List.of()).marked(reached.mark())
+                            : described));
+        } else if (merges()) {
+            locked.rewrite(
+                    described.listing(parts),
+                    older.rewritable().stream().map(folder::name).collect(toSet()));
         } else {
-            locked.commit(existing.appended(written));
+            locked.commit(folder.appended(described.listing(parts)));
         }
-        return Published.of(written.files());
-    }
-
-    private Published merge(Target locked, Manifest written) throws IOException, SQLException {
-        Layout layout = written.files().get(0).layout();
-        storage.writeText(Storage.child(changes(locked), Manifest.PATH), Json.line(written));
-        return destination
-                .merger()
-                .orElseThrow()
-                .merge(
-                        scan(path, written.columns(), layout),
-                        scan(changes(locked), written.columns(), layout),
-                        layout,
-                        new RewriteSink(
-                                context.plugins(),
-                                locked,
-                                result -> locked.rewrite(written.listing(result.files()), merged)));
+        return Published.of(parts);
     }
 
     @Override

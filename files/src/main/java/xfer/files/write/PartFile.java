@@ -20,7 +20,8 @@ public final class PartFile implements SinkWriter {
     /** A finished file. */
     public record Written(Manifest.Part part) implements Fragment {}
 
-    private final String path;
+    private final String name;
+    private final KeyRanges key;
     private final Layout layout;
     private final OutputStream out;
     private final BatchWriter writer;
@@ -29,13 +30,29 @@ public final class PartFile implements SinkWriter {
     private long rows;
 
     public PartFile(Attempt attempt, String path, List<Column> columns, Layout layout) throws IOException {
+        this(attempt, Storage.parent(path), Storage.name(path), columns, layout, List.of(), attempt.memory());
+    }
 
-        this.path = path;
+    /** The name is a path from the folder on. */
+    PartFile(
+            Attempt attempt,
+            String folder,
+            String name,
+            List<Column> columns,
+            Layout layout,
+            List<String> key,
+            long memory)
+            throws IOException {
+        String path = Storage.child(folder, name);
+        if (name.contains("/")) {
+            attempt.storage().makeFolders(Storage.parent(path));
+        }
+        this.name = name;
+        this.key = new KeyRanges(columns, key);
         this.layout = layout;
         this.out = attempt.storage().create(path);
         try {
-            this.writer =
-                    attempt.plugins().format(layout.format()).writer(new Summed(), columns, layout, attempt.memory());
+            this.writer = attempt.plugins().format(layout.format()).writer(new Summed(), columns, layout, memory);
         } catch (IOException | RuntimeException e) {
             out.close();
             throw e;
@@ -46,15 +63,22 @@ public final class PartFile implements SinkWriter {
     public void accept(Batch batch) throws IOException {
         if (batch.rows > 0) {
             rows += batch.rows;
+            key.accept(batch);
             writer.accept(batch);
         }
+    }
+
+    /** The bytes that have left the format's buffers. */
+    long size() {
+        return size;
     }
 
     @Override
     public List<Written> finish() throws IOException {
         writer.finish();
         out.close();
-        return List.of(new Written(new Manifest.Part(Storage.name(path), size, rows, checksum.value(), layout, null)));
+        return List.of(
+                new Written(new Manifest.Part(name, size, rows, checksum.value(), layout, null).with(key.ranges())));
     }
 
     static List<Manifest.Part> parts(List<Fragment> written) {

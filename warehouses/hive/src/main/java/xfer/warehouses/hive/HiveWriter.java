@@ -30,13 +30,13 @@ import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.WritePlan;
-import xfer.engine.merge.Spill;
 import xfer.files.storage.LocalStorage;
 import xfer.files.write.PartFile;
 import xfer.values.Calendars;
 import xfer.values.CellText;
 import xfer.values.RowCodec;
 import xfer.values.process.Closeables;
+import xfer.values.rows.Spill;
 
 /**
  * One task's files, in a folder of its own. The columns after the data's are the dynamic partition keys: rows wait in a scratch file,

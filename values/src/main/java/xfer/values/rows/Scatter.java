@@ -1,4 +1,4 @@
-package xfer.engine.merge;
+package xfer.values.rows;
 
 import java.io.IOException;
 import java.util.List;

@@ -1,11 +1,11 @@
-package xfer.engine.merge;
+package xfer.values.rows;
 
 import java.util.Arrays;
 import xfer.api.data.Bytes;
 import xfer.values.RowHash;
 
 /** A hash table from runs of bytes to numbers, with no object for an entry. */
-final class KeyTable {
+public final class KeyTable {
     private final Bytes keys = new Bytes(4096);
 
     /** Each slot is an entry's index plus one, or 0. */
@@ -15,25 +15,25 @@ final class KeyTable {
     private long[] values = new long[512];
     private int size;
 
-    int size() {
+    public int size() {
         return size;
     }
 
-    long memory() {
+    public long memory() {
         return keys.array.length + 4L * slots.length + 12L * values.length;
     }
 
     /** The entry's index, or -1. Safe on any thread once all are put. */
-    int find(Bytes key) {
+    public int find(Bytes key) {
         return slots[slot(key.array, 0, key.length)] - 1;
     }
 
-    long value(int entry) {
+    public long value(int entry) {
         return values[entry];
     }
 
     /** Returns whether the key is new. */
-    boolean put(Bytes key, long value) {
+    public boolean put(Bytes key, long value) {
         int slot = slot(key.array, 0, key.length);
         if (slots[slot] != 0) {
             values[slots[slot] - 1] = value;

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.files.partitions;
+
+import org.jspecify.annotations.NullMarked;

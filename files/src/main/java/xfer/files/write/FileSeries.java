@@ -1,0 +1,131 @@
+package xfer.files.write;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.Batch;
+import xfer.api.data.Column;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.SinkWriter;
+
+/**
+ * One part's files, written in turn. Each ends before it would outgrow the limit. Formats buffer and compress, so what is still to come
+ * of a file is reckoned from the rows' size in memory, and from how the earlier rows came out.
+ */
+final class FileSeries implements SinkWriter {
+    /** No step of writing takes more than this share of the limit. */
+    private static final int STEPS = 16;
+
+    /** Until a file shows better, rows are thought to grow by half, as numbers do in text. */
+    private static final double FIRST_RATIO = 1.5;
+
+    private final PartFiles plan;
+    private final Attempt attempt;
+    private final int part;
+    private final List<Column> columns;
+    private final long limit;
+    private final Map<String, Integer> serials = new HashMap<>();
+    private final List<PartFile.Written> written = new ArrayList<>();
+    private final Map<String, Long> counts = new HashMap<>();
+    private String folder = "";
+    private @Nullable PartFile file;
+    private double ratio = FIRST_RATIO;
+
+    /** The size in memory of the open file's rows, and of those that it had before it last grew. */
+    private long taken;
+
+    private long flushed;
+
+    FileSeries(PartFiles plan, Attempt attempt, int part, List<Column> columns) {
+        this.plan = plan;
+        this.attempt = attempt;
+        this.part = part;
+        this.columns = columns;
+        this.limit = plan.arrangement().maxFileBytes();
+    }
+
+    /** Further rows go to new files in this subfolder. */
+    void moveTo(String subfolder) throws IOException {
+        end();
+        folder = subfolder;
+    }
+
+    @Override
+    public void accept(Batch batch) throws IOException {
+        if (batch.rows == 0) {
+            return;
+        }
+        long rowBytes = (long) Long.BYTES * columns.size() + batch.heap.length / batch.rows;
+        int step = (int) Math.max(1, Math.min(batch.rows, limit / STEPS / rowBytes));
+        for (int from = 0; from < batch.rows; from += step) {
+            Batch rows = step == batch.rows ? batch : batch.slice(from, Math.min(batch.rows, from + step));
+            long bytes = rowBytes * rows.rows;
+            if (file != null && file.size() + ratio * (taken - flushed + bytes) > limit - limit / STEPS) {
+                end();
+            }
+            PartFile current = file != null ? file : start();
+            long before = current.size();
+            current.accept(rows);
+            // A header or a magic number says nothing about the rows.
+            if (current.size() - before > Math.min(limit, 1 << 20) / STEPS) {
+                flushed = taken;
+                ratio = (double) current.size() / (taken + bytes);
+            }
+            taken += bytes;
+        }
+    }
+
+    /** Opens the next file. The serial number follows a "_", so that the names are in the order of the rows. */
+    PartFile start() throws IOException {
+        int serial = serials.merge(folder, 1, Integer::sum) - 1;
+        String name =
+                plan.stem(part) + (serial == 0 ? "" : String.format(Locale.ROOT, "_%05d", serial)) + plan.suffix();
+        file = new PartFile(
+                attempt,
+                Attempt.folder(plan.staging(), attempt.id()),
+                folder + name,
+                columns,
+                plan.layout(),
+                plan.key(),
+                Math.min(attempt.memory(), limit));
+        return file;
+    }
+
+    private void end() throws IOException {
+        if (file != null) {
+            written.addAll(file.finish());
+            file.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+            // The footer of a file that is far from full would be taken for rows.
+            ratio = taken > limit / STEPS ? (double) file.size() / taken : ratio;
+        }
+        file = null;
+        taken = 0;
+        flushed = 0;
+    }
+
+    /** A part of a folder with no partitions has a file, even if it has no rows. */
+    @Override
+    public List<PartFile.Written> finish() throws IOException {
+        if (serials.isEmpty() && plan.arrangement().partitions().isEmpty()) {
+            start();
+        }
+        end();
+        return written;
+    }
+
+    @Override
+    public Map<String, Long> counts() {
+        return counts;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (file != null) {
+            file.close();
+        }
+    }
+}

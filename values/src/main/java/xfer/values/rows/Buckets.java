@@ -1,0 +1,97 @@
+package xfer.values.rows;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import xfer.api.data.Batch;
+import xfer.api.data.BatchConsumer;
+import xfer.api.data.Bytes;
+import xfer.api.data.Column;
+import xfer.api.data.Vector;
+import xfer.api.file.Storage;
+import xfer.values.RowCodec;
+
+/** Sorts rows into numbered buckets, and keeps their order within each. What outgrows its memory waits in a scratch file. */
+public final class Buckets implements Closeable {
+    private final List<Column> columns;
+    private final RowCodec codec;
+    private final Storage storage;
+    private final String scratch;
+    private final long memory;
+    private final List<Bytes> waiting = new ArrayList<>();
+    private final Batch batch;
+    private @Nullable Spill spill;
+    private long held;
+
+    public Buckets(List<Column> columns, Storage storage, String scratch, long memory) {
+        this.columns = columns;
+        this.codec = new RowCodec(columns);
+        this.storage = storage;
+        this.scratch = scratch;
+        this.memory = memory;
+        this.batch = new Batch(columns.size());
+    }
+
+    public void add(int bucket, Vector[] vectors, int row) throws IOException {
+        Bytes rows = bucket(bucket);
+        held -= rows.length;
+        codec.encode(vectors, row, rows);
+        held += rows.length;
+        if (held > memory) {
+            spill();
+        }
+    }
+
+    private Bytes bucket(int bucket) {
+        while (waiting.size() <= bucket) {
+            waiting.add(new Bytes(0));
+        }
+        return waiting.get(bucket);
+    }
+
+    private void spill() throws IOException {
+        Spill file = spill != null ? spill : new Spill(storage, scratch, columns);
+        spill = file;
+        for (int bucket = 0; bucket < waiting.size(); bucket++) {
+            Bytes rows = waiting.get(bucket);
+            if (rows.length > 0) {
+                file.accept(bucket, rows.array, rows.length);
+            }
+            // A buffer that was well used is likely to be so again. Keeping the others would let memory grow.
+            if (2L * rows.length < rows.array.length && rows.array.length > 0) {
+                waiting.set(bucket, new Bytes(0));
+            }
+            rows.clear();
+        }
+        held = 0;
+    }
+
+    /** Whether some of the bucket's rows are in the scratch file. Once such a bucket is drained, no more rows can be added. */
+    public boolean spilled(int bucket) {
+        return spill != null && spill.holds(bucket);
+    }
+
+    /** Hands over the bucket's rows. */
+    public void drain(int bucket, BatchConsumer out) throws IOException {
+        if (spill != null && spill.holds(bucket)) {
+            spill.read(bucket, batch, out);
+        }
+        Bytes rows = bucket(bucket);
+        byte[] in = rows.length == 0 ? rows.array : rows.reserve(Long.BYTES);
+        for (int at = 0; at < rows.length; batch.endRow(out)) {
+            at = codec.decode(in, at, batch);
+        }
+        batch.drain(out);
+        held -= rows.length;
+        waiting.set(bucket, new Bytes(0));
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (spill != null) {
+            spill.close();
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.values.rows;
+
+import org.jspecify.annotations.NullMarked;
