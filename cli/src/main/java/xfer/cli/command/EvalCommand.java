@@ -22,7 +22,7 @@ public final class EvalCommand implements Tool {
             description = "The statement.")
     String sql = "";
 
-    @Option(names = "--format", paramLabel = "STYLE", description = "table, csv or json. Default: table.")
+    @Option(names = "--format", paramLabel = "STYLE", description = "table, csv, json or jsonl. Default: table.")
     Eval.Style style = Eval.Style.TABLE;
 
     @Mixin

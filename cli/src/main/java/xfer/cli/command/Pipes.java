@@ -10,7 +10,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
 import xfer.values.process.Closeables;
@@ -18,6 +21,16 @@ import xfer.values.text.Failures;
 
 /** The two ends of a request's pipe, of which only the one in its direction is real. */
 final class Pipes implements Closeable {
+    /** An increment is among them, since a stream can neither keep its mark nor tell whether its reader kept the rows. */
+    private static final List<String> FOLDER_FLAGS = List.of(
+            "--append",
+            "--delete-target-dir",
+            "--incremental",
+            "--merge-key",
+            "--delete-missing",
+            "--partition-by",
+            "--max-file-size");
+
     private final Closeables<Closeable> opened = new Closeables<>();
     private final InputStream in;
     private final OutputStream out;
@@ -43,6 +56,24 @@ final class Pipes implements Closeable {
                         && Files.readAttributes(file, BasicFileAttributes.class).isOther()
                 ? Optional.of(new Pipe(file.toString(), direction))
                 : Optional.empty();
+    }
+
+    /** The pipe that an import is to write, if it names one. Fails if its other flags need a folder. */
+    static Optional<Pipe> target(
+            Invocation invocation, CommandSpec command, @Nullable String folder, @Nullable String parent)
+            throws IOException {
+        if ("-".equals(parent)) {
+            throw XferException.usage(
+                    "A stream holds the rows of one table. Use xfer import with --table and --target-dir -.");
+        }
+        Optional<Pipe> pipe = folder == null ? Optional.empty() : invocation.pipe(folder, Pipe.Direction.OUT);
+        for (String flag : pipe.isPresent() ? FOLDER_FLAGS : List.<String>of()) {
+            if (command.commandLine().getParseResult().hasMatchedOption(flag)) {
+                throw XferException.usage(flag + " needs a folder, but the rows go to "
+                        + pipe.get().name() + ". Drop it, or name a folder with --target-dir.");
+            }
+        }
+        return pipe;
     }
 
     private InputStream input(Pipe pipe) throws IOException {

@@ -17,7 +17,8 @@ public record Eval(String sql, Style style) implements Operation {
     public enum Style {
         TABLE,
         CSV,
-        JSON
+        JSON,
+        JSONL
     }
 
     private static final Pattern QUERY = Pattern.compile("(?is)[\\s(]*(SELECT|WITH|VALUES|TABLE)\\b.*");

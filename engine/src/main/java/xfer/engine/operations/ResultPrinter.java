@@ -24,13 +24,13 @@ import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
-import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.Layout;
 import xfer.api.file.TextDialect;
 import xfer.engine.pipeline.Engine;
+import xfer.values.Parser;
 
-/** Prints a result in the driver's own text: as a table, or through the writers of text and of JSON Lines. */
+/** Prints a result: as a table, or through an import's writers of text and of JSON Lines. */
 record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
     private static final int MAX_WIDTH = 20;
@@ -39,11 +39,14 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
     private static final TextDialect CSV =
             new TextDialect(",", "\n", TextDialect.Quoting.AS_NEEDED, "\"", "\"", "", "", true, null);
 
+    private static final Layout JSON_LINES = Layout.of("jsonl", null, "UTC", false);
+
     void print(Eval.Style style) throws SQLException, IOException {
         ResultSetMetaData metadata = rows.getMetaData();
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= metadata.getColumnCount(); i++) {
-            columns.add(new Column(metadata.getColumnLabel(i), Type.of(kind(metadata.getColumnType(i))), ""));
+            columns.add(new Column(
+                    metadata.getColumnLabel(i), type(metadata.getColumnType(i), metadata.getColumnTypeName(i)), ""));
         }
         switch (style) {
             case TABLE -> table(columns);
@@ -53,19 +56,27 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
                         columns.stream().map(column -> column.as(Type.STRING)).toList(),
                         Layout.of("text", CSV, "UTC", false),
                         out::print);
+            case JSONL -> write(columns, columns, JSON_LINES, out::print);
             case JSON -> {
                 AtomicReference<String> separator = new AtomicReference<>("\n");
                 out.print("[");
                 write(
                         columns,
-                        columns.stream()
-                                .map(column -> column.kind() == Kind.BINARY ? column.as(Type.STRING) : column)
-                                .toList(),
-                        Layout.of("jsonl", null, "UTC", false),
+                        columns,
+                        JSON_LINES,
                         text -> text.lines().forEach(object -> out.print(separator.getAndSet(",\n") + object)));
                 out.print("\n]\n");
             }
         }
+    }
+
+    /** JDBC has no code for JSON, and PostgreSQL's driver gives a zoned time the code of a plain one. */
+    private static Type type(int code, @Nullable String name) {
+        return switch (String.valueOf(name)) {
+            case "json", "jsonb" -> Type.JSON;
+            case "timestamptz" -> Type.of(Kind.INSTANT);
+            default -> Type.of(kind(code));
+        };
     }
 
     /** A decimal with no declared digits keeps the driver's spelling. */
@@ -82,11 +93,14 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
                     Types.NUMERIC,
                     Types.DECIMAL -> Kind.DECIMAL;
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Kind.BINARY;
+            case Types.TIMESTAMP -> Kind.TIMESTAMP;
+            case Types.TIMESTAMP_WITH_TIMEZONE -> Kind.INSTANT;
             default -> Kind.STRING;
         };
     }
 
     private @Nullable String text(List<Column> columns, int index) throws SQLException {
+
         if (columns.get(index).kind() != Kind.BINARY) {
             return rows.getString(index + 1);
         }
@@ -141,9 +155,17 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
             printer.accept(bytes.toString(UTF_8));
             bytes.reset();
         };
+        List<Parser> parsers =
+                written.stream().map(column -> parser(column.type())).toList();
         for (long count = 0; next(count); count++) {
             for (int i = 0; i < columns.size(); i++) {
-                set(text(columns, i), written.get(i).kind(), batch.vectors[i], batch.rows);
+                String text = text(columns, i);
+                if (text == null) {
+                    batch.vectors[i].setNull(batch.rows);
+                } else {
+                    byte[] value = text.getBytes(UTF_8);
+                    parsers.get(i).parse(value, 0, value.length, batch.vectors[i], batch.rows);
+                }
             }
             batch.endRow(print);
         }
@@ -152,16 +174,20 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
         printer.accept(bytes.toString(UTF_8));
     }
 
-    private static void set(@Nullable String text, Kind kind, Vector cells, int row) {
-        if (text == null) {
-            cells.setNull(row);
-        } else if (kind == Kind.BOOLEAN && text.matches("t|true|1|f|false|0")) {
-            cells.set(row, text.matches("t|true|1") ? 1 : 0);
-        } else if (kind == Kind.STRING
-                || (kind == Kind.DECIMAL && JSON_NUMBER.matcher(text).matches())) {
-            cells.setText(row, text);
-        } else {
-            cells.setVerbatim(row, text);
+    /** The driver's word for a column's type is no promise, so a value that does not fit it stays text. */
+    private static Parser parser(Type type) {
+        if (type.kind() == Kind.STRING) {
+            return (in, from, to, cells, row) -> cells.setBytes(row, in, from, to);
         }
+        if (type.kind() != Kind.DECIMAL) {
+            return Parser.keepingMisfits(type);
+        }
+        return (in, from, to, cells, row) -> {
+            if (JSON_NUMBER.matcher(new String(in, from, to - from, UTF_8)).matches()) {
+                cells.setBytes(row, in, from, to);
+            } else {
+                cells.setVerbatim(row, in, from, to);
+            }
+        };
     }
 }

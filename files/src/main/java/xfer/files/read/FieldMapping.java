@@ -22,7 +22,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
     static FieldMapping of(List<SourceFile> files, TargetFields targets, Context context) {
         List<TargetColumn> all = targets.all();
         List<List<Integer>> perFile = files.stream()
-                .map(file -> mapWithConstants(file, targets, context.run()))
+                .map(file -> mapWithConstants(file, targets, context.run(), " Say which to load with --columns."))
                 .toList();
         List<Integer> loaded = IntStream.range(0, all.size())
                 .filter(target -> !all.get(target).is(TargetColumn.Trait.GENERATED)
@@ -62,7 +62,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
 
     /** Maps a file onto all of the columns. */
     static SourceFile whole(SourceFile file, TargetFields targets, Context context) {
-        List<Integer> mapping = map(file, targets, context.run(), "");
+        List<Integer> mapping = mapWithConstants(file, targets, context.run(), "");
         if (IntStream.range(0, targets.all().size())
                 .anyMatch(target -> lacks(file, mapping, target, context.plugins()))) {
             throw mismatch(file, targets, "");
@@ -90,8 +90,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
                 : target;
     }
 
-    private static List<Integer> mapWithConstants(SourceFile file, TargetFields targets, Run run) {
-        String advice = " Say which to load with --columns.";
+    private static List<Integer> mapWithConstants(SourceFile file, TargetFields targets, Run run, String advice) {
         List<Integer> constants = file.constants().stream()
                 .map(constant -> targets.find(constant.name()).orElse(SourceFile.DROPPED))
                 .toList();

@@ -16,10 +16,12 @@ import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
+import xfer.formats.blocks.BlockJoiner;
 import xfer.formats.blocks.TypedChunks;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
@@ -58,6 +60,11 @@ public final class SequenceFormat implements FileFormat {
     @Override
     public BatchWriter writer(OutputStream out, List<Column> columns, Layout layout, long memory) throws IOException {
         return new SequenceWriter(out, columns, layout);
+    }
+
+    @Override
+    public Joiner joiner(OutputStream out, List<Column> columns, Layout layout) throws IOException {
+        return new BlockJoiner(this, out, columns, layout);
     }
 
     @Override

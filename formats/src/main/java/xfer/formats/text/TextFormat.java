@@ -24,6 +24,7 @@ import xfer.api.data.Column;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
@@ -66,6 +67,11 @@ public final class TextFormat implements FileFormat {
     public BatchWriter writer(OutputStream out, List<Column> columns, Layout layout, long memory) throws IOException {
         return new TextWriter(
                 Codec.of(layout).compressing(out), columns, requireNonNull(layout.dialect()), layout.zoneId());
+    }
+
+    @Override
+    public Joiner joiner(OutputStream out, List<Column> columns, Layout layout) throws IOException {
+        return new TextJoiner(this, out, columns, layout);
     }
 
     @Override

@@ -113,10 +113,11 @@ class FolderSafetyTest extends CommandTest {
     }
 
     @Test
-    void aPipeIsRefusedAtOnce() throws Exception {
+    void aPipeAmongTheFilesOfAFolderIsRefusedAtOnce() throws Exception {
         numbers(1);
-        Programs.run("mkfifo", dir + "/pipe");
-        exporting("t", "pipe").failed(1, "is a pipe");
+        write("in/a.csv", "2,2\n");
+        Programs.run("mkfifo", dir + "/in/pipe");
+        exporting("t", "in").failed(1, "is a pipe");
     }
 
     @Test

@@ -1,0 +1,5 @@
+/** One stream as a sink. */
+@NullMarked
+package xfer.engine.streams;
+
+import org.jspecify.annotations.NullMarked;
