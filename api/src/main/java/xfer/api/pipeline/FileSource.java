@@ -5,6 +5,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import xfer.api.data.Column;
+import xfer.api.data.TableSchema;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
 import xfer.api.file.PartitionField;
@@ -25,6 +26,9 @@ public interface FileSource extends Source {
 
     /** The columns and types that the files say they have. */
     Optional<List<Column>> ownColumns() throws IOException;
+
+    /** The columns that hold every value of files which name no types. It reads them through. The listed names are for text with no header. */
+    TableSchema infer(List<String> listed) throws IOException;
 
     /** The files as rows of exactly these columns. The options count only for files that no manifest describes. */
     FileScan scan(List<Column> columns, ReadOptions options, ZoneId zone) throws IOException;

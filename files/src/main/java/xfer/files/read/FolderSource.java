@@ -18,6 +18,7 @@ import xfer.api.data.Type;
 import xfer.api.database.TargetColumn;
 import xfer.api.file.Constant;
 import xfer.api.file.FileFormat;
+import xfer.api.file.InputFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.Leniency;
 import xfer.api.file.Manifest;
@@ -146,11 +147,13 @@ public final class FolderSource implements FileSource {
 
     @Override
     public Optional<List<Column>> ownColumns() throws IOException {
-        return recordedColumns()
-                .map(own -> Stream.concat(
-                                own.stream(),
-                                PathColumns.of(listing, own).stream().filter(column -> !isLevel(column.name())))
-                        .toList());
+        return recordedColumns().map(this::withPathColumns);
+    }
+
+    private List<Column> withPathColumns(List<Column> own) {
+        return Stream.concat(
+                        own.stream(), PathColumns.of(listing, own).stream().filter(column -> !isLevel(column.name())))
+                .toList();
     }
 
     /** Whether the manifest has a level of partitions of this name. */
@@ -180,29 +183,46 @@ public final class FolderSource implements FileSource {
     /** With the columns that only the path has, as text. */
     @Override
     public Optional<TableSchema> schema() throws IOException {
-        return ownColumns()
-                .map(own -> Stream.concat(
-                                own.stream(),
-                                PartitionPaths.constants(listing.base()).stream()
-                                        .filter(constant -> !isLevel(constant.name()))
-                                        .filter(constant -> Names.findHeader(constant.name(), own, Column::name)
+        return ownColumns().map(this::withBaseColumns);
+    }
+
+    private TableSchema withBaseColumns(List<Column> own) {
+        return schema(Stream.concat(
+                        own.stream(),
+                        PartitionPaths.constants(listing.base()).stream()
+                                .filter(constant -> !isLevel(constant.name())
+                                        && Names.findHeader(constant.name(), own, Column::name)
                                                 .isEmpty())
-                                        .map(constant -> new Column(constant.name(), Type.STRING, "")))
-                        .toList())
-                .map(this::schema);
+                                .map(constant -> new Column(constant.name(), Type.STRING, "")))
+                .toList());
+    }
+
+    @Override
+    public TableSchema infer(List<String> listed) throws IOException {
+        Found first = firstData()
+                .orElseThrow(() -> XferException.failed(
+                        path + " has no records to make a table's columns from. Create the table first."));
+        return withBaseColumns(withPathColumns(
+                new Inference(this, context, usersOptions).columns(format(first), fieldNames(usersOptions), listed)));
+    }
+
+    private Optional<Found> firstData() {
+        return found.stream().filter(each -> each.file().size() > 0).findFirst();
     }
 
     /** What the first file that has any content seems to call its fields. */
     List<String> fieldNames(ReadOptions options) throws IOException {
-        Optional<Found> first =
-                found.stream().filter(each -> each.file().size() > 0).findFirst();
+        Optional<Found> first = firstData();
         return first.isEmpty()
                 ? List.of()
                 : format(first.get()).fieldNames(storage, first.get().file(), options);
     }
 
     private FileFormat format(Found each) throws IOException {
-        return Folder.format(context.plugins(), storage, each.file(), each.part());
+        InputFormat named = usersOptions.format();
+        return named != null && each.part() == null
+                ? context.plugins().format(named.format())
+                : Folder.format(context.plugins(), storage, each.file(), each.part());
     }
 
     @Override
