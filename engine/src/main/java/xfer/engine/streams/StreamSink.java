@@ -82,6 +82,16 @@ public final class StreamSink implements Sink<Published> {
     }
 
     @Override
+    public boolean takesShapes() {
+        return true;
+    }
+
+    @Override
+    public boolean streams() {
+        return true;
+    }
+
+    @Override
     public Demand demand(Source source) {
         return new Demand.Stored(layout, this);
     }
