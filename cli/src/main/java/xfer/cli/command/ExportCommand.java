@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +22,7 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
+import xfer.cli.args.PathList;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Export;
 import xfer.engine.schemas.Mapping;
@@ -47,9 +49,9 @@ public final class ExportCommand implements Tool {
     @Option(
             names = "--export-dir",
             paramLabel = "PATH",
-            description = "Folder, file or pipe to read; - is standard input.")
-    @Nullable
-    String path;
+            parameterConsumer = PathList.class,
+            description = "Folders, files or globs to read, or a pipe: - is standard input.")
+    List<String> paths = new ArrayList<>();
 
     @Spec
     CommandSpec spec;
@@ -124,11 +126,17 @@ public final class ExportCommand implements Tool {
     }
 
     private Export.From files(Invocation invocation) throws IOException {
-        String named = requireNonNull(path);
-        return invocation
-                .pipe(named, Pipe.Direction.IN)
-                .<Export.From>map(Export.FromPipe::new)
-                .orElse(new Export.FromFiles(named));
+        for (String path : paths) {
+            Optional<Pipe> pipe = invocation.pipe(path, Pipe.Direction.IN);
+            if (pipe.isPresent()) {
+                refuse(
+                        paths.size() > 1,
+                        "--export-dir takes a pipe only by itself. Export "
+                                + pipe.get().name() + " in a run of its own.");
+                return new Export.FromPipe(pipe.get());
+            }
+        }
+        return new Export.FromFiles(List.copyOf(paths));
     }
 
     /** A name with a comma or an equals sign goes in double quotes. */
@@ -153,7 +161,7 @@ public final class ExportCommand implements Tool {
     }
 
     private Export request(@Nullable WarehouseOptions order, Invocation invocation) throws IOException {
-        refuse((path == null) == (order == null), "Give either --export-dir or --hcatalog-table.");
+        refuse(paths.isEmpty() == (order == null), "Give either --export-dir or --hcatalog-table.");
         List<String> keys = load.keys();
         boolean replace = load.replace;
         refuse((table == null) == (call == null), "Give either --table or --call.");

@@ -29,11 +29,12 @@ import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Drafting;
+import xfer.engine.schemas.Inferred;
 import xfer.engine.schemas.Renamed;
 import xfer.engine.schemas.Targets;
 
 /**
- * A folder, a file, a pipe or a warehouse's table, into a table or a procedure.
+ * Folders, files, a pipe or a warehouse's table, into a table or a procedure.
  * @param renames the columns' names, by those of the fields that go to them
  *
  * @param rejecting null if the first bad record fails the run
@@ -49,7 +50,7 @@ public record Export(
     /** Where the rows are. */
     public sealed interface From extends Tagged {}
 
-    public record FromFiles(String path) implements From {}
+    public record FromFiles(List<String> paths) implements From {}
 
     public record FromPipe(Pipe pipe) implements From {}
 
@@ -71,7 +72,9 @@ public record Export(
                         .source(
                                 context,
                                 "--export-dir",
-                                from instanceof FromPipe piped ? piped.pipe().name() : ((FromFiles) from).path(),
+                                from instanceof FromPipe piped
+                                        ? List.of(piped.pipe().name())
+                                        : ((FromFiles) from).paths(),
                                 options);
         try (Run.Registration busy = engine.run().busy();
                 Rejects rejects = rejecting == null
@@ -95,7 +98,11 @@ public record Export(
             if (targets.isNew(name) && !dryRun) {
                 leader.ddl().lock(targets.schema(), targets.missing());
             }
-            Source source = Renamed.of(files, renames);
+            Source source = Renamed.of(
+                    targets.isNew(name)
+                            ? Inferred.of(files, load.columns(), engine.run().notes())
+                            : files,
+                    renames);
             Draft draft = new Drafting(leader, targets, load.mapping(), dryRun)
                     .ofColumns(
                             targets.isNew(name) ? Map.of(name, Drafting.required(source)) : Map.of(),
@@ -130,7 +137,7 @@ public record Export(
     @Override
     public List<String> paths() {
         return Stream.concat(
-                        from instanceof FromFiles files ? Stream.of(files.path()) : Stream.empty(),
+                        from instanceof FromFiles files ? files.paths().stream() : Stream.empty(),
                         Stream.ofNullable(rejecting).map(Rejecting::folder))
                 .toList();
     }

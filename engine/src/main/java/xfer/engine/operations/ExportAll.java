@@ -19,6 +19,7 @@ import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Source;
 import xfer.engine.load.DatabaseLoad;
 import xfer.engine.load.Feed;
 import xfer.engine.load.LoadRequest;
@@ -29,6 +30,7 @@ import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Drafting;
+import xfer.engine.schemas.Inferred;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.TableFilter;
 import xfer.engine.schemas.Targets;
@@ -74,12 +76,15 @@ public record ExportAll(
             List<Feed> feeds = new ArrayList<>();
             for (Map.Entry<String, FileSource> source : sources.entrySet()) {
                 String name = source.getKey();
+                Source rows = source.getValue();
                 if (targets.isNew(name)) {
-                    fresh.put(name, Drafting.required(source.getValue()));
+                    rows = Inferred.of(
+                            source.getValue(), List.of(), engine.run().notes());
+                    fresh.put(name, Drafting.required(rows));
                 }
                 feeds.add(new Feed(
                         name,
-                        source.getValue(),
+                        rows,
                         rejecting == null
                                 ? Rejects.NONE
                                 : rejects.add(Rejecting.lazily(() -> source.getValue()

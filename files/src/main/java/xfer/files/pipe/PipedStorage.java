@@ -88,6 +88,11 @@ public final class PipedStorage implements Storage, Closeable {
     }
 
     @Override
+    public OutputStream createScratch(String path) throws IOException {
+        return files.createScratch(path);
+    }
+
+    @Override
     public String resolve(String path) throws IOException {
         return path.equals(name) ? name : files.resolve(path);
     }

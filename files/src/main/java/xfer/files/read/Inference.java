@@ -89,10 +89,7 @@ final class Inference {
                             context.run().notes().add("Field " + field.name() + " was taken for text, since " + why));
         }
         return fields.stream()
-                .map(field -> new Column(
-                        field.name(),
-                        field.profile().type(),
-                        field.profile().type().equals(Type.JSON) ? "json" : ""))
+                .map(field -> new Column(field.name(), field.profile().type(), ""))
                 .toList();
     }
 
@@ -103,9 +100,9 @@ final class Inference {
             throw XferException.failed("A new table needs column names, but no header was found in " + source.name()
                     + ". Pass --header if the first line is one, or else name the fields with --columns.");
         }
-        FileSplit split = asText(names, headless && !listed.isEmpty() ? Demand.Choice.LISTED : Demand.Choice.ALL);
+        FileSplit split = asText(names);
         for (SourceFile file : split.files()) {
-            if (!headless && file.start().header() == null) {
+            if (!headless && file.fields().size() != names.size()) {
                 throw XferException.failed(file.path() + " does not start with the header " + String.join(", ", names)
                         + ". Export it by itself, or create the table first.");
             }
@@ -121,11 +118,11 @@ final class Inference {
     }
 
     /** Whether a bare NULL is a word or no value matters only to the load, and only if its column is text. */
-    private FileSplit asText(List<String> names, Demand.Choice choice) throws IOException {
+    private FileSplit asText(List<String> names) throws IOException {
         List<TargetColumn> targets = names.stream()
                 .map(name -> new TargetColumn(new Column(name, Type.STRING, ""), "", Set.of()))
                 .toList();
-        FileSplit split = source.scan(new Demand.Columns(targets, choice, ZoneOffset.UTC, Set.of()))
+        FileSplit split = source.scan(new Demand.Columns(targets, Demand.Choice.LISTED, ZoneOffset.UTC, Set.of()))
                 .whole();
         DialectFlags flags = options.dialect().over(new DialectFlags(null, null, null, null, null, "", null));
         return new FileSplit(split.files(), split.wanted(), split.options().with(flags));
@@ -152,7 +149,7 @@ final class Inference {
 
     /** The format's reader loads no key here. It finds the records and checks them, and their text is then looked into. */
     private List<Field> ofJson() throws IOException {
-        return survey(asText(List.of("\0"), Demand.Choice.LISTED), Inference::addJson).values().stream()
+        return survey(asText(List.of("\0")), Inference::addJson).values().stream()
                 .sorted(Comparator.comparingLong(Field::first))
                 .toList();
     }

@@ -51,7 +51,7 @@ final class Headers {
     }
 
     /**
-     * The header of a file that no table describes: the first record that is as wide as most are. Empty if that seems
+     * The header of a file that no table describes: the first record that is no title. Empty if that seems
      * to hold values.
      *
      * @param readings its first records, as each separator would cut them
@@ -59,18 +59,20 @@ final class Headers {
      */
     static List<String> guess(List<List<List<String>>> readings, boolean declared) {
         List<List<String>> best = List.of();
+        List<List<String>> alike = List.of();
         for (List<List<String>> records : readings) {
             List<List<String>> usual = usual(records);
             // A comma, which is tried first, loses a tie: values hold it more often than they hold another separator.
-            if (best.isEmpty()
-                    || (!usual.isEmpty()
-                            && usual.get(0).size() > 1
-                            && (best.get(0).size() == 1 || usual.size() >= best.size()))) {
-                best = usual;
+            if (alike.isEmpty() || (width(usual) > 1 && (width(alike) == 1 || usual.size() >= alike.size()))) {
+                best = records;
+                alike = usual;
             }
         }
-        List<String> names =
-                best.stream().filter(fields -> !isTitle(fields)).findFirst().orElse(List.of());
+        int width = width(alike);
+        List<String> names = best.stream()
+                .filter(fields -> !isTitle(fields, width))
+                .findFirst()
+                .orElse(List.of());
         return declared
                         || names.stream()
                                 .allMatch(name ->
@@ -79,18 +81,22 @@ final class Headers {
                 : List.of();
     }
 
+    private static int width(List<List<String>> alike) {
+        return alike.isEmpty() ? 0 : alike.get(0).size();
+    }
+
+    /** The records of the commonest width. */
     private static List<List<String>> usual(List<List<String>> records) {
         return records.stream().collect(groupingBy(List::size)).values().stream()
-                .max(Comparator.<List<List<String>>>comparingInt(List::size)
-                        .thenComparing(alike -> alike.get(0).size()))
+                .max(Comparator.<List<List<String>>>comparingInt(List::size).thenComparing(Headers::width))
                 .orElse(List.of());
     }
 
-    /** A title that a spreadsheet saved is as wide as the rest, but has its text in the first cell, or in few. */
-    private static boolean isTitle(List<String> fields) {
+    /** A title fills only its first cell, or few of those that the records have. */
+    private static boolean isTitle(List<String> fields, int width) {
         long filled = fields.stream().filter(field -> !field.isEmpty()).count();
-        return fields.size() > 1
-                && (filled == 1 ? !fields.get(0).isEmpty() || fields.size() > 2 : 2 * filled < fields.size());
+        return width > 1
+                && (2 * filled < width || (filled == 1 && !fields.get(0).isEmpty()));
     }
 
     /** Gives a blank name one by its position, and numbers a name that recurs. */
