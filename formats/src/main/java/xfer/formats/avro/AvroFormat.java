@@ -5,20 +5,24 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
+import xfer.formats.blocks.BlockJoiner;
 import xfer.formats.blocks.TypedChunks;
 import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
 import xfer.formats.text.CsvRecords;
+import xfer.values.text.Failures;
 
 /** Avro's container files, through its library. Cells are coded here: the library takes an object for every value. */
 public final class AvroFormat implements FileFormat {
@@ -61,6 +65,11 @@ public final class AvroFormat implements FileFormat {
     }
 
     @Override
+    public Joiner joiner(OutputStream out, List<Column> columns, Layout layout) throws IOException {
+        return new BlockJoiner(this, out, columns, layout);
+    }
+
+    @Override
     public boolean recognises(String name, byte[] head) {
         return Bytes.startsWith(head, 0, head.length, MAGIC)
                 && (name.endsWith(".avro") || new String(head, ISO_8859_1).contains("avro."));
@@ -81,6 +90,8 @@ public final class AvroFormat implements FileFormat {
     public Schema schema(Storage storage, Storage.Entry file) throws IOException {
         try (AvroBlocks blocks = new AvroBlocks(storage, file.path(), GuardedInput.HEADER_ONLY)) {
             return blocks.schema();
+        } catch (IOException e) {
+            throw XferException.failed("Cannot read " + file.path() + ": " + Failures.reason(e), e);
         }
     }
 }

@@ -2,12 +2,12 @@ package xfer.formats.parquet;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -67,7 +67,7 @@ final class Pages {
             @Nullable ValuesReader values,
             Numbers ids) {}
 
-    private final InputStream in;
+    private final BoundedInputStream in;
     private final ColumnMetaData chunk;
     private final StoredColumn stored;
     private final ColumnDescriptor column;
@@ -76,13 +76,19 @@ final class Pages {
     private long entriesLeft;
     private long pageBytes;
 
-    Pages(Storage.Input input, ColumnMetaData chunk, Field.Leaf leaf, Budget budget) {
+    /** No page starts here or later. Old releases of parquet-java left the dictionary's header out of a chunk's size. */
+    private long end;
+
+    Pages(Storage.Input input, ColumnMetaData chunk, Field.Leaf leaf, Budget budget) throws IOException {
         // An offset of zero means that there is no such page.
-        this.in = new BufferedInputStream(
-                input.from(LongStream.of(chunk.getDictionary_page_offset(), chunk.getData_page_offset())
-                        .filter(offset -> offset > 0)
-                        .min()
-                        .orElse(0)));
+        long start = LongStream.of(chunk.getDictionary_page_offset(), chunk.getData_page_offset())
+                .filter(offset -> offset > 0)
+                .min()
+                .orElse(0);
+        this.in = BoundedInputStream.builder()
+                .setInputStream(new BufferedInputStream(input.from(start)))
+                .get();
+        this.end = chunk.getTotal_compressed_size();
         this.chunk = chunk;
         this.stored = leaf.stored();
         this.budget = budget;
@@ -117,8 +123,10 @@ final class Pages {
     }
 
     Page next() throws IOException {
-        while (hasNext()) {
+        while (hasNext() && in.getCount() < end) {
+            long start = in.getCount();
             PageHeader header = header();
+            end += header.isSetDictionary_page_header() ? in.getCount() - start : 0;
             budget.take(-pageBytes);
             pageBytes = 0;
             hold(Math.max(0, Math.max(header.getUncompressed_page_size(), header.getCompressed_page_size())));

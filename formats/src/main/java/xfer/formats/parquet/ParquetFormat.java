@@ -13,6 +13,7 @@ import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
@@ -99,6 +100,11 @@ public final class ParquetFormat implements FileFormat {
     @Override
     public boolean addsColumns() {
         return true;
+    }
+
+    @Override
+    public Joiner joiner(OutputStream out, List<Column> columns, Layout layout) throws IOException {
+        return new ParquetJoiner(this, out, columns, layout);
     }
 
     @Override

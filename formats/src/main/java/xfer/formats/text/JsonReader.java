@@ -213,14 +213,10 @@ final class JsonReader implements ChunkReader {
     private byte @Nullable [] text(JsonParser json, byte[] line, int from, int column) throws IOException {
         JsonToken token = json.currentToken();
         if (token == JsonToken.VALUE_NULL) {
-            // xfer writes a space before JSON's own null, to tell it from NULL.
-            return documents[column]
-                            && line[from + (int) json.currentTokenLocation().getByteOffset() - 1] == ' '
-                    ? bytes(json.getText())
-                    : null;
+            return literal(json, line, from, column) ? bytes(json.getText()) : null;
         }
         boolean string = token == JsonToken.VALUE_STRING;
-        if (token.isScalarValue() && !(string && documents[column])) {
+        if (token.isScalarValue() && !(string && (documents[column] || literal(json, line, from, column)))) {
             byte[] content = bytes(json.getText());
             if (!string || !keepsQuotes(column, content)) {
                 return content;
@@ -238,6 +234,15 @@ final class JsonReader implements ChunkReader {
         }
         return Arrays.copyOfRange(
                 line, start, from + (int) json.currentLocation().getByteOffset());
+    }
+
+    /** Whether xfer has marked the value as JSON's own null or string. */
+    private boolean literal(JsonParser json, byte[] line, int from, int column) {
+        if (!documents[column] && !columns.get(column).type().equals(Type.JSON)) {
+            return false;
+        }
+        int start = from + (int) json.currentTokenLocation().getByteOffset();
+        return Bytes.startsWith(line, start - JsonWriter.LITERAL.length, start, JsonWriter.LITERAL);
     }
 
     /** Where nothing is recorded, a string that holds an object or an array is taken for that document, as many programs write one so. */
