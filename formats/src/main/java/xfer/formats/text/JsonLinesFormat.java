@@ -84,18 +84,15 @@ public final class JsonLinesFormat implements FileFormat {
     /** The fields are those that the manifest or the user lists, or else the keys of the first records. */
     @Override
     public SourceFile probe(Storage storage, Storage.Entry file, Probe probe) throws IOException {
-        byte[] head = TextFormat.head(storage, file, probe.options());
+        byte[] head = head(storage, file, probe.options());
         TextProbe.refuseBinary(head, file.path());
         int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
                 ? Delimiters.BYTE_ORDER_MARK.length
                 : 0;
         String text = new String(head, start, head.length - start, UTF_8).strip();
-        if (!text.isEmpty()
-                && (!text.startsWith("{")
-                        || text.lines().findFirst().orElseThrow().strip().equals("{"))) {
-            throw XferException.failed(
-                    file.path()
-                            + " is not JSON Lines, which has one whole object on each line. If it is an array, convert it with jq -c '.[]'.");
+        if (!text.isEmpty() && !text.startsWith("{")) {
+            throw XferException.failed(file.path()
+                    + " is neither JSON Lines, which has an object on each line, nor one JSON array of objects.");
         }
         List<Column> fields = text.isEmpty()
                 ? List.of()
@@ -118,7 +115,13 @@ public final class JsonLinesFormat implements FileFormat {
 
     @Override
     public List<String> fieldNames(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
-        return List.copyOf(keys(new String(TextFormat.head(storage, file, options), UTF_8).replace("\uFEFF", "")));
+        return List.copyOf(keys(new String(head(storage, file, options), UTF_8).replace("\uFEFF", "")));
+    }
+
+    private static byte[] head(Storage storage, Storage.Entry file, ReadOptions options) throws IOException {
+        try (InputStream in = TextFormat.open(storage, file.path(), options)) {
+            return JsonArrays.lines(in).readNBytes(TextProbe.HEAD);
+        }
     }
 
     private static Set<String> keys(String head) throws IOException {
@@ -151,7 +154,7 @@ public final class JsonLinesFormat implements FileFormat {
     @Override
     public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
-        InputStream in = TextFormat.open(storage, file.path(), options);
+        InputStream in = JsonArrays.lines(TextFormat.open(storage, file.path(), options));
         in.readNBytes((int) file.start().bytes());
         return new JsonReader(in, file, columns, options);
     }
