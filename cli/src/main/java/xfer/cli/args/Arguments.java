@@ -50,6 +50,10 @@ public final class Arguments {
                 option = find(spec, attached.group(1));
                 value = attached.group(2);
             }
+            if (option == null && !flag.matches() && !word.startsWith("-") && takesPaths(spec.findOption(previous))) {
+                normal.add(previous + "=" + word);
+                continue;
+            }
             if (option == null) {
                 if (flag.matches()
                         || word.startsWith("-")
@@ -83,6 +87,11 @@ public final class Arguments {
     private static @Nullable OptionSpec find(CommandSpec spec, String name) {
         OptionSpec option = spec.optionsMap().get("--" + name);
         return option != null ? option : spec.optionsMap().get("-" + name);
+    }
+
+    /** Whether further words after the flag's value are paths too, as when a shell has expanded a glob. */
+    private static boolean takesPaths(@Nullable OptionSpec option) {
+        return option != null && option.isMultiValue() && option.paramLabel().equals("DIR");
     }
 
     private static boolean isSecret(String flag) {

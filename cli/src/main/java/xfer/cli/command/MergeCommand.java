@@ -10,7 +10,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
 import xfer.api.pipeline.WriteMode;
-import xfer.cli.args.PathList;
 import xfer.engine.operations.Merge;
 import xfer.engine.operations.Request;
 import xfer.values.sql.TableName;
@@ -24,7 +23,6 @@ public final class MergeCommand implements Tool {
             names = "--onto",
             paramLabel = "DIR",
             required = true,
-            parameterConsumer = PathList.class,
             description = "The older rows: folders, files or globs.")
     List<String> onto = new ArrayList<>();
 
@@ -32,7 +30,6 @@ public final class MergeCommand implements Tool {
             names = "--new-data",
             paramLabel = "DIR",
             required = true,
-            parameterConsumer = PathList.class,
             description = "The newer rows, of which the later win.")
     List<String> newData = new ArrayList<>();
 

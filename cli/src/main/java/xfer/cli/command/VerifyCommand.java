@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -52,9 +52,8 @@ public final class VerifyCommand implements Tool {
     @Option(
             names = "--target-dir",
             paramLabel = "DIR",
-            description = "The folder; for all tables, their parent. Default: named for the table.")
-    @Nullable
-    String target;
+            description = "Folders, files or globs; for all tables, their parent. Default: named for the table.")
+    List<String> targets = new ArrayList<>();
 
     @Option(
             names = "--warehouse-dir",
@@ -88,7 +87,11 @@ public final class VerifyCommand implements Tool {
             throw XferException.usage(
                     "--to-schema, --to-table and --snake-case are for another database. Name it with --to.");
         }
+        String target = targets.isEmpty() ? null : targets.get(0);
         ReadRequest read = source.request(connection, tables, target, true);
+        if (read.all() && targets.size() > 1) {
+            throw XferException.usage("Several paths hold the rows of one table. Name it with --table.");
+        }
         Splitting splitting = source.splitting(tasks.mappers(), true);
         return connection.request(
                 new Verify(
@@ -98,6 +101,7 @@ public final class VerifyCommand implements Tool {
                                 ? new Placement(
                                         null, requireNonNullElse(target, warehouse), WriteMode.APPEND, List.of())
                                 : new Placement(target, warehouse, WriteMode.APPEND, List.of()),
+                        targets.stream().skip(1).toList(),
                         Layout.of(
                                 "text",
                                 text.dialect(null),
@@ -108,7 +112,7 @@ public final class VerifyCommand implements Tool {
     }
 
     private Request againstCopies() throws IOException {
-        if (target != null || tasks.backend == ClusterOptions.Choice.YARN) {
+        if (!targets.isEmpty() || tasks.backend == ClusterOptions.Choice.YARN) {
             throw XferException.usage(
                     "Two databases are compared on this machine, with no folder. Drop --target-dir and --backend yarn, or drop --to.");
         }

@@ -279,7 +279,7 @@ public record IncrementBounds(
         List<Span> doubtful = Stream.of(CheckColumn.same(last, below) ? null : new Span(last, last), reach.ahead())
                 .filter(Objects::nonNull)
                 .toList();
-        Optional<String> taken = doubtful.isEmpty()
+        Optional<String> taken = doubtful.isEmpty() || increment.options().merges()
                 ? Optional.empty()
                 : taken(pinned.selection().and(Span.anyOf(doubtful, increment.check())), hashes, plan);
         return taken.map(seen -> new Start(

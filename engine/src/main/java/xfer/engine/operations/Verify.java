@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.FolderChecks;
@@ -28,8 +29,18 @@ import xfer.engine.splits.Splitting;
 import xfer.engine.verify.Comparison;
 import xfer.engine.verify.Sides;
 
-/** Tables and their folders, each into a checksum. */
-public record Verify(ReadRequest read, Splitting splitting, Placement placement, Layout layout, FolderChecks checks)
+/**
+ * Tables and their folders, each into a checksum.
+ *
+ * @param more further paths that hold a single table's rows
+ */
+public record Verify(
+        ReadRequest read,
+        Splitting splitting,
+        Placement placement,
+        List<String> more,
+        Layout layout,
+        FolderChecks checks)
         implements Operation {
     /** A folder that is not as its manifest says is compared all the same, to show what has changed. */
     @Override
@@ -68,8 +79,9 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
                     missing.add(named.name());
                     continue;
                 }
-                FileSource folder =
-                        engine.plugins().folders().source(context, "--target-dir", path, ReadOptions.of(strictness));
+                FileSource folder = engine.plugins()
+                        .folders()
+                        .source(context, "--target-dir", with(path), ReadOptions.of(strictness));
                 folders.add(folder);
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
             }
@@ -104,7 +116,11 @@ public record Verify(ReadRequest read, Splitting splitting, Placement placement,
 
     @Override
     public List<String> paths() {
-        return List.of(placement.root());
+        return with(placement.root());
+    }
+
+    private List<String> with(String first) {
+        return Stream.concat(Stream.of(first), more.stream()).toList();
     }
 
     @Override

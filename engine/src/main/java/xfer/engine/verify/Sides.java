@@ -20,6 +20,7 @@ import xfer.api.database.Session;
 import xfer.api.file.FileFormat;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
+import xfer.api.file.Manifest;
 import xfer.api.file.ReadOptions;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileScan;
@@ -87,33 +88,35 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
         Session session = source.database().session();
         Optional<List<Column>> own = files.ownColumns();
         Layout stored = layout(files, asked, context.checks());
+        List<String> dropped = files.manifest().map(Manifest::droppedColumns).orElse(List.of());
+        List<Integer> compared = compared(own.orElse(List.of()), request, dropped);
         // A folder that came from another kind of database has that one's types and spellings.
         String kind = source.origin().replaceFirst("(?s)^(jdbc:\\w+:).*", "$1");
         if (own.isPresent()
                 && files.origin().startsWith("jdbc:")
                 && !files.origin().startsWith(kind)
                 && !stored.sqoopTypes()) {
-            List<String> names = names(source, request, own.get(), context);
+            List<String> names = names(source, request, own.get(), compared, context);
             return byMeaning(
                     asRead(
                             source,
                             Projection.declared(source.relation(), request.reading(names, Map.of()), session)
                                     .selected()),
                     files.scan(own.get(), ReadOptions.of(asked.in(stored.zoneId()), context.checks()), stored.zoneId())
-                            .keeping(compared(own.get(), request)));
+                            .keeping(compared));
         }
         FileFormat format = context.plugins().format(stored.format());
         // Files with no columns of their own are Sqoop's, which never have invisible ones.
         Projection projection = own.isEmpty()
                 ? Projection.of(source.relation(), request, format, stored.withSqoopTypes(false), session)
                         .without(source.relation().invisible(request))
-                : matched(source, request, own.get(), stored, context);
+                : matched(source, request, own.get(), compared, stored, context);
         Layout layout = files.recordedLayout().isPresent() || stored.sqoopTypes() ? stored : stored.in(session.zone());
         ReadOptions options = ReadOptions.of(asked.in(layout.zoneId()), context.checks());
         FileScan scan = files.scan(own.orElse(projection.written()), options, layout.zoneId());
         return new Sides(
                 source.scan(projection, layout.zoneId()),
-                own.isEmpty() ? scan : scan.keeping(compared(own.get(), request)),
+                own.isEmpty() ? scan : scan.keeping(compared),
                 layout,
                 List.of());
     }
@@ -131,9 +134,10 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                 .orElse(asked);
     }
 
-    /** The indexes of the folder's columns that the user named, or of all. */
-    private static List<Integer> compared(List<Column> own, ReadRequest request) {
+    /** The indexes of the folder's columns that the user named, or of all that the source still has. */
+    private static List<Integer> compared(List<Column> own, ReadRequest request, List<String> dropped) {
         return IntStream.range(0, own.size())
+                .filter(i -> !dropped.contains(own.get(i).name()))
                 .filter(i -> request.columns().isEmpty()
                         || Names.findHeader(own.get(i).name(), request.columns(), Names::unquoted)
                                 .isPresent())
@@ -142,10 +146,11 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
     }
 
     /** The source's names for the folder's columns that are compared. */
-    private static List<String> names(TableSource source, ReadRequest request, List<Column> stored, Context context)
+    private static List<String> names(
+            TableSource source, ReadRequest request, List<Column> stored, List<Integer> compared, Context context)
             throws SQLException {
         Relation relation = source.relation();
-        List<Column> own = compared(stored, request).stream().map(stored::get).toList();
+        List<Column> own = compared.stream().map(stored::get).toList();
         List<String> all = relation.columnNames(source.database().session());
         for (String name : request.columns()) {
             if (Names.findHeader(name, own, Column::name).isEmpty()) {
@@ -172,13 +177,18 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
 
     /** The source's columns in the folder's order and types, as an import into it would write them. */
     private static Projection matched(
-            TableSource source, ReadRequest request, List<Column> stored, Layout layout, Context context)
+            TableSource source,
+            ReadRequest request,
+            List<Column> stored,
+            List<Integer> compared,
+            Layout layout,
+            Context context)
             throws SQLException {
         Session session = source.database().session();
         Relation relation = source.relation();
         FileFormat format = context.plugins().format(layout.format());
-        List<Column> own = compared(stored, request).stream().map(stored::get).toList();
-        List<String> names = names(source, request, stored, context);
+        List<Column> own = compared.stream().map(stored::get).toList();
+        List<String> names = names(source, request, stored, compared, context);
         List<Column> natural = Projection.of(relation, request.reading(names, Map.of()), format, layout, session)
                 .written();
         Map<String, String> asText = IntStream.range(0, names.size())

@@ -33,6 +33,10 @@ final class FileSeries implements SinkWriter {
     private final Map<String, Long> counts = new HashMap<>();
     private String folder = "";
     private @Nullable PartFile file;
+
+    /** The bytes in a file for each byte in memory: of the last full file, and of what has left the open one's buffers. */
+    private double lastRatio;
+
     private double ratio = FIRST_RATIO;
 
     /** The size in memory of the open file's rows, and of those that it had before it last grew. */
@@ -64,7 +68,9 @@ final class FileSeries implements SinkWriter {
         for (int from = 0; from < batch.rows; from += step) {
             Batch rows = step == batch.rows ? batch : batch.slice(from, Math.min(batch.rows, from + step));
             long bytes = rowBytes * rows.rows;
-            if (file != null && file.size() + ratio * (taken - flushed + bytes) > limit - limit / STEPS) {
+            if (file != null
+                    && Math.max(file.size() + ratio * (taken - flushed + bytes), lastRatio * (taken + bytes))
+                            > limit - limit / STEPS) {
                 end();
             }
             PartFile current = file != null ? file : start();
@@ -100,7 +106,10 @@ final class FileSeries implements SinkWriter {
             written.addAll(file.finish());
             file.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
             // The footer of a file that is far from full would be taken for rows.
-            ratio = taken > limit / STEPS ? (double) file.size() / taken : ratio;
+            if (taken > limit / STEPS) {
+                lastRatio = (double) file.size() / taken;
+                ratio = lastRatio;
+            }
         }
         file = null;
         taken = 0;

@@ -190,7 +190,7 @@ public final class FolderSink implements FolderTarget {
 
     @Override
     public Optional<RowSource> kept(WritePlan plan) throws IOException {
-        if (merges() || !older.any()) {
+        if (!older.any()) {
             return Optional.empty();
         }
         FolderScan rows = older.scan(plan.columns(), plan.layout());

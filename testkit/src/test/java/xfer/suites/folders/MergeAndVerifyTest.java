@@ -180,16 +180,17 @@ class MergeAndVerifyTest extends CommandTest {
     @Test
     void aChangedTypeIsNamedAsTheDatabaseNamesItWithAdviceThatWorks() throws Exception {
         db.execute("CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1)");
-        increment("append", "id").succeeded();
-        db.execute("ALTER TABLE t ALTER n TYPE bigint, ADD note text; INSERT INTO t VALUES (2, 2)");
-        Xfer.Result refused = increment("append", "id")
+        importing("--table", "t").succeeded();
+        db.execute("ALTER TABLE t ALTER n TYPE bigint, ADD note text; UPDATE t SET id = 2, n = 2");
+        Xfer.Result refused = run("import", "--table t --target-dir out --append")
                 .failed(
                         1,
                         "columns of t",
                         out.toString(),
                         "n is int4 in the folder, but int8 in t",
                         "note is only in t");
-        increment("append", "id", advice(refused, "--columns")).succeeded();
+        run("import", "--table t --target-dir out --append", advice(refused, "--columns"))
+                .succeeded();
         assertSameLines(Output.lines(out), List.of("1,1", "2,2"));
     }
 }

@@ -145,35 +145,11 @@ class IncrementalTest extends EveryDatabaseTest {
     }
 
     @Test
-    void onlyANullableColumnMayBeAddedAndOnlyToTypedFiles() throws Exception {
+    void aColumnMayBeAddedOnlyWhereTheFolderNamesItsOwn() throws Exception {
         numbers(3);
         increment("append", "id", "--as-parquetfile").succeeded();
-        xfer.run(
-                        "import",
-                        db.login(),
-                        "--table",
-                        "t",
-                        "--target-dir",
-                        "text",
-                        "--incremental",
-                        "append",
-                        "--check-column",
-                        "id")
-                .succeeded();
         write("sqoop/part-m-00000", "1,1\n2,2\n");
         db.execute("ALTER TABLE t ADD note varchar(5); INSERT INTO t VALUES (4, 4, 'new')");
-        xfer.run(
-                        "import",
-                        db.login(),
-                        "--table",
-                        "t",
-                        "--target-dir",
-                        "text",
-                        "--incremental",
-                        "append",
-                        "--check-column",
-                        "id")
-                .failed(1, "note is only in t", "--columns id,v.");
         xfer.run(
                         "import",
                         db.login(),
@@ -321,15 +297,15 @@ class IncrementalTest extends EveryDatabaseTest {
     }
 
     @Test
-    void aColumnThatCameWithADefaultNeedsAFullLoad() throws Exception {
+    void aColumnThatCameWithADefaultNeedsAFullLoadWhereEveryVersionIsKept() throws Exception {
         stamped();
-        List<String> merging = List.of("--merge-key", "id", "--as-parquetfile");
+        List<String> merging = List.of("--append", "--as-parquetfile");
         increment("lastmodified", "at", merging).succeeded();
         db.execute(
                 "ALTER TABLE t ADD st varchar(9) DEFAULT 'open'; UPDATE t SET at = '2024-06-01 00:00:00' WHERE id = 1");
         increment("lastmodified", "at", merging).failed(1, "new column st", "full load", "--columns");
         increment("lastmodified", "at", merging, "--columns", "id,v,at").succeeded();
-        run("verify", "--table t --target-dir out").succeeded();
+        assertSameLines(Output.parquet(out, "SELECT id FROM files"), List.of("1", "1", "2", "3"));
     }
 
     @Test
@@ -348,7 +324,7 @@ class IncrementalTest extends EveryDatabaseTest {
     void aMergeRemovesOnlyThePartFiles() throws Exception {
         stamped();
         write("out/dt=1/part-m-00000", "kept");
-        increment("lastmodified", "at", "--merge-key", "id").failed(1, "the folder dt=1");
+        increment("lastmodified", "at", "--merge-key", "id").failed(1, "is partitioned by dt");
         Files.move(out.resolve("dt=1"), out.resolve(".git"));
         write("out/_README", "kept");
         increment("lastmodified", "at", "--merge-key", "id").succeeded();
