@@ -71,6 +71,7 @@ final class Cases {
         cases.addAll(new FormatCases(this, tables, out, xfer).all());
         cases.addAll(new SqliteCases(this, tables, out).all());
         cases.addAll(new FolderCases(this, tables, out, xfer).all());
+        cases.addAll(new LakeCases(this, tables, out, xfer).all());
         cases.add(codegen());
         cases.addAll(new HugeCases(this, tables, out, xfer).all());
         cases.addAll(new ClusterCases(this, tables, out, xfer).all());
@@ -101,6 +102,24 @@ final class Cases {
                         "-Dorg.apache.sqoop.splitter.allow_text_splitter=true",
                         login(dbms == Dbms.MARIADB ? Dbms.MYSQL : dbms),
                         List.of(flags)),
+                true);
+    }
+
+    /** Spark, writing a table to Parquet in four ranges of a key. */
+    Case.Contender spark(Dbms dbms, String table, String key, int highest, String... partitionBy) {
+        return new Case.Contender(
+                "Spark",
+                words(
+                        PEERS + "/spark/spark-import",
+                        "parquet",
+                        url(dbms) + (dbms.mySqlFamily() ? "?useCursorFetch=true" : ""),
+                        Server.USER,
+                        Server.PASSWORD,
+                        table,
+                        key,
+                        highest,
+                        "out",
+                        List.of(partitionBy)),
                 true);
     }
 
@@ -252,19 +271,7 @@ final class Cases {
         boolean events = table.equals("events");
         // Spark splits only on numbers and dates.
         String source = events ? "(SELECT e.*, ascii(left(concat(id, ''), 1)) % 4 + 1 AS part FROM events e) s" : table;
-        Case.Contender spark = new Case.Contender(
-                "Spark",
-                words(
-                        PEERS + "/spark/spark-import",
-                        "parquet",
-                        url(dbms) + (dbms.mySqlFamily() ? "?useCursorFetch=true" : ""),
-                        Server.USER,
-                        Server.PASSWORD,
-                        source,
-                        events ? "part" : "id",
-                        events ? 5 : tables.rows(table),
-                        "out"),
-                true);
+        Case.Contender spark = spark(dbms, source, events ? "part" : "id", events ? 5 : tables.rows(table));
         String columns = events
                 ? "id, epoch_us(\"at\"), epoch_us(seen), lat, lon, score::FLOAT, payload, note, amount::DECIMAL(30,4), flag::BOOLEAN"
                 : "*COLUMNS(*)";

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import xfer.testkit.Output;
@@ -19,7 +20,13 @@ final class Digests {
     private Digests() {}
 
     static List<Path> dataFiles(Path out) throws IOException {
-        return !Files.exists(out) ? List.of() : Files.isDirectory(out) ? Output.parts(out) : List.of(out);
+        if (!Files.isDirectory(out)) {
+            return Files.exists(out) ? List.of(out) : List.of();
+        }
+        try (Stream<Path> all = Files.walk(out)) {
+            return all.filter(file -> file.getFileName().toString().startsWith("part-"))
+                    .toList();
+        }
     }
 
     static String lines(Path out) throws IOException {
@@ -41,7 +48,8 @@ final class Digests {
     }
 
     static String parquet(Path out, String columns) throws SQLException {
-        return Output.parquet(out, "SELECT count(*), sum(hash(concat_ws('|', " + columns + "))) FROM files")
+        return Output.duckDb("SELECT count(*), sum(hash(concat_ws('|', " + columns + "))) FROM read_parquet('" + out
+                        + "/**/*.parquet')")
                 .toString();
     }
 }

@@ -45,9 +45,9 @@ final class Tables {
     int rows(String table) {
         return switch (table) {
             case "small", "typed" -> 1000;
-            case "events", "skewed", "textkey", "keyless", "joined" -> rows / 3;
+            case "events", "skewed", "textkey", "keyless", "joined", "arrays" -> rows / 3;
             case "quoted" -> rows / 30;
-            case "huge" -> 10 * rows;
+            case "huge", "history" -> 10 * rows;
             case "wide" -> rows / 15;
             case "documents" -> Math.max(4, rows / 10_000);
             default -> rows;
@@ -64,6 +64,13 @@ final class Tables {
         String script =
                 switch (table) {
                     case "small", "huge" -> resource("lineitem", postgres).replace("lineitem", table);
+                    case "regional" -> lineitemWith(table, "region int", "h / 59 % 100");
+                    case "history" ->
+                        lineitemWith(
+                                        table,
+                                        "changed timestamp",
+                                        "timestamp '2015-01-01' + n * (interval '3040 days' / :rows)")
+                                .replace("VACUUM", "CREATE INDEX ON history (changed);\nVACUUM");
                     case "typed" ->
                         "CREATE TABLE typed AS SELECT n AS id, (n / 7.0)::decimal(9,2) AS price, timestamp '2024-05-01 10:00:00.123' + n * interval '1.001 s' AS at,"
                                 + " date '2024-01-01' + n AS day, nullif('é' || n % 5, 'é0')::varchar(9) AS note, n % 2 = 0 AS flag, n / 3::float8 AS ratio FROM "
@@ -108,6 +115,14 @@ final class Tables {
                         : table.equals("joined")
                                 ? "FLUSH TABLES"
                                 : "FLUSH TABLES " + table + " FOR EXPORT; UNLOCK TABLES");
+    }
+
+    /** PostgreSQL's lineitem under another name, with one more column at its front. */
+    private static String lineitemWith(String table, String column, String value) throws IOException {
+        return resource("lineitem", true)
+                .replace("lineitem", table)
+                .replace("id bigint NOT NULL,", column + " NOT NULL, id bigint NOT NULL,")
+                .replace("SELECT n, 1 +", "SELECT " + value + ", n, 1 +");
     }
 
     /** Nine in ten of the skewed keys are in the first thousandth of their range. The view joins a table with itself. */
