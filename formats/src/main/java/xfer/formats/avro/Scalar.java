@@ -28,9 +28,8 @@ record Scalar(Type type, String sqlType, RowCoding.Decoder decoder) {
             case NULL -> of(Kind.STRING, (in, out, row) -> out.setNull(row));
             case BOOLEAN -> of(Kind.BOOLEAN, (in, out, row) -> out.set(row, Objects.checkIndex(in.next(), 2)));
             case INT, LONG -> integer(logical, schema.getType() == Schema.Type.INT ? Kind.INT : Kind.LONG);
-            case FLOAT ->
-                of(Kind.FLOAT, (in, out, row) -> out.set(row, Integer.reverseBytes((int) in.bigEndian(Integer.BYTES))));
-            case DOUBLE -> of(Kind.DOUBLE, (in, out, row) -> out.set(row, Long.reverseBytes(in.bigEndian(Long.BYTES))));
+            case FLOAT -> of(Kind.FLOAT, (in, out, row) -> out.set(row, in.littleEndian(Float.BYTES)));
+            case DOUBLE -> of(Kind.DOUBLE, (in, out, row) -> out.set(row, in.littleEndian(Double.BYTES)));
             case STRING ->
                 Optional.of(new Scalar(
                         logical.equals("uuid") ? Type.UUID : logical.equals("json") ? Type.JSON : Type.STRING,
@@ -92,7 +91,7 @@ record Scalar(Type type, String sqlType, RowCoding.Decoder decoder) {
             return new Scalar(Type.UUID, "", PackedCells::uuid);
         }
         if (logical.equals("duration") && fixed == PackedCells.DURATION_BYTES) {
-            return new Scalar(Type.STRING, LogicalTypes.INTERVAL, PackedCells::duration);
+            return new Scalar(Type.STRING, LogicalTypes.DURATION, PackedCells::duration);
         }
         return new Scalar(Type.of(Kind.BINARY), "", (in, out, row) -> in.bytes(size.applyAsLong(in), out, row));
     }

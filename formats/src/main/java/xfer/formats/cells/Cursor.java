@@ -40,6 +40,10 @@ public final class Cursor {
         return value;
     }
 
+    public long littleEndian(int bytes) {
+        return Long.reverseBytes(bigEndian(bytes)) >> Byte.SIZE * (Long.BYTES - bytes);
+    }
+
     public static void addBigEndian(long value, int bytes, Bytes out) {
         Bytes.WORD.set(
                 out.reserve(Long.BYTES), out.length, Long.reverseBytes(value << Byte.SIZE * (Long.BYTES - bytes)));

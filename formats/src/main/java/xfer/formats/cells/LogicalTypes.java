@@ -12,7 +12,7 @@ public final class LogicalTypes {
     private static final int MAX_DECLARED_DIGITS = 1000;
 
     /** The SQL type of a column of durations, whose cells are text. */
-    public static final String INTERVAL = "interval";
+    public static final String DURATION = "duration";
 
     private LogicalTypes() {}
 

@@ -56,7 +56,7 @@ public final class PackedCells {
     }
 
     private static long unsigned(Cursor in) {
-        return Integer.toUnsignedLong(Integer.reverseBytes((int) in.bigEndian(Integer.BYTES)));
+        return Integer.toUnsignedLong((int) in.littleEndian(Integer.BYTES));
     }
 
     private static void count(long count, String unit, Bytes text) {

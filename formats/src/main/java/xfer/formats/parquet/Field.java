@@ -44,6 +44,20 @@ sealed interface Field {
         }
     }
 
+    /**
+     * A semi-structured value, or a part of one. What the writer could give a type is stored as such ("shredded"), and the rest is encoded.
+     *
+     * @param metadata the keys of the encoded objects; absent in a part
+     */
+    record Variant(Field metadata, Field encoded, Field typed, int defined) implements Field {
+        @Override
+        public List<Leaf> leaves() {
+            return Stream.of(metadata, encoded, typed)
+                    .flatMap(field -> field.leaves().stream())
+                    .toList();
+        }
+    }
+
     /** A field of which nothing is stored, such as the values of a map that has only keys. It reads as NULL. */
     record Absent(int defined) implements Field {
         @Override

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
@@ -113,7 +114,28 @@ final class Fields {
         for (Node child : node.children()) {
             fields.add(field(child, defined, repeated, inner));
         }
-        return stored(new Field.Struct(names(node.children()), fields, defined));
+        Field struct = stored(new Field.Struct(names(node.children()), fields, defined));
+        return says.is("VARIANT") ? variant(struct) : struct;
+    }
+
+    /** A variant is a struct of its encoded and its typed value, and so is each item or field of the typed one. */
+    private static Field variant(Field field) {
+        if (!(field instanceof Field.Struct struct)) {
+            return field;
+        }
+        Function<String, Field> part = name -> struct.names().contains(name)
+                ? struct.fields().get(struct.names().indexOf(name))
+                : ABSENT;
+        Field typed = part.apply("typed_value");
+        if (typed instanceof Field.Struct object) {
+            typed = new Field.Struct(
+                    object.names(),
+                    object.fields().stream().map(Fields::variant).toList(),
+                    object.defined());
+        } else if (typed instanceof Field.Repeated list) {
+            typed = new Field.Repeated(list.key(), variant(list.element()), list.defined(), list.repeated());
+        }
+        return stored(new Field.Variant(part.apply("metadata"), part.apply("value"), typed, struct.defined()));
     }
 
     /** Whether a list has today's three levels. In the older spellings the repeated field is the element itself. */

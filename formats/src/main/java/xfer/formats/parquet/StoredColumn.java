@@ -136,10 +136,10 @@ record StoredColumn(SchemaElement element, Column column, ValueReader reader) {
                     type, "", (in, out, row) -> PackedCells.decimal(in, in.in.length, scale, type, out, row));
         }
         if (says.is("UUID") && width == PackedCells.UUID_BYTES) {
-            return says.packed(Type.UUID, "uuid", PackedCells::uuid);
+            return says.packed(Type.UUID, "", PackedCells::uuid);
         }
         if (says.is("INTERVAL") && width == PackedCells.DURATION_BYTES) {
-            return says.packed(Type.STRING, LogicalTypes.INTERVAL, PackedCells::duration);
+            return says.packed(Type.STRING, LogicalTypes.DURATION, PackedCells::duration);
         }
         if (says.is("FLOAT16") && width == Short.BYTES) {
             return says.packed(Type.of(Kind.FLOAT), "", StoredColumn::halfFloat);
@@ -152,7 +152,7 @@ record StoredColumn(SchemaElement element, Column column, ValueReader reader) {
 
     /** A sign, five bits of exponent and ten of fraction. A float holds every such number exactly. */
     private static void halfFloat(Cursor in, Vector out, int row) {
-        int bits = Short.reverseBytes((short) in.bigEndian(Short.BYTES));
+        int bits = (int) in.littleEndian(Short.BYTES);
         int exponent = bits >> 10 & 0x1f;
         int fraction = bits & 0x3ff;
         float size = exponent == 0x1f

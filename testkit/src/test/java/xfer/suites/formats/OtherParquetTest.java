@@ -107,6 +107,21 @@ class OtherParquetTest extends CommandTest {
                         "none":"00:00:00","keys":{"[1,2]":"x"}}""");
     }
 
+    @Test
+    void aVariantIsJson() throws Exception {
+        List<String> documents = List.of(
+                "{\"a\":1,\"b\":[1,2]}",
+                "{\"a\":2}",
+                "{\"a\":\"x\",\"b\":[null,-300,{\"c\":true}]}",
+                "{\"a\":null,\"b\":[],\"z\":0.5}",
+                "[\"" + "é".repeat(200) + "\",{}]",
+                "-9007199254740993");
+        copy(
+                "SELECT unnest(['" + String.join("', '", documents) + "'])::json::variant AS v",
+                "(SHREDDING {v: 'STRUCT(a BIGINT, b BIGINT[])'})");
+        assertThat(loaded()).isEqualTo(documents);
+    }
+
     @ParameterizedTest
     @EnumSource(ParquetProperties.WriterVersion.class)
     void olderSpellingsOfListsAndMapsAreRead(ParquetProperties.WriterVersion version) throws Exception {
