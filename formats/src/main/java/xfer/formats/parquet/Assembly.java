@@ -27,8 +27,12 @@ final class Assembly {
         this.variants = new Variants(text);
     }
 
-    /** The leaves under a field, whose next entries say whether it is there. */
-    private record Leaves(ColumnChunkReader[] all, int defined) {
+    /**
+     * The leaves under a field, whose next entries say whether it is there.
+     *
+     * @param inner the least repetition level of a list within the field
+     */
+    private record Leaves(ColumnChunkReader[] all, int defined, int inner) {
         boolean present() throws IOException {
             return all.length > 0 && all[0].definition() >= defined;
         }
@@ -38,12 +42,26 @@ final class Assembly {
             int definition = all.length > 0 ? all[0].definition() : 0;
             for (ColumnChunkReader leaf : all) {
                 leaf.skip(level, definition);
+                // DuckDB gives a NULL array of fixed size an entry for each element that it would have had.
+                while (inner != Integer.MAX_VALUE && leaf.repetition() >= inner) {
+                    leaf.skip(leaf.repetition(), definition);
+                }
             }
         }
     }
 
     private Leaves leaves(Field field) {
-        return new Leaves(field.leaves().stream().map(readers::get).toArray(ColumnChunkReader[]::new), field.defined());
+        return new Leaves(
+                field.leaves().stream().map(readers::get).toArray(ColumnChunkReader[]::new),
+                field.defined(),
+                inner(field));
+    }
+
+    private static int inner(Field field) {
+        if (field instanceof Field.Struct struct) {
+            return struct.fields().stream().mapToInt(Assembly::inner).min().orElseThrow();
+        }
+        return field instanceof Field.Repeated many ? many.repeated() : Integer.MAX_VALUE;
     }
 
     NestedText.Value<Integer> of(Field field) {

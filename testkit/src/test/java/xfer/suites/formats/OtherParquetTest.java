@@ -83,7 +83,8 @@ class OtherParquetTest extends CommandTest {
                 SELECT i, CASE WHEN i % 5 > 0 THEN [CASE WHEN j % 3 > 0 THEN i * j END FOR j IN range(i % 7)] END AS numbers,
                   [CASE WHEN j <> 2 THEN ['é"' || k || chr(10) FOR k IN range(j)] END FOR j IN range(i % 4)] AS texts,
                   CASE WHEN i % 3 > 0 THEN map(range(i % 4), [{'even': j % 2 = 0, 'on': DATE '2024-02-28' + j::int} FOR j IN range(i % 4)]) END AS days,
-                  CASE WHEN i % 11 > 0 THEN {'a': nullif(i % 3, 0), 'b': CASE WHEN i % 2 = 0 THEN {'c': range(i % 3), 'd': i / 4} END} END AS parts
+                  CASE WHEN i % 11 > 0 THEN {'a': nullif(i % 3, 0), 'b': CASE WHEN i % 2 = 0 THEN {'c': range(i % 3), 'd': i / 4} END} END AS parts,
+                  (CASE WHEN i % 4 > 0 THEN [[i, NULL], CASE WHEN i % 2 = 0 THEN [1, 2] END] END)::int[2][2] AS fixed
                 FROM range(5000) AS r (i)""", "(" + options + ")");
         assertThat(loaded())
                 .isEqualTo(Output.duckDb("SELECT i, to_json(COLUMNS(* EXCLUDE i))::text FROM '"
