@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -132,11 +133,17 @@ public record Folder(
                         .toList();
     }
 
-    /** The names of the files that the manifest knows to have no rows. */
+    /** The names of the part files that are known to have no rows. */
     public Set<String> emptyParts() {
-        return parts().stream()
-                .filter(part -> part.measured() && part.rows() == 0)
-                .map(Manifest.Part::name)
+        return Stream.concat(
+                        parts().stream()
+                                .filter(part -> part.measured() && part.rows() == 0)
+                                .map(Manifest.Part::name),
+                        files.stream()
+                                .filter(file -> !file.folder()
+                                        && file.size() == 0
+                                        && file.name().startsWith("part-"))
+                                .map(this::name))
                 .collect(toSet());
     }
 

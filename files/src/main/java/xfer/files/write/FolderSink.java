@@ -168,6 +168,11 @@ public final class FolderSink implements FolderTarget {
 
     @Override
     public boolean lacks(String column) {
+        Manifest manifest = older.folder().manifest();
+        if (manifest != null && older.columns().equals(Optional.of(manifest.columns()))) {
+            return manifest.columns().stream().noneMatch(known -> known.name().equals(column));
+        }
+        // Sqoop's files spell their columns as Java does.
         return Names.findHeader(column, older.folder().partitions(), PartitionField::name)
                         .isEmpty()
                 && older.columns()

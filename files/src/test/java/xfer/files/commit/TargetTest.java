@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import xfer.api.Run;
+import xfer.api.XferException;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
@@ -59,6 +61,7 @@ class TargetTest {
         try (Target target =
                 Target.open(storage, folder, WriteMode.valueOf(kind.replace("MERGE", "APPEND")), new Run(line -> {}))) {
             for (String name : names) {
+                disk.makeFolders(Storage.parent(Storage.child(target.staging(), name)));
                 disk.writeText(Storage.child(target.staging(), name), content);
             }
             Manifest manifest = new Manifest(
@@ -71,17 +74,25 @@ class TargetTest {
                             .toList(),
                     null);
             if (kind.equals("MERGE")) {
-                target.rewrite(manifest, Set.of("part-m-00000"));
+                target.rewrite(manifest, Set.of(names[0]));
             } else {
                 target.commit(manifest);
             }
         }
     }
 
+    private List<Storage.Entry> everything(String folder) throws IOException {
+        List<Storage.Entry> files = new ArrayList<>();
+        for (Storage.Entry entry : disk.list(folder)) {
+            files.addAll(entry.name().contains("=") ? everything(entry.path()) : List.of(entry));
+        }
+        return files;
+    }
+
     private String state(String folder) throws IOException {
         StringBuilder state =
                 new StringBuilder(Manifests.read(disk, folder).orElseThrow().source() + ":");
-        for (Storage.Entry file : disk.list(folder)) {
+        for (Storage.Entry file : everything(folder)) {
             state.append(file.name().matches("\\.xfer|_SUCCESS") ? "" : " " + disk.readText(file.path()));
         }
         return state.toString();
@@ -89,22 +100,27 @@ class TargetTest {
 
     @ParameterizedTest
     @CsvSource({
-        "REPLACE, part-m-00000, new: new new",
-        "APPEND, part-m-00001, new: mine old new new",
-        "MERGE, part-m-00000, new: mine new new"
+        "REPLACE, part-m-00000, part-m-00000, part-m-00002, new: new new",
+        "APPEND, part-m-00000, part-m-00001, part-m-00002, new: mine old new new",
+        "MERGE, part-m-00000, part-m-00000, part-m-00002, new: mine new new",
+        "REPLACE, a=1/b=1/part-m-00000, a=1/b=1/part-m-00000, a=2/b=1/part-m-00000, new: new new",
+        "APPEND, a=1/b=1/part-m-00000, a=1/b=1/part-m-00001, a=1/b=2/part-m-00001, new: mine old new new",
+        "MERGE, a=1/b=1/part-m-00000, a=1/b=1/part-m-00000, a=2/b=1/part-m-00001, new: mine new new"
     })
-    void nextRunFindsTheFolderWhollyOldOrWhollyNew(String kind, String firstPart, String whollyNew) throws IOException {
+    void nextRunFindsTheFolderWhollyOldOrWhollyNew(
+            String kind, String oldPart, String firstPart, String secondPart, String whollyNew) throws IOException {
         Set<String> seen = new HashSet<>();
         boolean killed = true;
         for (int calls = 0; killed; calls++) {
             String folder = dir + "/" + calls + "/out";
-            write(disk, folder, "CREATE", "old", "part-m-00000");
+            write(disk, folder, "CREATE", "old", oldPart);
             disk.writeText(folder + "/_README", "mine");
             try {
-                write(dyingAfter(calls), folder, kind, "new", firstPart, "part-m-00002");
+                write(dyingAfter(calls), folder, kind, "new", firstPart, secondPart);
                 killed = false;
-            } catch (Killed e) {
-                // the next run follows
+            } catch (Killed | XferException e) {
+                // The next run follows. A kill on one of the threads that sync partitions comes wrapped.
+                assertThat(e instanceof Killed ? e : e.getCause()).isInstanceOf(Killed.class);
             }
             if (disk.exists(folder) && !Target.committing(disk, folder)) {
                 seen.add(state(folder)); // which is what xfer's readers would take

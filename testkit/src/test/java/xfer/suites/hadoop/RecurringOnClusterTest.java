@@ -38,6 +38,32 @@ class RecurringOnClusterTest extends OnClusterTest {
     }
 
     @Test
+    void partitionsAreWrittenAndRevisedByTasks() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, p text, at timestamp); INSERT INTO t SELECT n, 'a:' || n % 3, '2024-05-01' FROM "
+                        + db.series(1000));
+        List<String> flags = List.of(
+                "--incremental",
+                "lastmodified",
+                "--check-column",
+                "at",
+                "--delete-missing",
+                "--as-parquetfile",
+                "--partition-by",
+                "p",
+                "-m",
+                "2");
+        assertThat(runOn("yarn", "import", flags, CONTAINERS).succeeded().err()).contains("backend yarn", "in 6 files");
+        db.execute("UPDATE t SET p = 'b', at = now() WHERE id = 3; DELETE FROM t WHERE id = 6");
+        assertThat(runOn("yarn", "import", flags).succeeded().err())
+                .contains("1 rows replaced", "no longer has them: 1.", "1 of 6");
+        assertThat(xfer.run("compact", folder + "/out").succeeded().err()).contains("Joined 6 files");
+        xfer.run("verify", db.login(), "--table", "t", "--target-dir", folder + "/out/p=*")
+                .succeeded();
+        assertNothingLeftBehind();
+    }
+
+    @Test
     void parquetIsAppendedAndMergedByTheToolWithGenericOptions() throws Exception {
         numbers(1000);
         String manager = Pattern.compile("resourcemanager.address</name><value>([^<]+)")

@@ -170,7 +170,8 @@ class IncrementalTest extends EveryDatabaseTest {
         exporting("t", "out", "--replace").succeeded();
         assertThat(db.rows("SELECT * FROM t ORDER BY id")).isEqualTo(rows);
         db.execute("ALTER TABLE t ADD must int NOT NULL DEFAULT 7");
-        increment("append", "id", "--as-parquetfile").failed(1, "must is only in t");
+        increment("append", "id", "--as-parquetfile").succeeded();
+        run("verify", "--table t --target-dir out").succeeded();
     }
 
     @Test
