@@ -59,6 +59,9 @@ public record DataType(
 
     public static final DataType TEXT = of(Name.VARCHAR);
 
+    /** Months, days and a time. A database that has no such type holds its text. */
+    public static final DataType INTERVAL = new DataType(Name.OTHER, 0, 0, List.of("interval"), null);
+
     public static DataType of(Name name) {
         return of(name, 0, Type.of(name.kind).scale());
     }

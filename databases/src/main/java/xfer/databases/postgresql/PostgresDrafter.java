@@ -149,7 +149,7 @@ final class PostgresDrafter extends Drafter {
             case DURATION -> "interval" + digits;
             case TIMESTAMP -> "timestamp" + digits;
             case INSTANT, DISTANT_INSTANT -> "timestamptz" + digits;
-            case OTHER -> "text";
+            case OTHER -> type.equals(DataType.INTERVAL) ? "interval" : "text";
         };
     }
 

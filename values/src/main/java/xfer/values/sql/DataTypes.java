@@ -19,6 +19,7 @@ public final class DataTypes {
         return switch (column.kind() + " " + column.sqlType()) {
             case "INT int2", "INT tinyint" -> DataType.of(DataType.Name.SMALLINT);
             case "FLAG tinyint" -> DataType.of(DataType.Name.TINYINT);
+            case "STRING duration" -> DataType.INTERVAL; // of Parquet and Avro
             case "STRING uuid" -> DataType.of(DataType.Name.UUID);
             case "STRING json" -> DataType.of(DataType.Name.JSON);
             case "STRING jsonb" -> DataType.of(DataType.Name.PARSED_JSON);
