@@ -65,6 +65,11 @@ record Model(Description source, String packageName, String record, List<Propert
         return key.size() == source.primaryKey().size() ? key : List.of();
     }
 
+    /** The code for each property, joined. */
+    String each(Function<Property, String> code, String separator) {
+        return properties.stream().map(code).collect(joining(separator));
+    }
+
     /** The statements that fill a record from the current row of a result. */
     String fromRow(Function<Property, String> assignment) {
         return IntStream.range(0, properties.size())

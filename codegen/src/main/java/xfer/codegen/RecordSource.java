@@ -1,7 +1,5 @@
 package xfer.codegen;
 
-import static java.util.stream.Collectors.joining;
-
 /** The class of one row. */
 final class RecordSource {
     static final String OR_NULL =
@@ -22,12 +20,9 @@ final class RecordSource {
                                 : ""),
                 "One row of " + (model.source().table() ? model.source().name() : "a query")
                         + ". A field is null where its column is NULL.");
-        source.add("private static final «java.lang.String»[] NAMES = {"
-                + model.properties().stream()
-                        .map(property ->
-                                SourceText.literal(property.column().column().name()))
-                        .collect(joining(", "))
-                + "};");
+        String names = model.each(
+                property -> SourceText.literal(property.column().column().name()), ", ");
+        source.add("private static final «java.lang.String»[] NAMES = {" + names + "};");
         model.properties()
                 .forEach(property -> source.add(
                         property.column().comment(),
@@ -39,7 +34,7 @@ final class RecordSource {
                     + property.type().type() + " value) { this." + property.field() + " = value; }");
         }
         source.add("private «java.lang.Object»[] values() { return new «java.lang.Object»[] {"
-                + model.properties().stream().map(Model.Property::field).collect(joining(", ")) + "}; }");
+                + model.each(Model.Property::field, ", ") + "}; }");
         source.add("@«java.lang.Override» public boolean equals(«java.lang.Object» other) { return other instanceof "
                 + record + " && «java.util.Arrays».deepEquals(values(), ((" + record + ") other).values()); }");
         source.add("@«java.lang.Override» public int hashCode() { return «java.util.Arrays».deepHashCode(values()); }");
@@ -58,29 +53,24 @@ final class RecordSource {
         return source.print();
     }
 
+    private static String writing(Model.Property property) {
+        String field = "this." + property.field();
+        return "out.writeBoolean(" + field + " == null); if (" + field + " != null) {"
+                + (property.column().column().largeObject() ? "out.writeBoolean(false);" : "")
+                + property.type().write(field) + "; }";
+    }
+
+    private static String reading(Model.Property property) {
+        String source = property.column().column().largeObject() ? "(inline(in))" : "(in)";
+        return "this." + property.field() + " = in.readBoolean() ? null : "
+                + property.type().read().replace("(in)", source) + ";";
+    }
+
     /** The layout is that of the values in a SequenceFile. */
     private static void addWritable(Model model, SourceText source) {
         source.add("@«java.lang.Override» public void write(«java.io.DataOutput» out) throws «java.io.IOException» {"
-                + model.properties().stream()
-                        .map(property -> {
-                            String field = "this." + property.field();
-                            return "out.writeBoolean(" + field + " == null); if (" + field + " != null) {"
-                                    + (property.column().column().largeObject() ? "out.writeBoolean(false);" : "")
-                                    + property.type().write(field) + "; }";
-                        })
-                        .collect(joining("\n"))
-                + "}");
-        source.add("@«java.lang.Override» public void readFields" + IN
-                + model.properties().stream()
-                        .map(property -> "this." + property.field() + " = in.readBoolean() ? null : "
-                                + property.type()
-                                        .read()
-                                        .replace(
-                                                "(in)",
-                                                property.column().column().largeObject() ? "(inline(in))" : "(in)")
-                                + ";")
-                        .collect(joining("\n"))
-                + "}");
+                + model.each(RecordSource::writing, "\n") + "}");
+        source.add("@«java.lang.Override» public void readFields" + IN + model.each(RecordSource::reading, "\n") + "}");
         source.add(
                 "@«java.lang.Override» public void write(«java.sql.PreparedStatement» statement) throws «java.sql.SQLException» {"
                         + Model.bindAll(model.properties(), property -> "this." + property.field()) + "}");

@@ -1,6 +1,7 @@
 package xfer.cli.args;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static xfer.cli.args.UserFiles.variable;
 
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -170,9 +171,5 @@ public final class Logins {
                                         || unescaped.apply(fields.get(i)).equals(sought.get(i))))
                 .map(fields -> unescaped.apply(fields.get(sought.size())))
                 .findFirst();
-    }
-
-    private static Optional<String> variable(String name) {
-        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
     }
 }

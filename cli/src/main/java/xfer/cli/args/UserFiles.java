@@ -11,16 +11,22 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import xfer.api.XferException;
 import xfer.values.text.Failures;
 
-/** Small text files that people write by hand. */
+/** Small text files that people write by hand, and the variables that point to them. */
 public final class UserFiles {
     private static final int LIMIT = 64 << 20;
 
     private UserFiles() {}
+
+    /** An environment variable, unless it is empty. */
+    public static Optional<String> variable(String name) {
+        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+    }
 
     public static Path home() {
         return Path.of(requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));

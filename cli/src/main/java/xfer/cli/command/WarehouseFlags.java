@@ -15,7 +15,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.pipeline.WarehouseOptions;
-import xfer.cli.handoff.HadoopSetup;
+import xfer.cli.args.UserFiles;
 import xfer.engine.operations.Request;
 
 /** The flags of Hive, HBase and Accumulo. They are passed to the warehouse by name, and only it interprets them. */
@@ -140,7 +140,7 @@ public final class WarehouseFlags {
     Request withSecrets(Request request) {
         Map<String, String> secrets = new HashMap<>();
         SECRET.forEach(flag -> Optional.ofNullable(given.get(flag))
-                .or(() -> HadoopSetup.variable(
+                .or(() -> UserFiles.variable(
                         "XFER" + flag.substring(1).replace('-', '_').toUpperCase(Locale.ROOT)))
                 .ifPresent(secret -> secrets.put(flag, secret)));
         return request.with(secrets);

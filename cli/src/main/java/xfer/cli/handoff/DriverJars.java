@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
+import xfer.cli.args.UserFiles;
 
 /** Finds the jars of drivers that xfer may not bundle. */
 public final class DriverJars {
@@ -24,7 +25,7 @@ public final class DriverJars {
 
     public static List<String> find() throws IOException {
         List<String> jars = new ArrayList<>();
-        for (String entry : HadoopSetup.variable("XFER_LIB").stream()
+        for (String entry : UserFiles.variable("XFER_LIB").stream()
                 .flatMap(path -> Stream.of(path.split(File.pathSeparator)))
                 .toList()) {
             if (!Files.exists(Path.of(entry))) {
@@ -37,7 +38,7 @@ public final class DriverJars {
         if (Files.exists(Path.of(program))) {
             jars.addAll(jars(Path.of(program).toRealPath().resolveSibling("lib")));
         }
-        jars(Path.of(HadoopSetup.variable("SQOOP_HOME").orElse("/usr/lib/sqoop"), "lib")).stream()
+        jars(Path.of(UserFiles.variable("SQOOP_HOME").orElse("/usr/lib/sqoop"), "lib")).stream()
                 .filter(jar -> DRIVER.matcher(Storage.name(jar)).matches()
                         && !Storage.name(jar).matches("(sqlite|postgresql|mysql|mariadb|hive).*"))
                 .forEach(jars::add);

@@ -13,7 +13,10 @@ import xfer.api.XferException;
 
 /** Turns the properties in which Sqoop keeps a job back into its command line. */
 record SqoopJob(String name, Map<SqoopStore.Property, String> properties) {
-    /** Each property with its flag. A flag that ends in "=" takes the property's value, and the others are set by "true". */
+    /**
+     * Each property with its flag. A flag that ends in "=" takes the property's value. The others are set by the value that
+     * follows the property here, or else by "true".
+     */
     private static final String FLAGS = """
         db.connect.string --connect=  db.username --username=  db.require.password -P  db.password --password=
         db.password.file --password-file=  db.password.alias --password-alias=  jdbc.driver.class --driver=
@@ -40,21 +43,10 @@ record SqoopJob(String name, Map<SqoopStore.Property, String> properties) {
         accumulo.table --accumulo-table=  accumulo.col.family --accumulo-column-family=  accumulo.row.key.col --accumulo-row-key=
         accumulo.visibility --accumulo-visibility=  accumulo.create.table --accumulo-create-table  accumulo.user --accumulo-user=
         accumulo.instance --accumulo-instance=  accumulo.zookeepers --accumulo-zookeepers=  accumulo.password --accumulo-password=
+        export.new.update=AllowInsert --update-mode=allowinsert  hdfs.file.format=AvroDataFile --as-avrodatafile
+        hdfs.file.format=SequenceFile --as-sequencefile  hdfs.file.format=ParquetFile --as-parquetfile
+        incremental.mode=AppendRows --incremental=append  incremental.mode=DateLastModified --incremental=lastmodified
         """;
-
-    private static final Map<String, String> CHOICES = Map.of(
-            "hdfs.file.format=AvroDataFile",
-            "--as-avrodatafile",
-            "hdfs.file.format=SequenceFile",
-            "--as-sequencefile",
-            "hdfs.file.format=ParquetFile",
-            "--as-parquetfile",
-            "incremental.mode=AppendRows",
-            "--incremental=append",
-            "incremental.mode=DateLastModified",
-            "--incremental=lastmodified",
-            "export.new.update=AllowInsert",
-            "--update-mode=allowinsert");
 
     List<String> words(Run run) {
         String tool = properties.get(new SqoopStore.Property("schema", "sqoop.tool"));
@@ -65,15 +57,13 @@ record SqoopJob(String name, Map<SqoopStore.Property, String> properties) {
         String[] pairs = FLAGS.strip().split("\\s+");
         for (int i = 0; i < pairs.length; i += 2) {
             String flag = pairs[i + 1];
-            option(pairs[i])
+            String[] property = pairs[i].split("=", 2);
+            option(property[0])
                     .filter(value -> flag.endsWith("=")
                             ? !(value.equals("null") && flag.equals("--split-limit="))
-                            : value.equals("true"))
+                            : value.equals(property.length == 2 ? property[1] : "true"))
                     .ifPresent(value -> words.add(flag.endsWith("=") ? flag + value : flag));
         }
-        under("")
-                .forEach((property, value) ->
-                        Optional.ofNullable(CHOICES.get(property + "=" + value)).ifPresent(words::add));
         delimiters("output", "--", words);
         delimiters("input", "--input-", words);
         for (String kind : List.of("java", "hive")) {

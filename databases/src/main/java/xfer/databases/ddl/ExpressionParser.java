@@ -5,7 +5,6 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -16,24 +15,6 @@ import xfer.api.schema.Expression;
 final class ExpressionParser {
     /** Far above what people write, and far below what would overflow the stack. */
     private static final int MAX_DEPTH = 200;
-
-    private static final Map<String, Expression.Operator> COMPARISONS = Map.of(
-            "=",
-            Expression.Operator.EQUAL,
-            "==",
-            Expression.Operator.EQUAL,
-            "<>",
-            Expression.Operator.NOT_EQUAL,
-            "!=",
-            Expression.Operator.NOT_EQUAL,
-            "<",
-            Expression.Operator.LESS,
-            "<=",
-            Expression.Operator.NOT_GREATER,
-            ">",
-            Expression.Operator.GREATER,
-            ">=",
-            Expression.Operator.NOT_LESS);
 
     private static final Pattern TYPE_WORD = Pattern.compile("(?i)varying|precision|with|without|time|zone");
 
@@ -108,9 +89,16 @@ final class ExpressionParser {
         if (take("= ANY") || take("<> ALL")) {
             return negated(sql.has(next - 1, "ALL"), among(left, array()));
         }
-        Expression.Operator compared = sql.at(next).kind() == Clause.Kind.SYMBOL
-                ? COMPARISONS.get(sql.at(next).text())
-                : null;
+        Expression.Operator compared =
+                switch (sql.at(next).text()) {
+                    case "=", "==" -> Expression.Operator.EQUAL;
+                    case "<>", "!=" -> Expression.Operator.NOT_EQUAL;
+                    case "<" -> Expression.Operator.LESS;
+                    case "<=" -> Expression.Operator.NOT_GREATER;
+                    case ">" -> Expression.Operator.GREATER;
+                    case ">=" -> Expression.Operator.NOT_LESS;
+                    default -> null;
+                };
         if (compared != null) {
             next++;
             return operations.of(compared, left, sum());

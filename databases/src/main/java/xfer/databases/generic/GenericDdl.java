@@ -1,12 +1,13 @@
 package xfer.databases.generic;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,17 +51,16 @@ record GenericDdl(GenericSession session) implements Ddl {
 
     private Blueprint.NewTable draft(TableDefinition table, Site site) {
         List<List<String>> keys = table.uniqueKeys();
-        Stream<String> columns = table.columns().stream()
-                .map(column -> session.quote(column.name()) + " "
-                        + (column.declared() != null && column.declared().usersOwn()
-                                ? column.declared().sql()
-                                : session.vendor()
-                                        .sqlType(
-                                                column.type().is(DataType.Name.UUID)
-                                                        ? new Type(Kind.STRING, 36, 0)
-                                                        : column.type().cells(),
-                                                keys.stream().anyMatch(key -> key.contains(column.name()))))
-                        + (column.notNull() ? " NOT NULL" : ""));
+        StringJoiner create =
+                new StringJoiner(", ", "CREATE TABLE " + session.qualified(site.schema(), table.name()) + " (", ")");
+        for (ColumnDefinition column : table.columns()) {
+            String type = type(column, keys.stream().anyMatch(key -> key.contains(column.name())));
+            create.add(session.quote(column.name()) + " " + type + (column.notNull() ? " NOT NULL" : ""));
+        }
+        for (List<String> key : new LinkedHashSet<>(keys)) {
+            create.add((key.equals(table.primaryKey()) ? "PRIMARY KEY (" : "UNIQUE (") + session.each(key, "@", ", ")
+                    + ")");
+        }
         Stream.of(
                         table.columns().stream()
                                 .filter(column -> !column.fill().equals(ColumnDefinition.Fill.NONE))
@@ -73,19 +73,17 @@ record GenericDdl(GenericSession session) implements Ddl {
                         table.foreignKeys().stream().map(key -> "foreign key " + key.name()))
                 .flatMap(Function.identity())
                 .forEach(part -> site.omitted().accept(part + " of " + table.name()));
-        return new Blueprint.NewTable(
-                table.name(),
-                List.of(Stream.concat(
-                                columns,
-                                keys.stream()
-                                        .distinct()
-                                        .map(key -> (key.equals(table.primaryKey()) ? "PRIMARY KEY (" : "UNIQUE (")
-                                                + session.each(key, "@", ", ") + ")"))
-                        .collect(joining(
-                                ", ", "CREATE TABLE " + session.qualified(site.schema(), table.name()) + " (", ")"))),
-                List.of(),
-                List.of(),
-                List.of());
+        return new Blueprint.NewTable(table.name(), List.of(create.toString()), List.of(), List.of(), List.of());
+    }
+
+    private String type(ColumnDefinition column, boolean key) {
+        if (column.declared() != null && column.declared().usersOwn()) {
+            return column.declared().sql();
+        }
+        Type cells = column.type().is(DataType.Name.UUID)
+                ? new Type(Kind.STRING, 36, 0)
+                : column.type().cells();
+        return session.vendor().sqlType(cells, key);
     }
 
     /** Most databases commit a CREATE TABLE, so the tables are visible, and empty, until the load commits. */

@@ -1,7 +1,6 @@
 package xfer.databases.generic;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import java.math.BigInteger;
 import java.sql.DatabaseMetaData;
@@ -25,28 +24,11 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
 import xfer.values.sql.DataTypes;
-import xfer.values.sql.Sql;
 
 /** What JDBC's catalog says of a source's tables. It shows no checks, and no expressions of generated columns. */
 record GenericDefinitions(GenericSession session) implements Definitions {
-    private record Listed(
-            String name,
-            int size,
-            boolean notNull,
-            String comment,
-            @Nullable String value,
-            boolean counter,
-            boolean generated) {}
 
     private record IndexPart(boolean unique, String sql, boolean partial) {}
-
-    private DatabaseMetaData catalog() throws SQLException {
-        return session.connection().getMetaData();
-    }
-
-    private static @Nullable String schema(Table table) {
-        return table.schema().isEmpty() ? null : table.schema();
-    }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
@@ -58,7 +40,8 @@ record GenericDefinitions(GenericSession session) implements Definitions {
         List<String> objects =
                 new ArrayList<>(List.of("any checks, triggers, routines and grants, which JDBC does not show"));
         if (wholeSchema) {
-            session.names(schema(tables.get(0)), new String[] {"VIEW"}).forEach(view -> objects.add("view " + view));
+            session.names(GenericSession.schemaOf(tables.get(0)), new String[] {"VIEW"})
+                    .forEach(view -> objects.add("view " + view));
         }
         return objects;
     }
@@ -68,62 +51,30 @@ record GenericDefinitions(GenericSession session) implements Definitions {
         List<TableDefinition> definitions = new ArrayList<>();
         for (Table table : tables) {
             Outline outline = new Outline(table, Syntax.STANDARD, omitted);
-            Map<String, Listed> listed = listed(table);
-            for (Selected selected : session.describe("SELECT * FROM " + table.sql())) {
-                column(
-                        selected.column(),
-                        listed.getOrDefault(selected.name(), new Listed("", 0, false, "", null, false, false)),
-                        outline);
+            Map<String, ListedColumn> listed = ListedColumn.of(session, table);
+            for (Selected selected : session.describe(table)) {
+                column(selected.column(), listed.getOrDefault(selected.name(), ListedColumn.NONE), outline);
             }
             indexes(table, outline);
             foreignKeys(session, table).forEach(outline::foreignKey);
-            definitions.add(outline.build(
-                    session,
-                    Sql.rows(
-                                    catalog()
-                                            .getTables(
-                                                    session.connection().getCatalog(),
-                                                    session.exactly(table.schema()),
-                                                    session.exactly(table.name()),
-                                                    null),
-                                    row -> requireNonNullElse(row.getString("REMARKS"), ""))
-                            .stream()
-                            .findFirst()
-                            .orElse("")));
+            definitions.add(outline.build(session, comment(table)));
         }
         return definitions;
     }
 
-    /** Some drivers give a row's values only in order, and older ones end before the last two. */
-    private Map<String, Listed> listed(Table table) throws SQLException {
-        return Sql.rows(
-                        catalog()
-                                .getColumns(
-                                        session.connection().getCatalog(),
-                                        session.exactly(table.schema()),
-                                        session.exactly(table.name()),
-                                        "%"),
-                        row -> new Listed(
-                                row.getString(4),
-                                row.getInt(7),
-                                row.getInt(11) == DatabaseMetaData.columnNoNulls,
-                                requireNonNullElse(row.getString(12), ""),
-                                row.getString(13),
-                                isYes(row, 23),
-                                isYes(row, 24)))
-                .stream()
-                .collect(toMap(Listed::name, column -> column, (first, same) -> first));
+    private String comment(Table table) throws SQLException {
+        try (ResultSet row = session.metadata()
+                .getTables(session.database(), session.exactly(table.schema()), session.exactly(table.name()), null)) {
+            return row.next() ? requireNonNullElse(row.getString("REMARKS"), "") : "";
+        }
     }
 
-    private static boolean isYes(ResultSet row, int column) throws SQLException {
-        return row.getMetaData().getColumnCount() >= column && "YES".equals(row.getString(column));
-    }
-
-    private void column(Column column, Listed listed, Outline outline) throws SQLException {
+    private void column(Column column, ListedColumn listed, Outline outline) throws SQLException {
         String name = column.name();
-        DataType type = column.kind() == Kind.STRING && column.sqlType().matches("n?char(acter)?") && listed.size() > 0
-                ? DataType.of(DataType.Name.CHAR, listed.size(), 0)
-                : DataTypes.of(column);
+        DataType type =
+                column.kind() == Kind.STRING && column.sqlType().matches("n?char(acter)?") && listed.length() > 0
+                        ? DataType.of(DataType.Name.CHAR, listed.length(), 0)
+                        : DataTypes.of(column);
         outline.column(
                 new ColumnDefinition(name, type, null, listed.notNull(), ColumnDefinition.Fill.NONE, listed.comment()));
         if (listed.counter()) {
@@ -137,8 +88,8 @@ record GenericDefinitions(GenericSession session) implements Definitions {
 
     private void indexes(Table table, Outline outline) throws SQLException {
         Map<String, List<IndexPart>> indexes = new LinkedHashMap<>();
-        try (ResultSet row =
-                catalog().getIndexInfo(session.connection().getCatalog(), schema(table), table.name(), false, true)) {
+        try (ResultSet row = session.metadata()
+                .getIndexInfo(session.database(), GenericSession.schemaOf(table), table.name(), false, true)) {
             while (row.next()) {
                 boolean unique = !row.getBoolean("NON_UNIQUE");
                 String name = row.getString("INDEX_NAME");
@@ -171,9 +122,8 @@ record GenericDefinitions(GenericSession session) implements Definitions {
     /** A parent in another schema has that in its name. */
     static List<TableDefinition.ForeignKey> foreignKeys(GenericSession session, Table table) throws SQLException {
         Map<String, TableDefinition.ForeignKey> keys = new LinkedHashMap<>();
-        try (ResultSet row = session.connection()
-                .getMetaData()
-                .getImportedKeys(session.connection().getCatalog(), schema(table), table.name())) {
+        try (ResultSet row =
+                session.metadata().getImportedKeys(session.database(), GenericSession.schemaOf(table), table.name())) {
             while (row.next()) {
                 String schema = requireNonNullElse(row.getString("PKTABLE_SCHEM"), "");
                 String parent = (schema.equals(table.schema()) ? "" : schema + ".") + row.getString("PKTABLE_NAME");

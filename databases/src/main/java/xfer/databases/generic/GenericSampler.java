@@ -12,7 +12,6 @@ import xfer.api.database.Selected;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.databases.jdbc.SteadySql;
-import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 
 /** Split planning in standard SQL, which has no estimates: rows are counted. */
@@ -33,10 +32,7 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
             doubt = new BareNames(session)
                     .views(written).stream().findFirst().map(view -> "the SQL of view " + view + " cannot be seen");
         }
-        return new Estimate(
-                doubt.isPresent() ? 0 : Sql.number(session.connection(), selection.select(count)),
-                doubt.orElse(null),
-                false);
+        return new Estimate(doubt.isPresent() ? 0 : session.number(selection.select(count)), doubt.orElse(null), false);
     }
 
     @Override

@@ -82,6 +82,21 @@ public final class GenericSession extends JdbcSession {
         return vendor;
     }
 
+    DatabaseMetaData metadata() {
+        return catalog;
+    }
+
+    /** What JDBC calls the connection's catalog. */
+    @Nullable
+    String database() throws SQLException {
+        return connection.getCatalog();
+    }
+
+    /** As JDBC's catalog takes it, where that is no pattern. */
+    static @Nullable String schemaOf(Table table) {
+        return table.schema().isEmpty() ? null : table.schema();
+    }
+
     /** Whether the product's name has one of these words. */
     public boolean is(String products) {
         return product.matches("(?is).*(" + products + ").*");
@@ -95,9 +110,9 @@ public final class GenericSession extends JdbcSession {
     /** For a setting that only one table at a time may have: undoes the previous call's, and makes this one. */
     public void moveSetting(String on, String off) throws SQLException {
         if (undo != null) {
-            Sql.execute(connection, undo);
+            execute(undo);
         }
-        Sql.execute(connection, on);
+        execute(on);
         undo = off;
     }
 
@@ -151,14 +166,13 @@ public final class GenericSession extends JdbcSession {
 
     List<String> names(@Nullable String schema, String @Nullable [] types) throws SQLException {
         return Sql.rows(
-                catalog.getTables(connection.getCatalog(), exactly(schema(schema)), "%", types),
-                row -> row.getString("TABLE_NAME"));
+                catalog.getTables(database(), exactly(schema(schema)), "%", types), row -> row.getString("TABLE_NAME"));
     }
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
-        List<Table> found = Sql.rows(
-                catalog.getTables(connection.getCatalog(), exactly(schema(schema)), exactly(name), null), row -> {
+        List<Table> found =
+                Sql.rows(catalog.getTables(database(), exactly(schema(schema)), exactly(name), null), row -> {
                     String owner = requireNonNullElse(row.getString("TABLE_SCHEM"), "");
                     String own = row.getString("TABLE_NAME");
                     return new Table(
@@ -178,27 +192,19 @@ public final class GenericSession extends JdbcSession {
         }
         Table table = found.get(0);
         List<String> key = Sql.rows(
-                        catalog.getPrimaryKeys(
-                                connection.getCatalog(),
-                                table.schema().isEmpty() ? null : table.schema(),
-                                table.name()),
+                        catalog.getPrimaryKeys(database(), schemaOf(table), table.name()),
                         row -> Map.entry(row.getString("COLUMN_NAME"), row.getInt("KEY_SEQ")))
                 .stream()
                 .sorted(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
                 .toList();
+        List<String> columns = describe(table).stream().map(Selected::name).toList();
         return Optional.of(vendor.refine(
-                this,
-                new Table(
-                        table.schema(),
-                        table.name(),
-                        table.sql(),
-                        table.view(),
-                        describe("SELECT * FROM " + table.sql()).stream()
-                                .map(Selected::name)
-                                .toList(),
-                        key,
-                        null)));
+                this, new Table(table.schema(), table.name(), table.sql(), table.view(), columns, key, null)));
+    }
+
+    List<Selected> describe(Table table) throws SQLException {
+        return describe("SELECT * FROM " + table.sql());
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.StringJoiner;
 import org.postgresql.PGStatement;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
@@ -48,34 +48,27 @@ final class ArrayWriter implements BulkWriter {
     /** Arrays that are unnested in a select list stream, where in FROM each would be stored first. */
     private String unnested() {
         // The casts name no lengths: an explicit cast would cut a value short, where an assignment refuses it.
-        return "SELECT "
-                + each(
-                        load.names(),
-                        ", ",
-                        (name, alias) -> alias + "::" + column(name).sqlType() + " AS " + alias)
-                + ", n FROM (SELECT "
-                + each(
-                        load.names(),
-                        ", ",
-                        (name, alias) -> "unnest(?::" + ColumnArrays.element(column(name)) + "[]) AS " + alias)
-                + ", generate_series(1, ?) AS n) u";
-    }
-
-    private Column column(String name) {
-        return load.columns().get(load.names().indexOf(name));
+        StringJoiner casts = new StringJoiner(", ");
+        StringJoiner unnests = new StringJoiner(", ");
+        for (int i = 0; i < load.columns().size(); i++) {
+            Column column = load.columns().get(i);
+            casts.add("c" + i + "::" + column.sqlType() + " AS c" + i);
+            unnests.add("unnest(?::" + ColumnArrays.element(column) + "[]) AS c" + i);
+        }
+        return "SELECT " + casts + ", n FROM (SELECT " + unnests + ", generate_series(1, ?) AS n) u";
     }
 
     /** The source's columns are c0, c1 and so on, and n, which orders its rows. An update returns how many found no row. */
     String statement(String source, boolean distinctKeys) {
         String insert = "INSERT INTO " + load.target().sql() + " ("
-                + each(load.names(), ", ", (name, alias) -> session.quote(name)) + ") OVERRIDING SYSTEM VALUE SELECT "
-                + each(load.names(), ", ", (name, alias) -> alias);
+                + each(load.names(), "@", ", ") + ") OVERRIDING SYSTEM VALUE SELECT "
+                + each(load.names(), "#", ", ");
         if (load.action() == Load.Action.INSERT) {
             return insert + " FROM (" + source + ") s";
         }
         // Of records with one key the last wins, and stands for the others in the counts. A NULL key equals no other.
-        String identity = each(load.keys(), ", ", (name, alias) -> alias) + ", CASE WHEN "
-                + each(load.keys(), " OR ", (name, alias) -> alias + " IS NULL") + " THEN n END";
+        String identity =
+                each(load.keys(), "#", ", ") + ", CASE WHEN " + each(load.keys(), "# IS NULL", " OR ") + " THEN n END";
         // DISTINCT ON and the full join keep the planner from nested loops, which would take the square of the time.
         String latest = distinctKeys
                 ? "SELECT *, 1 AS records FROM (" + source + ") s"
@@ -83,8 +76,8 @@ final class ArrayWriter implements BulkWriter {
                         + ") AS records FROM (" + source + ") s ORDER BY " + identity + ", n DESC";
         String updated = "WITH s AS (" + latest + "), updated AS (UPDATE "
                 + load.target().rows() + " t SET "
-                + each(load.updated(), ", ", (name, alias) -> session.quote(name) + " = s." + alias) + " FROM s WHERE "
-                + each(load.keys(), " AND ", (name, alias) -> "t." + session.quote(name) + " = s." + alias)
+                + each(load.updated(), "@ = s.#", ", ") + " FROM s WHERE "
+                + each(load.keys(), "t.@ = s.#", " AND ")
                 + " RETURNING s.n)";
         if (distinctKeys && load.action() == Load.Action.UPDATE) {
             return updated + " SELECT ? - count(DISTINCT n) FROM updated";
@@ -96,15 +89,17 @@ final class ArrayWriter implements BulkWriter {
                 : update + ", inserted AS (" + insert + " FROM missing ORDER BY n) SELECT count(*) FROM missing";
     }
 
-    private String each(List<String> names, String separator, BiFunction<String, String, String> part) {
+    /** As {@link Session#each}, with the source's name for the column in the place of "#". */
+    private String each(List<String> names, String template, String separator) {
         return names.stream()
-                .map(name -> part.apply(name, "c" + load.names().indexOf(name)))
+                .map(name ->
+                        template.replace("#", "c" + load.names().indexOf(name)).replace("@", session.quote(name)))
                 .collect(joining(separator));
     }
 
     @Override
     public Counts write(Segment rows) throws SQLException {
-        Sql.execute(session.connection(), PLANNING);
+        session.execute(PLANNING);
         boolean distinct = hasDistinctKeys(rows);
         try (PreparedStatement statement = session.connection().prepareStatement(distinct ? sqlForDistinctKeys : sql)) {
             statement.setInt(load.columns().size() + 1, rows.count());

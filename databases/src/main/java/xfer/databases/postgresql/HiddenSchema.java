@@ -2,7 +2,6 @@ package xfer.databases.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -40,19 +39,16 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
               AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = classid))
             UNION ALL SELECT format('TYPE %s.%I', typnamespace::regnamespace, typname) FROM pg_type WHERE typnamespace = (TABLE s) AND typtype IN ('e', 'd')""";
 
-    static HiddenTables of(Session leader, String schema, Blueprint blueprint, Optional<Session> helper)
+    static HiddenTables of(PostgresSession leader, String schema, Blueprint blueprint, Optional<Session> helper)
             throws SQLException {
-        Connection connection = leader.connection();
-        String path = Sql.strings(
-                        connection,
-                        "SELECT coalesce(string_agg(', ' || quote_ident(s), ''), '') FROM unnest(current_schemas(false)) s")
-                .get(0);
-        if (helper.isEmpty() || !blueprint.outside().isEmpty() || !Sql.exists(connection, MOVABLE, schema)) {
+        String path = leader.string(
+                "SELECT coalesce(string_agg(', ' || quote_ident(s), ''), '') FROM unnest(current_schemas(false)) s");
+        if (helper.isEmpty() || !blueprint.outside().isEmpty() || !leader.exists(MOVABLE, schema)) {
             makeSchema(leader, schema);
             return new HiddenSchema(schema, schema, path);
         }
         String home = PREFIX + UUID.randomUUID().toString().replace("-", "");
-        Sql.execute(connection, "SELECT pg_advisory_xact_lock(" + PostgresDdl.lockKey(home, "") + ")");
+        leader.execute("SELECT pg_advisory_xact_lock(" + PostgresDdl.lockKey(home, "") + ")");
         Sql.execute(helper.get().connection(), "CREATE SCHEMA " + home);
         helper.get().commit();
         return new HiddenSchema(schema, home, path);
@@ -66,11 +62,9 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
     }
 
     /** The hidden schemas that this user could drop, of runs that are alive or not. */
-    static List<String> all(Session session) throws SQLException {
-        return Sql.strings(
-                session.connection(),
-                "SELECT nspname FROM pg_namespace WHERE nspname ~ '^" + PREFIX
-                        + "[0-9a-f]{32}$' AND pg_has_role(nspowner, 'USAGE')");
+    static List<String> all(PostgresSession session) throws SQLException {
+        return session.strings("SELECT nspname FROM pg_namespace WHERE nspname ~ '^" + PREFIX
+                + "[0-9a-f]{32}$' AND pg_has_role(nspowner, 'USAGE')");
     }
 
     /** Drops a schema in several transactions, since one could not lock thousands of tables. */

@@ -1,8 +1,9 @@
 package xfer.engine.schemas;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +32,16 @@ final class References {
         references.tables.replaceAll((name, table) -> table.withForeignKeys(table.foreignKeys().stream()
                 .flatMap(key -> references.possible(table, key, parents).stream())
                 .toList()));
+        Map<String, Set<String>> linked = new HashMap<>();
+        references.tables.values().stream()
+                .flatMap(table -> table.foreignKeys().stream())
+                .forEach(key -> linked.computeIfAbsent(key.parent(), first -> new HashSet<>())
+                        .addAll(key.parentColumns()));
         // A type may have to pass along a chain of keys, which is at most as long as there are tables.
         for (int round = 0; round < all.size(); round++) {
             Map<String, TableDefinition> before = Map.copyOf(references.tables);
-            references.tables.replaceAll((name, table) -> references.typedAsParents(table));
+            references.tables.replaceAll(
+                    (name, table) -> references.typedAsParents(table, linked.getOrDefault(name, Set.of())));
             if (before.equals(references.tables)) {
                 break;
             }
@@ -66,8 +73,8 @@ final class References {
                 columns));
     }
 
-    /** A child holds only its parent's values, so that type holds them all. */
-    private TableDefinition typedAsParents(TableDefinition table) {
+    /** A child holds only its parent's values, so that type holds them all. Other tables refer to the linked columns. */
+    private TableDefinition typedAsParents(TableDefinition table, Set<String> linked) {
         TableDefinition typed = table;
         for (TableDefinition.ForeignKey key : table.foreignKeys()) {
             for (int i = 0; i < key.columns().size(); i++) {
@@ -89,11 +96,7 @@ final class References {
             }
         }
         // Each enum becomes a type of its own, and two of those cannot be compared.
-        Set<String> linked = tables.values().stream()
-                .flatMap(other -> other.foreignKeys().stream()
-                        .filter(key -> key.parent().equals(table.name()))
-                        .flatMap(key -> key.parentColumns().stream()))
-                .collect(toSet());
+
         return typed.withColumns(typed.columns().stream()
                 .map(column -> column.type().is(DataType.Name.ENUM) && linked.contains(column.name())
                         ? column.as(

@@ -3,6 +3,7 @@ package xfer.engine.splits;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigInteger;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,8 @@ import xfer.values.sql.SqlText;
 import xfer.values.text.Names;
 
 /** Divides one input into the selections of its part files. */
-public final class Splitter {
+public record Splitter(
+        Session session, Relation relation, String written, Splitting options, boolean sharedSnapshot, Run run) {
 
     /**
      * The selections that a source was cut into.
@@ -32,23 +34,6 @@ public final class Splitter {
      * @param dealt whether the rows of the one part may go to any of the files
      */
     public record Splits(Selection whole, List<Selection> parts, int files, boolean dealt, Sampler.Estimate estimate) {}
-
-    private final Session session;
-    private final Relation relation;
-    private final String written;
-    private final Splitting options;
-    private final boolean sharedSnapshot;
-    private final Run run;
-
-    public Splitter(
-            Session session, Relation relation, String written, Splitting options, boolean sharedSnapshot, Run run) {
-        this.session = session;
-        this.relation = relation;
-        this.written = written;
-        this.options = options;
-        this.sharedSnapshot = sharedSnapshot;
-        this.run = run;
-    }
 
     public Splits split(String selectList) throws SQLException {
         Selection whole = relation.selection();
@@ -65,16 +50,10 @@ public final class Splitter {
             whole = whole.and(between(keys.get(0).reference(), boundary(options.boundaryQuery())));
         }
         // The split expression is checked with the rest, since it must give the same value on every connection.
-        Sampler.Estimate estimate = session.sampler()
-                .estimate(
-                        whole,
-                        selectList
-                                + (options.column() == null
-                                        ? ""
-                                        : keys.stream()
-                                                .map(key -> ", " + key.reference())
-                                                .collect(joining())),
-                        written);
+        String expressions = options.column() == null
+                ? ""
+                : keys.stream().map(key -> ", " + key.reference()).collect(joining());
+        Sampler.Estimate estimate = session.sampler().estimate(whole, selectList + expressions, written);
         if (keys.isEmpty()) {
             if (options.boundaryQuery() != null) {
                 throw XferException.usage("--boundary-query needs the column that it bounds. Name it with --split-by.");
@@ -166,15 +145,11 @@ public final class Splitter {
     }
 
     private List<Selected> named(String name) throws SQLException {
-        Optional<String> column = output(name);
+        List<String> columns = relation.columnNames(session);
+        Optional<String> column = Relation.find(name, columns);
         if (column.isPresent() || name.matches("[\\p{L}\\p{N}_]+")) {
-            return relation.describe(
-                    List.of(
-                            column.isPresent()
-                                    ? column.get()
-                                    : Names.column(
-                                            "--split-by", name, relation.columnNames(session), Function.identity())),
-                    session);
+            String own = column.orElseGet(() -> Names.column("--split-by", name, columns, Function.identity()));
+            return relation.describe(List.of(own), session);
         }
         String expression = Sql.enclosed(name);
         Selected described = session.describe(relation.selection().select(expression + " AS " + session.quote("split")))
@@ -222,28 +197,26 @@ public final class Splitter {
     /** The low and the high bound as literals, or nothing if there is none. */
     private List<String> boundary(String query) throws SQLException {
         session.confine(query);
-        return Sql.query(session.connection(), Sql.bare(query), row -> {
-                    if (row.getMetaData().getColumnCount() != 2) {
-                        throw XferException.failed(
-                                "--boundary-query must return two columns: the lowest and the highest value.");
-                    }
-                    List<String> ends = new ArrayList<>();
-                    for (int i = 1; i <= 2 && row.getString(i) != null; i++) {
-                        Object value = row.getObject(i);
-                        String text = row.getString(i);
-                        ends.add(
-                                value instanceof Float single
-                                        ? widened(single, i == 1)
-                                        : value instanceof Number
-                                                ? text
-                                                : session.sampler().literal(text));
-                    }
-                    return ends;
-                })
-                .stream()
+        return Sql.query(session.connection(), Sql.bare(query), this::ends).stream()
                 .filter(ends -> ends.size() == 2)
                 .findFirst()
                 .orElse(List.of());
+    }
+
+    private List<String> ends(ResultSet row) throws SQLException {
+        if (row.getMetaData().getColumnCount() != 2) {
+            throw XferException.failed("--boundary-query must return two columns: the lowest and the highest value.");
+        }
+        List<String> ends = new ArrayList<>();
+        for (int i = 1; i <= 2 && row.getString(i) != null; i++) {
+            Object value = row.getObject(i);
+            String text = row.getString(i);
+            ends.add(
+                    value instanceof Float single
+                            ? widened(single, i == 1)
+                            : value instanceof Number ? text : session.sampler().literal(text));
+        }
+        return ends;
     }
 
     /**
