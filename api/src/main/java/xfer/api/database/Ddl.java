@@ -1,10 +1,14 @@
 package xfer.api.database;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
 import xfer.api.data.Column;
+import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.TableDefinition;
 
@@ -18,6 +22,20 @@ public interface Ddl {
 
     /** The statements that make the tables, each column in the type that is closest to its own. */
     Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException;
+
+    /**
+     * The statements that change tables which exist. On some databases they commit as they go, and then those for the same tables
+     * finish what a failure left half done.
+     */
+    default List<String> alter(List<Alteration> alterations, Site site) throws SQLException {
+        if (alterations.stream().allMatch(each -> each.steps().isEmpty())) {
+            return List.of();
+        }
+        throw XferException.failed(
+                "The source's columns have changed, and xfer cannot alter this database's tables. Change "
+                        + alterations.stream().map(Alteration::table).collect(joining(", "))
+                        + " likewise, and run the command again.");
+    }
 
     /** The statements after which those of a blueprint work in this schema, for a person to run. */
     default List<String> using(String schema) throws SQLException {

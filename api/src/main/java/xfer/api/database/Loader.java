@@ -46,6 +46,11 @@ public interface Loader extends Savepoints {
 
     void deleteAll(Table table) throws SQLException;
 
+    /** Empty on a database that has no temporary tables which xfer knows how to make. */
+    default Optional<Pruner> pruner() {
+        return Optional.empty();
+    }
+
     /** Foreign keys that are not being checked. */
     @FunctionalInterface
     interface Suspension {

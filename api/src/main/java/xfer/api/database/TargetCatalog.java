@@ -27,6 +27,11 @@ public interface TargetCatalog {
     /** The tables of its own schema that this one's foreign keys refer to. */
     List<String> parents(Table table) throws SQLException;
 
+    /** The foreign keys that refer to this table, its own included. Empty also where the database has no {@link Pruner}. */
+    default List<Reference> references(Table table) throws SQLException {
+        return List.of();
+    }
+
     default boolean writesInParallel() {
         return true;
     }

@@ -12,6 +12,7 @@ import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.engine.increments.Incremental;
 import xfer.engine.operations.Copy;
+import xfer.engine.operations.TableFlags;
 import xfer.engine.pipeline.Endpoints;
 import xfer.engine.read.ReadOption;
 import xfer.engine.schemas.ReadRequest;
@@ -79,7 +80,8 @@ public final class CopyCommand implements Tool {
                         target.table,
                         append || incremental != null,
                         tasks.mappers()),
-                load.rejecting());
+                load.rejecting(),
+                TableFlags.NONE);
         invocation.perform(encoding.applied(connection.request(copy, endpoints, tasks), invocation.run()), tasks.json);
     }
 

@@ -20,6 +20,7 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.DialectFlags;
 import xfer.api.file.Layout;
+import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
 import xfer.cli.args.Escapes;
@@ -35,7 +36,8 @@ final class ImportOptions {
     @Option(
             names = "--target-dir",
             paramLabel = "DIR",
-            description = "Output folder; for all tables, their parent. Default: named for the table.")
+            description =
+                    "Output folder, or - for standard output; for all tables, their parent. Default: named for the table.")
     @Nullable
     String target;
 
@@ -251,7 +253,10 @@ final class ImportOptions {
             throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseOptions order = order(run);
-        Import.Into into = order != null ? into(order, run) : into(folder, parent, run);
+        Optional<Pipe> pipe = order != null ? Optional.empty() : Pipes.target(invocation, spec, folder, parent);
+        Import.Into into = pipe.isPresent()
+                ? new Import.IntoPipe(pipe.get())
+                : order != null ? into(order, run) : into(folder, parent, run);
         Layout layout = layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run);
         boolean anyNames = order == null && (!layout.fixedNames() || files.partitions != null);
         Import request = new Import(

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import xfer.api.database.Counts;
 import xfer.api.file.Mark;
+import xfer.engine.load.ColumnChanges;
 import xfer.engine.load.DatabaseLoad;
 import xfer.engine.load.TableSink;
 import xfer.engine.operations.Report;
@@ -50,6 +51,9 @@ record LoadReports(Reports reports) {
                 "tables",
                 tables.stream().map(LoadReports::fields).toList()));
         Optional.ofNullable(consistency).ifPresent(text -> fields.put("consistency", text));
+        fields.put(
+                "deleted",
+                tables.stream().mapToLong(DatabaseLoad.Loaded::deleted).sum());
         json(total, outcome.omissions(), fields);
         for (DatabaseLoad.Loaded table : tables) {
             say((table.created()
@@ -59,10 +63,15 @@ record LoadReports(Reports reports) {
                                                     table.receipt().counts().inserted()))
                             ? table.receipt().target() + ": created with "
                                     + table.receipt().counts().inserted() + " rows"
-                            : line(table.receipt()))
+                            : line(table.receipt()) + (table.deleted() > 0 ? ", " + table.deleted() + " deleted" : ""))
                     + lastValue(table)
                             .map(value -> "; the next increment starts at " + value + ".")
                             .orElse("."));
+            changes(table.columns()).forEach((how, columns) -> {
+                if (!columns.isEmpty()) {
+                    say("  Columns " + how + " in the source: " + String.join(", ", columns) + ".");
+                }
+            });
         }
         remarks(total, outcome.rejects(), outcome.omissions());
         say("Loaded " + tables.size() + (tables.size() == 1 ? " table (" : " tables (") + reports.duration()
@@ -87,6 +96,18 @@ record LoadReports(Reports reports) {
         if (!report.existing().isEmpty()) {
             say("These exist, and would be loaded as they are: " + String.join(", ", report.existing()) + ".");
         }
+    }
+
+    private static Map<String, List<String>> changes(ColumnChanges columns) {
+        return new TreeMap<>(Map.of(
+                "added",
+                columns.added(),
+                "dropped",
+                columns.dropped(),
+                "widened",
+                columns.widened(),
+                "retyped",
+                columns.retyped()));
     }
 
     private static Optional<String> lastValue(DatabaseLoad.Loaded table) {
@@ -123,6 +144,7 @@ record LoadReports(Reports reports) {
     private static Map<String, Object> fields(DatabaseLoad.Loaded table) {
         Map<String, Object> fields = new TreeMap<>(fields(table.receipt().counts()));
         fields.putAll(Map.of("source", table.source(), "target", table.receipt().target(), "created", table.created()));
+        fields.putAll(Map.of("deleted", table.deleted(), "columns", changes(table.columns())));
         lastValue(table).ifPresent(value -> fields.put("lastValue", value));
         return fields;
     }

@@ -50,6 +50,11 @@ public abstract class Drafter {
         return Blueprint.of(drafts);
     }
 
+    /** One statement for all the changes, since each statement reads the table. */
+    public static List<String> together(String altering, List<String> changes) {
+        return changes.isEmpty() ? List.of() : List.of(altering + String.join(", ", changes));
+    }
+
     protected abstract Blueprint.NewTable table(TableDefinition table) throws SQLException;
 
     protected String string(String text) {
@@ -82,7 +87,7 @@ public abstract class Drafter {
     }
 
     /** The column's type as the user gave it, or as a database of this family declared it. */
-    protected final Optional<ColumnDefinition.Declared> declared(ColumnDefinition column) {
+    public final Optional<ColumnDefinition.Declared> declared(ColumnDefinition column) {
         return Optional.ofNullable(column.declared())
                 .filter(words -> words.usersOwn() || words.family().equals(family));
     }

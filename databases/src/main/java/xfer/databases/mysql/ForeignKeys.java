@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,6 +15,7 @@ import xfer.api.data.BadValue;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Loader;
+import xfer.api.database.Reference;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.values.sql.Sql;
@@ -71,6 +73,73 @@ final class ForeignKeys implements Loader.Deferral {
         if (unchecked) {
             check(session, true);
         }
+    }
+
+    static List<Reference> references(Session session, Table table) throws SQLException {
+        record Part(String key, String schema, String table, String column, String referred) {}
+        List<Reference> references = new ArrayList<>();
+        for (List<Part> parts : Sql.query(
+                        session.connection(),
+                        KEYS.replace("@side", "referenced_table_schema = ? AND referenced_table_name = ?"),
+                        row -> new Part(
+                                row.getString(1),
+                                row.getString(2),
+                                row.getString(3),
+                                row.getString(4),
+                                row.getString(7)),
+                        table.schema(),
+                        table.name())
+                .stream()
+                .collect(Collectors.groupingBy(part -> List.of(part.key(), part.schema(), part.table())))
+                .values()) {
+            Part key = parts.get(0);
+            references.add(new Reference(
+                    key.key(),
+                    new Table(
+                            key.schema(),
+                            key.table(),
+                            session.quote(key.schema()) + "." + session.quote(key.table()),
+                            false,
+                            List.of(),
+                            List.of(),
+                            null),
+                    parts.stream().map(Part::column).toList(),
+                    parts.stream().map(Part::referred).toList(),
+                    Sql.exists(
+                            session.connection(),
+                            "SELECT 1 FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ? AND delete_rule = 'SET NULL'",
+                            key.schema(),
+                            key.table(),
+                            key.key())));
+        }
+        return references;
+    }
+
+    /** See {@link Pruner#delete}. Where the rows may refer to each other the checks are off, and then the server clears no keys either. */
+    static void delete(Session session, Map<Table, String> conditions) throws SQLException {
+        List<Table> tables = List.copyOf(conditions.keySet());
+        boolean unchecked = links(session, tables, "referenced_").stream()
+                        .anyMatch(link -> tables.stream().map(Table::sql).anyMatch(link.table()::equals))
+                && !hasTriggers(session, tables);
+        check(session, !unchecked);
+        for (Table table : tables) {
+            Sql.execute(session.connection(), "DELETE FROM " + table.sql() + " WHERE " + conditions.get(table));
+        }
+        for (Table parent : unchecked ? tables : List.<Table>of()) {
+            for (Reference key : references(session, parent).stream()
+                    .filter(Reference::setsNull)
+                    .toList()) {
+                Sql.execute(
+                        session.connection(),
+                        "UPDATE " + key.table().sql() + " c LEFT JOIN " + parent.sql() + " p ON ("
+                                + session.each(key.columns(), "c.@", ", ") + ") = ("
+                                + session.each(key.referred(), "p.@", ", ") + ") SET "
+                                + session.each(key.columns(), "c.@ = NULL", ", ") + " WHERE "
+                                + session.each(key.columns(), "c.@ IS NOT NULL AND ", "")
+                                + "p." + session.quote(key.referred().get(0)) + " IS NULL");
+            }
+        }
+        check(session, true);
     }
 
     /** Changes nothing if a trigger could write references that no query here would check. */

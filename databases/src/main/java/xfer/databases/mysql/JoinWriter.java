@@ -15,6 +15,7 @@ import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Segment;
 import xfer.api.database.Selection;
+import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.databases.jdbc.StatementWriter;
 import xfer.values.Printer;
@@ -108,6 +109,10 @@ final class JoinWriter {
     }
 
     private boolean needsPrefix(Column key) {
+        return needsPrefix(key, prefix);
+    }
+
+    private static boolean needsPrefix(Column key, int prefix) {
         return key.sqlType().matches("(medium|long)?(text|blob)")
                 || (key.kind() == Kind.STRING && key.type().precision() > prefix);
     }
@@ -129,22 +134,28 @@ final class JoinWriter {
         return keys.stream().anyMatch(key -> rows.has(load.columns().indexOf(key), Vector.NULL));
     }
 
-    /** False if the user may not make it, or a key cannot have an index. Some servers refuse any table with no primary key. */
+    /**
+     * The statement that makes a temporary table with some columns of another, and an index of this kind on the keys. Some servers
+     * refuse any table with no primary key. The outer join makes every column nullable, and leaves defaults and counters behind.
+     */
+    static String temporary(
+            Session session, Table table, Table like, List<String> columns, String index, List<Column> keys) {
+        int prefix = ColumnSizes.keyBytes(keys) / 4;
+        return "CREATE TEMPORARY TABLE " + table.sql() + " ("
+                + (index.equals("PRIMARY KEY") ? "" : "_xfer_row BIGINT AUTO_INCREMENT PRIMARY KEY, ") + index
+                + keys.stream()
+                        .map(key -> session.quote(key.name()) + (needsPrefix(key, prefix) ? "(" + prefix + ")" : ""))
+                        .collect(joining(", ", " (", ")"))
+                + ") ENGINE = InnoDB SELECT " + session.each(columns, "t.@", ", ") + " FROM (SELECT 1) one LEFT JOIN "
+                + like.sql() + " t ON FALSE LIMIT 0";
+    }
+
+    /** False if the user may not make it, or a key cannot have an index. */
     private boolean createStage(String index) throws SQLException {
-        String columns = keys.stream()
-                .map(key -> session.quote(key.name()) + (needsPrefix(key) ? "(" + prefix + ")" : ""))
-                .collect(joining(", "));
         try {
             // The table is made anew each time, since deleted rows would stay until the commit and slow every scan.
             Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
-            // The outer join makes every column nullable, and leaves defaults and counters behind.
-            Sql.execute(
-                    session.connection(),
-                    "CREATE TEMPORARY TABLE " + stage.sql() + " ("
-                            + (index.equals("PRIMARY KEY") ? "" : "_xfer_row BIGINT AUTO_INCREMENT PRIMARY KEY, ")
-                            + index + " (" + columns + ")) ENGINE = InnoDB SELECT "
-                            + session.each(load.names(), "t.@", ", ") + " FROM (SELECT 1) one LEFT JOIN "
-                            + load.target().sql() + " t ON FALSE LIMIT 0");
+            Sql.execute(session.connection(), temporary(session, stage, load.target(), load.names(), index, keys));
             return true;
         } catch (SQLException e) {
             if (Failures.lostConnection(e)) {

@@ -14,6 +14,7 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Guard;
+import xfer.api.database.Reference;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
@@ -29,7 +30,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
 
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
-        return Sql.query(
+        List<TargetColumn> columns = Sql.query(
                 session.connection(),
                 "SELECT column_name, column_type, " + DESCRIPTION
                         + ", extra REGEXP '(VIRTUAL|STORED|PERSISTENT) GENERATED|ROW (START|END)', is_nullable = 'NO',"
@@ -49,6 +50,15 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
                                 row.getBoolean(11)))),
                 table.schema(),
                 table.name());
+        Map<String, Type> shapes =
+                columns.stream().anyMatch(own -> own.column().sqlType().equals("longtext"))
+                        ? session.declaredShapes(table)
+                        : Map.of();
+        return columns.stream()
+                .map(own -> Type.JSON.equals(shapes.get(own.name()))
+                        ? new TargetColumn(own.column().as(Type.JSON), own.declaration(), own.traits())
+                        : own)
+                .toList();
     }
 
     private static Column column(ResultSet row) throws SQLException {
@@ -74,6 +84,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
                     case "datetime" -> new Type(Kind.TIMESTAMP, 0, row.getInt(6));
                     case "timestamp" -> new Type(Kind.INSTANT, 0, row.getInt(6));
                     case "varchar" -> new Type(Kind.STRING, row.getInt(7), 0);
+                    case "json" -> Type.JSON;
                     default ->
                         Type.of(
                                 name.matches(".*(binary|blob|point|linestring|polygon|geom|vector).*")
@@ -132,6 +143,11 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
                         + " AND delete_rule IN ('CASCADE', 'SET NULL', 'SET DEFAULT') AND (constraint_schema, table_name) <> (unique_constraint_schema, referenced_table_name)",
                 table.schema(),
                 table.name());
+    }
+
+    @Override
+    public List<Reference> references(Table table) throws SQLException {
+        return ForeignKeys.references(session, table);
     }
 
     @Override

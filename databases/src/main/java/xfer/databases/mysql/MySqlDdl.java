@@ -12,6 +12,7 @@ import xfer.api.database.Ddl;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
+import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
@@ -69,6 +70,11 @@ record MySqlDdl(MySqlSession session) implements Ddl {
     @Override
     public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
         return new MySqlDrafter(site, session.isMariaDb()).draft(tables);
+    }
+
+    @Override
+    public List<String> alter(List<Alteration> alterations, Site site) throws SQLException {
+        return new MySqlAlterations(session, site, alterations).statements();
     }
 
     @Override

@@ -43,11 +43,6 @@ final class MySqlDrafter extends Drafter {
         this.collations = Sql.strings(session.connection(), "SELECT collation_name FROM information_schema.collations");
     }
 
-    /** One statement for all the changes, since each statement reads the table. */
-    static List<String> together(String altering, List<String> changes) {
-        return changes.isEmpty() ? List.of() : List.of(altering + String.join(", ", changes));
-    }
-
     private String collation(String... choices) {
         return Stream.of(choices).filter(collations::contains).findFirst().orElse("utf8mb4_bin");
     }
@@ -156,6 +151,10 @@ final class MySqlDrafter extends Drafter {
             omit(table, "some of " + part);
         }
         return text.isEmpty() ? "" : " COMMENT " + string(stored);
+    }
+
+    String type(TableDefinition table, String column) {
+        return type(table, table.column(column), new ColumnSizes(table));
     }
 
     private String type(TableDefinition table, ColumnDefinition column, ColumnSizes sizes) {

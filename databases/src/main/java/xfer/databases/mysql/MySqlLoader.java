@@ -19,6 +19,7 @@ import xfer.api.data.Vector;
 import xfer.api.database.BulkWriter;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Pruner;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
@@ -59,6 +60,11 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
     @Override
     public Optional<Deferral> deferral(Load load) throws SQLException {
         return ForeignKeys.deferral(session, load);
+    }
+
+    @Override
+    public Optional<Pruner> pruner() {
+        return Optional.of(new MySqlPruner(session));
     }
 
     @Override

@@ -14,6 +14,7 @@ import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.database.Guard;
+import xfer.api.database.Reference;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
@@ -119,6 +120,37 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
                     table.sql()));
         }
         return tables;
+    }
+
+    @Override
+    public List<Reference> references(Table table) throws SQLException {
+        return Sql.query(
+                session.connection(),
+                TREE + """
+                 SELECT conname, nspname, relname, relkind = 'p', confdeltype = 'n',
+                  ARRAY(SELECT attname::text FROM unnest(conkey) WITH ORDINALITY u(n, i), pg_attribute WHERE attrelid = conrelid AND attnum = u.n ORDER BY i),
+                  ARRAY(SELECT attname::text FROM unnest(confkey) WITH ORDINALITY u(n, i), pg_attribute WHERE attrelid = confrelid AND attnum = u.n ORDER BY i)
+                FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace s ON s.oid = relnamespace
+                WHERE confrelid IN (TABLE tree) AND (confrelid = ?::regclass OR NOT ?::bool)
+                  AND coalesce(to_jsonb(k) ->> 'conparentid', '0') = '0'""",
+                row -> new Reference(
+                        row.getString(1),
+                        new Table(
+                                row.getString(2),
+                                row.getString(3),
+                                session.quote(row.getString(2)) + "." + session.quote(row.getString(3)),
+                                false,
+                                List.of(),
+                                List.of(),
+                                null,
+                                List.of(),
+                                !row.getBoolean(4)),
+                        List.of((String[]) row.getArray(6).getArray()),
+                        List.of((String[]) row.getArray(7).getArray()),
+                        row.getBoolean(5)),
+                table.sql(),
+                table.sql(),
+                String.valueOf(table.only()));
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -17,8 +18,11 @@ import xfer.api.database.Ddl;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
+import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
+import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.TableDefinition;
+import xfer.databases.ddl.Drafter;
 import xfer.values.process.Threads;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
@@ -33,6 +37,11 @@ record PostgresDdl(PostgresSession session) implements Ddl {
     private static final String HOLDER = """
             SELECT 'server process ' || pid || coalesce(', for ' || usename, '') || coalesce(' at ' || host(client_addr), '')
             FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND (classid::int8 << 32 | objid::int8) = ?::int8""";
+
+    /** A new type would otherwise bring its own collation. */
+    private static final String COLLATION =
+            "SELECT format(' COLLATE %s.%I', collnamespace::regnamespace, collname) FROM pg_attribute, pg_collation c"
+                    + " WHERE attrelid = ?::regclass AND attname = ? AND c.oid = attcollation AND collname <> 'default'";
 
     static long lockKey(String schema, String table) {
         return UUID.nameUUIDFromBytes(("xfer " + schema + "." + table).getBytes(UTF_8))
@@ -71,6 +80,43 @@ record PostgresDdl(PostgresSession session) implements Ddl {
     @Override
     public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
         return new PostgresDrafter(site).draft(tables);
+    }
+
+    @Override
+    public List<String> alter(List<Alteration> alterations, Site site) throws SQLException {
+        PostgresDrafter drafter = new PostgresDrafter(site);
+        List<String> statements = new ArrayList<>();
+        for (Alteration alteration : alterations) {
+            String table = session.quote(site.schema()) + "." + session.quote(alteration.table());
+            Function<String, String> type =
+                    name -> drafter.declared(alteration.wanted().column(name))
+                            .map(ColumnDefinition.Declared::sql)
+                            .orElseGet(() -> drafter.type(
+                                    alteration.wanted(), alteration.wanted().column(name), List.of()));
+            List<String> changes = new ArrayList<>();
+            for (String name : alteration.steps().keySet()) {
+                String column = session.quote(name);
+                for (Alteration.Step step : requireNonNull(alteration.steps().get(name))) {
+                    changes.add(
+                            switch (step) {
+                                case ADD -> "ADD " + column + " " + type.apply(name);
+                                case WIDEN ->
+                                    "ALTER " + column + " TYPE " + type.apply(name)
+                                            + String.join(
+                                                    "", Sql.strings(session.connection(), COLLATION, table, name));
+                                case ALLOW_NULL -> "ALTER " + column + " DROP NOT NULL";
+                                case DROP_DEFAULT -> "ALTER " + column + " DROP DEFAULT";
+                            });
+                }
+                if (alteration.has(name, Alteration.Step.WIDEN)
+                        && alteration.wanted().column(name).type().integer()) {
+                    Sql.strings(session.connection(), "SELECT pg_get_serial_sequence(?, ?)", table, name)
+                            .forEach(sequence -> statements.add("ALTER SEQUENCE " + sequence + " AS bigint"));
+                }
+            }
+            statements.addAll(Drafter.together("ALTER TABLE " + table + " ", changes));
+        }
+        return statements;
     }
 
     @Override

@@ -12,6 +12,7 @@ import xfer.api.data.Column;
 import xfer.api.database.BulkWriter;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Pruner;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.databases.jdbc.Binder;
@@ -31,7 +32,7 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                   AND classid = 'pg_attrdef'::regclass AND objid = d.oid AND refobjid = seqrelid)) AS s) q, pg_sequence
             WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND seqrelid = s""";
 
-    private record Reference(String altering, String name, boolean deferrable) {}
+    private record Constraint(String altering, String name, boolean deferrable) {}
 
     private record Sequence(String column, String name, boolean movable, boolean ascending, long start) {}
 
@@ -113,6 +114,11 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     }
 
     @Override
+    public Optional<Pruner> pruner() {
+        return Optional.of(new PostgresPruner(session));
+    }
+
+    @Override
     public void lockForReplacing(Table table) throws SQLException {
         Sql.execute(session.connection(), "LOCK TABLE " + table.rows() + " IN SHARE ROW EXCLUSIVE MODE");
     }
@@ -159,16 +165,16 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     @Override
     public Suspension suspendReferences(List<Table> cycle) throws SQLException {
         String tables = session.array(cycle.stream().map(Table::sql).toList());
-        List<Reference> keys = Sql.query(
+        List<Constraint> keys = Sql.query(
                 session.connection(),
                 "SELECT format('ALTER TABLE %s ALTER CONSTRAINT %I', conrelid::regclass, conname), format('%s.%I', connamespace::regnamespace, conname),"
                         + " condeferrable FROM pg_constraint WHERE conrelid = ANY (?::regclass[]) AND confrelid = ANY (?::regclass[]) AND conparentid = 0",
-                row -> new Reference(row.getString(1), row.getString(2), row.getBoolean(3)),
+                row -> new Constraint(row.getString(1), row.getString(2), row.getBoolean(3)),
                 tables,
                 tables);
         List<String> altering = keys.stream()
                 .filter(key -> !key.deferrable())
-                .map(Reference::altering)
+                .map(Constraint::altering)
                 .toList();
         // A table cannot be altered while checks of its rows are waiting.
         List<String> checking = List.of("SET CONSTRAINTS ALL IMMEDIATE");

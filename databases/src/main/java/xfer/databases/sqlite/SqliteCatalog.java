@@ -3,9 +3,11 @@ package xfer.databases.sqlite;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
@@ -14,6 +16,7 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.database.Guard;
+import xfer.api.database.Reference;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
@@ -124,6 +127,32 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
                         + " AND m.name <> ? AND f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')",
                 table.name(),
                 table.name());
+    }
+
+    @Override
+    public List<Reference> references(Table table) throws SQLException {
+        record Part(String table, String column, @Nullable String referred, boolean setsNull) {}
+        List<Reference> references = new ArrayList<>();
+        for (List<Part> parts : Sql.grouped(
+                        session.connection(),
+                        "SELECT f.id || ' ' || m.name, m.name, \"from\", \"to\", on_delete = 'SET NULL' FROM sqlite_master m, pragma_foreign_key_list(m.name) f"
+                                + " WHERE m.type = 'table' AND f.\"table\" = ? COLLATE NOCASE ORDER BY seq",
+                        row -> new Part(row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)),
+                        table.name())
+                .values()) {
+            Part first = parts.get(0);
+            references.add(new Reference(
+                    "",
+                    session.table(null, first.table()),
+                    parts.stream().map(Part::column).toList(),
+                    first.referred() == null
+                            ? table.primaryKey()
+                            : parts.stream()
+                                    .flatMap(part -> Stream.ofNullable(part.referred()))
+                                    .toList(),
+                    first.setsNull()));
+        }
+        return references;
     }
 
     @Override

@@ -10,6 +10,7 @@ import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
+import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.TableDefinition;
 import xfer.values.sql.Sql;
@@ -37,6 +38,11 @@ record SqliteDdl(SqliteSession session) implements Ddl, HiddenTables {
     @Override
     public Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException {
         return new SqliteDrafter(site).draft(tables);
+    }
+
+    @Override
+    public List<String> alter(List<Alteration> alterations, Site site) throws SQLException {
+        return new SqliteAlterations(session, site, new SqliteDrafter(site)).statements(alterations);
     }
 
     @Override

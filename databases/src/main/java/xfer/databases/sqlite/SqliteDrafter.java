@@ -79,7 +79,7 @@ final class SqliteDrafter extends Drafter {
                 List.of());
     }
 
-    private String type(ColumnDefinition column) {
+    String type(ColumnDefinition column) {
         Optional<ColumnDefinition.Declared> declared = declared(column);
         if (declared.isPresent()) {
             return declared.get().sql()

@@ -18,6 +18,7 @@ import xfer.api.data.Vector;
 import xfer.api.database.BulkWriter;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Pruner;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.databases.jdbc.Binder;
@@ -119,6 +120,11 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
                 requireParents(session, other);
             }
         }
+    }
+
+    @Override
+    public Optional<Pruner> pruner() {
+        return Optional.of(new SqlitePruner(session));
     }
 
     /** The setting cannot change inside a transaction. */

@@ -65,9 +65,9 @@ public final class Lease implements AutoCloseable {
      */
     public Operation begin(Operation operation, boolean overridden) throws SQLException, IOException {
         // A copy's marks are all in its target, so a saved last value only says where its first run starts.
-        if (operation instanceof Copy copy && copy.incremental() != null && !overridden) {
-            return copy.with(copy.incremental()
-                    .remembering(null, new Incremental.Memory(copy.incremental().lastValue(), List.of(), List.of())));
+        if (operation instanceof Copy copy && !overridden) {
+            return copy.with(
+                    asked -> asked.remembering(null, new Incremental.Memory(asked.lastValue(), List.of(), List.of())));
         }
         if (!(operation instanceof Import request) || request.incremental() == null) {
             return operation;

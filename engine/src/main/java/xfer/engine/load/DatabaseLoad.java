@@ -1,13 +1,10 @@
 package xfer.engine.load;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,38 +13,45 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
+import xfer.api.database.Counts;
 import xfer.api.database.HiddenTables;
-import xfer.api.database.Loader;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Contents;
+import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Relation;
 import xfer.engine.schemas.Targets;
-import xfer.values.text.Names;
 
 /**
  * Loads several sources into a table each, all or none. If the tables are all new, they are filled first and get their
  * indexes and foreign keys afterwards. Otherwise they are loaded in the order of those keys, and each row is checked.
  */
 public final class DatabaseLoad {
-    /** What became of one source. The mark is that of an increment. */
+    /**
+     * What became of one source.
+     *
+     * @param mark that of an increment
+     * @param deleted how many rows went because the source no longer has their keys
+     */
     public record Loaded(
             String source,
             boolean created,
             TableSink.Receipt receipt,
-            @Nullable Mark mark) {}
+            @Nullable Mark mark,
+            long deleted,
+            ColumnChanges columns) {}
 
     /**
      * What became of all.
@@ -61,8 +65,7 @@ public final class DatabaseLoad {
     public enum Trait {
         /** Its sources are increments, whose marks are stored. */
         MARKED,
-        /** Rows replace those with the same key, even if the user named none. */
-        MERGING,
+
         /** Rows are checked one by one in new tables too, so that those at fault can be set aside, or replaced by later ones. */
         ROW_BY_ROW,
         /** The sources are read whole and at one moment, so they obey whatever their own database enforces. */
@@ -76,20 +79,37 @@ public final class DatabaseLoad {
     private final Targets targets;
     private final Set<Trait> traits;
     private final TableMarks marks;
-    private final Map<String, Loaded> loaded = new HashMap<>();
+    private final Map<String, LoadRequest> own;
+    private final Map<String, Evolution> evolutions = new LinkedHashMap<>();
+    private final Map<String, Pipeline.Committed<TableSink.Receipt>> loaded = new HashMap<>();
     private final Set<String> backends = new TreeSet<>();
 
     public DatabaseLoad(Engine engine, TargetDatabase database, LoadRequest request, Targets targets, Set<Trait> traits)
             throws SQLException {
+        this(engine, database, request, Map.of(), targets, traits);
+    }
+
+    /** Some sources may have a request of their own, by their names. */
+    public DatabaseLoad(
+            Engine engine,
+            TargetDatabase database,
+            LoadRequest request,
+            Map<String, LoadRequest> own,
+            Targets targets,
+            Set<Trait> traits)
+            throws SQLException {
         this.engine = engine;
+        this.own = own;
         this.database = database;
         this.leader = database.leader();
         this.request = request;
         this.targets = targets;
         this.traits = traits;
-        List<String> existing =
-                targets.existing().values().stream().map(Table::name).toList();
-        if (!existing.isEmpty() && request.has(LoadRequest.Option.ONLY_NEW)) {
+        List<String> existing = targets.existing().keySet().stream()
+                .filter(source -> request(source).has(LoadRequest.Option.ONLY_NEW))
+                .map(targets::name)
+                .toList();
+        if (!existing.isEmpty()) {
             throw XferException.failed(
                     (existing.size() == 1
                                     ? "Table " + existing.get(0) + " already exists"
@@ -112,6 +132,16 @@ public final class DatabaseLoad {
         this.marks = new TableMarks(leader, targets);
     }
 
+    private LoadRequest request(String source) {
+        return own.getOrDefault(source, request);
+    }
+
+    private TableKeys keys(String source, Table table) {
+        LoadRequest asked = request(source);
+        return TableKeys.of(
+                table, asked, targets.names().size() > 1 && asked.updateKeys().equals(request.updateKeys()));
+    }
+
     private boolean inBulk() {
         return targets.existing().isEmpty() && !traits.contains(Trait.ROW_BY_ROW);
     }
@@ -129,8 +159,41 @@ public final class DatabaseLoad {
         return !inParallel() && !mayUseCluster();
     }
 
-    public Contents contents(String source) throws SQLException, IOException {
-        return marks.contents(source);
+    /** What the table of an increment's source holds. From here on the load follows that source's columns. */
+    public Contents contents(TableSource source, boolean merges) throws SQLException, IOException {
+        String name = source.relation().ownName();
+        Table table = targets.existing().get(name);
+        Optional<TableMarks.Stored> stored = marks.stored(name);
+        List<SourceColumn> now = SourceColumn.of(source);
+        Evolution evolution =
+                new Evolution(source, stored.map(TableMarks.Stored::columns).orElse(now), now);
+        evolutions.put(name, evolution);
+        if (table == null || !marks.hasRows(table)) {
+            return new TableContents(
+                    targets.name(name),
+                    stored.filter(old -> !old.hadRows()).map(TableMarks.Stored::mark),
+                    false,
+                    List.of());
+        }
+        return new TableContents(
+                table.name(),
+                stored.map(old -> evolution.usable(old.mark(), table, merges)),
+                true,
+                evolution.stale().isEmpty() || !keys(name, table).unique(source).isEmpty()
+                        ? List.of()
+                        : evolution.unfilled(leader, table));
+    }
+
+    /** The statements that make the tables follow their sources' columns. It is called inside the snapshot. */
+    public List<String> alterations(Site site) throws SQLException {
+        List<Alteration> alterations = new ArrayList<>();
+        for (Map.Entry<String, Evolution> source : evolutions.entrySet()) {
+            Table table = targets.existing().get(source.getKey());
+            if (table != null && !table.view() && !source.getValue().unchanged()) {
+                alterations.add(source.getValue().alteration(table, request.mapping(), site));
+            }
+        }
+        return alterations.isEmpty() ? List.of() : leader.ddl().alter(alterations, site);
     }
 
     /** The draft, with the table of marks if that is needed and missing. */
@@ -142,18 +205,23 @@ public final class DatabaseLoad {
     }
 
     public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds) throws SQLException, IOException {
+        Map<String, OrderedLoad.Older> older = Map.of();
         if (inBulk()) {
             fillThenIndex(reading, draft, feeds);
         } else {
             database.createWhole(targets.schema(), draft.blueprint());
-            loadInOrder(reading.continued(), feeds);
+            older = loadInOrder(reading.continued(), feeds);
             finishReading(reading);
         }
         database.step(leader, Blueprint.NewTable::last);
-        List<Loaded> tables = feeds.stream()
-                .map(feed -> requireNonNull(loaded.get(feed.name())))
-                .toList();
-        marks.write(database, tables);
+        List<Loaded> tables = new ArrayList<>();
+        for (Feed feed : feeds) {
+            tables.add(loaded(feed.name(), older.getOrDefault(feed.name(), OrderedLoad.Older.NONE)));
+        }
+        marks.write(
+                database,
+                tables,
+                source -> requireNonNull(evolutions.get(source)).now());
         List<String> rejects = database.commit(
                 feeds.size() == 1 ? targets.name(feeds.get(0).name()) : "the target",
                 feeds.stream().map(Feed::rejects).toList());
@@ -180,8 +248,7 @@ public final class DatabaseLoad {
                         .run(
                                 reading,
                                 feeds.stream()
-                                        .map(feed -> new ParallelLoad.Route(
-                                                feed.source(), requestFor(feed, List.of(), true)))
+                                        .map(feed -> new ParallelLoad.Route(feed.source(), inBulk(feed)))
                                         .toList(),
                                 !traits.contains(Trait.MARKED));
                 IntStream.range(0, feeds.size())
@@ -190,7 +257,7 @@ public final class DatabaseLoad {
                 hidden.catchUp(leader);
             } else {
                 for (Feed feed : feeds) {
-                    load(reading.continued(), feed, true);
+                    load(reading.continued(), feed, inBulk(feed));
                 }
                 finishReading(reading);
                 database.step(leader, Blueprint.NewTable::indexes);
@@ -200,87 +267,44 @@ public final class DatabaseLoad {
         }
     }
 
-    private void loadInOrder(ReadTransaction reading, List<Feed> feeds) throws SQLException, IOException {
-        Map<String, Feed> byName = feeds.stream().collect(toMap(Feed::name, feed -> feed));
-        Map<String, Table> tables = new LinkedHashMap<>();
+    private Map<String, OrderedLoad.Older> loadInOrder(ReadTransaction reading, List<Feed> feeds)
+            throws SQLException, IOException {
+        List<OrderedLoad.Route> routes = new ArrayList<>();
         for (Feed feed : feeds) {
-            Table table = database.table(leader, targets.schema(), targets.name(feed.name()));
-            tables.put(feed.name(), Relation.isOwnRows(feed.source().origin()) ? leader.ownRows(table) : table);
+            Table found = database.table(leader, targets.schema(), targets.name(feed.name()));
+            Table table = Relation.isOwnRows(feed.source().origin()) ? leader.ownRows(found) : found;
+            routes.add(new OrderedLoad.Route(
+                    feed,
+                    table,
+                    requestFor(feed),
+                    keys(feed.name(), table),
+                    Optional.ofNullable(evolutions.get(feed.name()))
+                            .map(Evolution::stale)
+                            .orElse(List.of())));
         }
-        Function<List<String>, List<Table>> tablesOf = names ->
-                names.stream().map(name -> requireNonNull(tables.get(name))).toList();
-        List<List<String>> groups = LoadOrder.of(leader, tables);
-        if (request.has(LoadRequest.Option.REPLACE)) {
-            empty(tablesOf.apply(groups.stream()
-                    .flatMap(List::stream)
-                    .filter(name -> !targets.isNew(name))
-                    .toList()));
-        }
-        for (List<String> group : groups) {
-            Loader.Suspension suspension =
-                    group.size() > 1 ? leader.loader().suspendReferences(tablesOf.apply(group)) : () -> {};
-            for (String name : group) {
-                load(reading, requireNonNull(byName.get(name)), group.size() > 1);
-            }
-            database.about(group.stream().map(targets::name).collect(joining(" or ")), suspension::end);
-        }
+        return new OrderedLoad(engine, database, targets, reading)
+                .run(routes, (feed, asked) -> load(reading, feed, asked));
     }
 
-    private void empty(List<Table> parentsFirst) throws SQLException {
-        List<Table> tables = new ArrayList<>(parentsFirst);
-        Collections.reverse(tables);
-        Set<String> names = Set.copyOf(targets.names().values());
-        for (Table table : tables) {
-            TargetTable.requireNoCascade(leader, table, names, "--replace");
-            if (!leader.catalog().rollsBack(table)) {
-                throw Destination.cannotRollBack(table.name());
-            }
-            leader.loader().lockForReplacing(table);
-        }
-        if (tables.size() == 1) {
-            leader.loader().deleteAll(tables.get(0));
-        } else if (!tables.isEmpty()) {
-            leader.loader().deleteTogether(tables);
-        }
-    }
-
-    private void load(ReadTransaction reading, Feed feed, boolean suspended) throws SQLException, IOException {
-        LoadRequest own = requestFor(feed, inBulk() ? List.of() : keys(feed), suspended);
-        try (TableSink sink = new TableSink(engine, database, leader, own, feed.rejects())) {
+    private Counts load(ReadTransaction reading, Feed feed, LoadRequest asked) throws SQLException, IOException {
+        try (TableSink sink = new TableSink(engine, database, leader, asked, feed.rejects())) {
             Pipeline.Result<TableSink.Receipt> result = new Pipeline<TableSink.Receipt>(
                             engine, reading, "load " + sink.name())
                     .join(feed.source(), sink)
                     .run();
             note(feed, result.backend(), result.single());
+            return result.single().receipt().counts();
         }
     }
 
-    /** The columns by which rows are found. One of several tables that lacks those that the user named has its primary key instead. */
-    private List<String> keys(Feed feed) throws SQLException {
-        if (request.updateKeys().isEmpty() && !traits.contains(Trait.MERGING)) {
-            return List.of();
-        }
-        Table table = database.table(leader, targets.schema(), targets.name(feed.name()));
-        List<String> named = request.updateKeys().stream()
-                .map(key -> Names.findHeader(key, table.columns(), Function.identity())
-                        .orElse(key))
-                .toList();
-        if (!named.isEmpty() && (targets.names().size() == 1 || table.columns().containsAll(named))) {
-            return named;
-        }
-        if (table.primaryKey().isEmpty() && !targets.isNew(feed.name())) {
-            throw XferException.failed("Table " + table.name()
-                    + " has no primary key by which to find its rows. Name columns that it has with --update-key.");
-        }
-        return table.primaryKey();
+    private LoadRequest inBulk(Feed feed) {
+        return requestFor(feed).keyed(List.of()).with(List.of(LoadRequest.Option.REFERENCES_SUSPENDED));
     }
 
-    private LoadRequest requestFor(Feed feed, List<String> keys, boolean suspended) {
+    private LoadRequest requestFor(Feed feed) {
+        LoadRequest asked = request(feed.name());
         Set<LoadRequest.Option> options = EnumSet.of(LoadRequest.Option.SHARED);
-        options.addAll(request.options());
-        if (suspended) {
-            options.add(LoadRequest.Option.REFERENCES_SUSPENDED);
-        }
+        options.addAll(asked.options());
         if (targets.isNew(feed.name())) {
             options.add(LoadRequest.Option.UPSERT);
             options.remove(LoadRequest.Option.REPLACE);
@@ -289,7 +313,7 @@ public final class DatabaseLoad {
                 targets.schema(),
                 new LoadRequest.IntoTable(targets.name(feed.name()), null),
                 List.of(),
-                keys,
+                asked.updateKeys(),
                 options,
                 request.writers(),
                 request.mapping());
@@ -297,12 +321,21 @@ public final class DatabaseLoad {
 
     private void note(Feed feed, String backend, Pipeline.Committed<TableSink.Receipt> result) {
         backends.add(backend);
-        loaded.put(
-                feed.name(),
-                new Loaded(
-                        feed.name(),
-                        targets.isNew(feed.name()),
-                        result.receipt(),
-                        result.reached().mark()));
+        loaded.put(feed.name(), result);
+    }
+
+    private Loaded loaded(String source, OrderedLoad.Older older) {
+        Pipeline.Committed<TableSink.Receipt> result = requireNonNull(loaded.get(source));
+        TableSink.Receipt receipt = result.receipt();
+        return new Loaded(
+                source,
+                targets.isNew(source),
+                new TableSink.Receipt(
+                        receipt.target(), receipt.atomic(), receipt.counts().after(older.refilled())),
+                result.reached().mark(),
+                older.deleted(),
+                Optional.ofNullable(evolutions.get(source))
+                        .map(Evolution::changes)
+                        .orElse(ColumnChanges.NONE));
     }
 }

@@ -1,7 +1,11 @@
 package xfer.engine.load;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 import xfer.engine.pipeline.Retries;
@@ -44,6 +48,12 @@ public record LoadRequest(
         /** A record whose key matches no row is inserted. */
         UPSERT,
         REPLACE,
+        /** Rows replace those with the same key, even if the user named none. */
+        MERGE,
+
+        /** The table's rows whose keys the source lacks are deleted. */
+        DELETE_MISSING,
+
         /** The table is made if it is missing. */
         CREATE,
         /** A table that exists is an error. */
@@ -74,6 +84,31 @@ public record LoadRequest(
                 columns,
                 updateKeys,
                 options,
+                writers,
+                mapping);
+    }
+
+    /** This request with another key, and without some options. */
+    LoadRequest keyed(List<String> key, Option... dropped) {
+        return new LoadRequest(
+                schema,
+                target,
+                columns,
+                key,
+                options.stream()
+                        .filter(option -> !List.of(dropped).contains(option))
+                        .collect(toSet()),
+                writers,
+                mapping);
+    }
+
+    public LoadRequest with(Collection<Option> more) {
+        return new LoadRequest(
+                schema,
+                target,
+                columns,
+                updateKeys,
+                Stream.concat(options.stream(), more.stream()).collect(toSet()),
                 writers,
                 mapping);
     }

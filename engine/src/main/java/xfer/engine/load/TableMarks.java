@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
-import xfer.api.pipeline.Checkpoint;
-import xfer.api.pipeline.Contents;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.DataType;
@@ -27,10 +27,15 @@ import xfer.values.text.Json;
 /** The marks of increments, in a table beside those that they are for. They are written in the transaction that commits the rows. */
 public final class TableMarks {
     private static final String TABLE = "xfer_marks";
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
-    /** A table that had rows and now has none was emptied or made anew, and its mark no longer counts. */
-    public record Stored(Mark mark, boolean hadRows) {}
+    /**
+     * A table that had rows and now has none was emptied or made anew, and its mark no longer counts.
+     *
+     * @param columns the source's, as the mark was set; null in version 1
+     */
+    public record Stored(
+            Mark mark, boolean hadRows, @Nullable List<SourceColumn> columns) {}
 
     private final Session session;
     private final Targets targets;
@@ -93,37 +98,19 @@ public final class TableMarks {
                         .tables();
     }
 
-    private boolean hasRows(Table loaded) throws SQLException {
+    boolean hasRows(Table loaded) throws SQLException {
         return Sql.exists(session.connection(), session.sampler().first(1, "SELECT 1 FROM " + loaded.sql()));
     }
 
-    /** What a source's table holds, as an increment has to know it. */
-    Contents contents(String source) throws SQLException, IOException {
-        String name = targets.name(source);
-        Table existing = targets.existing().get(source);
-        boolean rows = existing != null && hasRows(existing);
-        Stored stored = existing != null && read.containsKey(name) ? Json.read(Stored.class, read.get(name)) : null;
-        Checkpoint reached = new Checkpoint(stored != null && (rows || !stored.hadRows()) ? stored.mark() : null);
-        return new Contents() {
-            @Override
-            public String name() {
-                return "Table " + name;
-            }
-
-            @Override
-            public Optional<Checkpoint> recover() {
-                return Optional.of(reached);
-            }
-
-            @Override
-            public boolean holdsRows() {
-                return rows;
-            }
-        };
+    /** Empty also if the source's table has been dropped since. */
+    Optional<Stored> stored(String source) throws IOException {
+        String text = targets.isNew(source) ? null : read.get(targets.name(source));
+        return text == null ? Optional.empty() : Optional.of(Json.read(Stored.class, text));
     }
 
     /** Stores each table's new mark. A table that was loaded without one loses its old one, which no longer says what it holds. */
-    void write(TargetDatabase database, List<DatabaseLoad.Loaded> tables) throws SQLException {
+    void write(TargetDatabase database, List<DatabaseLoad.Loaded> tables, Function<String, List<SourceColumn>> columns)
+            throws SQLException {
         if (!read().equals(read)) {
             throw XferException.failed("Another run has loaded these tables meanwhile. Run the command again.");
         }
@@ -144,7 +131,7 @@ public final class TableMarks {
                                 + database.table(session, targets.schema(), TABLE)
                                         .sql() + " VALUES (?, " + VERSION + ", ?)",
                         name,
-                        Json.line(new Stored(loaded.mark(), rows)));
+                        Json.line(new Stored(loaded.mark(), rows, columns.apply(loaded.source()))));
             }
         }
     }

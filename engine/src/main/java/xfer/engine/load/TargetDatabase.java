@@ -23,6 +23,7 @@ import xfer.api.pipeline.Rejects;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Watchdog;
+import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
 /** The database that a run loads: its leading session, whose one commit publishes everything, and the tables that are hidden until then. */
@@ -75,6 +76,18 @@ public final class TargetDatabase implements Closeable {
             execute(maker, tables.tables().get(i), tables.tables().get(i).create());
         }
         return place;
+    }
+
+    /** Changes tables that exist. It comes before any row is written, since some databases commit with it. */
+    public void alter(List<String> statements) {
+        for (String sql : statements) {
+            try {
+                engine.run().check();
+                Sql.execute(leader.connection(), sql);
+            } catch (SQLException e) {
+                throw Failures.of(e).about("The source's columns have changed, but the target refused " + sql);
+            }
+        }
     }
 
     /** Makes the tables with every constraint, so that each row is checked as it is loaded. */

@@ -1,21 +1,27 @@
 package xfer.engine.operations;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
-import xfer.api.database.Session;
+import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.FolderChecks;
+import xfer.api.pipeline.Contents;
 import xfer.api.pipeline.Rejects;
 import xfer.engine.increments.Increment;
 import xfer.engine.increments.IncrementBounds;
@@ -30,6 +36,7 @@ import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Drafting;
 import xfer.engine.schemas.ReadRequest;
@@ -50,7 +57,8 @@ public record Copy(
         Set<ReadOption> options,
         @Nullable Incremental incremental,
         LoadRequest load,
-        @Nullable Rejecting rejecting)
+        @Nullable Rejecting rejecting,
+        TableFlags flags)
         implements Operation {
     @Override
     public Report run(Engine engine, PrintWriter out) {
@@ -62,7 +70,11 @@ public record Copy(
                 Run.Registration busy = engine.run().busy();
                 Closeables<Rejects> rejects = new Closeables<>();
                 TargetDatabase target = new TargetDatabase(engine)) {
-            List<Relation> relations = source.someRelations();
+            Map<String, TableFlags.Own<Copy>> own = new LinkedHashMap<>();
+            flags.of(source.someRelations(), this, Copy.class, Copy::read, source.session())
+                    .forEach(table -> own.put(table.relation().ownName(), table));
+            List<Relation> relations =
+                    own.values().stream().map(TableFlags.Own::relation).toList();
             List<Table> tables = relations.stream()
                     .flatMap(relation -> relation.table().stream())
                     .filter(table -> !table.view())
@@ -74,19 +86,28 @@ public record Copy(
                     load.mapping(),
                     relations.stream().map(Relation::ownName).toList());
             targets.requireApart(source.session(), target.leader(), tables);
-            DatabaseLoad loading = new DatabaseLoad(engine, target, load, targets, traits(source, tables.isEmpty()));
-            Map<String, IncrementBounds> increments =
-                    incremental == null ? Map.of() : settle(engine, source.session(), relations, incremental, loading);
+            Map<String, LoadRequest> requests = new HashMap<>();
+            own.forEach((name, table) -> requests.put(name, table.asked().loadOf(table.relation(), source, targets)));
+            DatabaseLoad loading = new DatabaseLoad(
+                    engine,
+                    target,
+                    load,
+                    requests,
+                    targets,
+                    traits(
+                            source,
+                            tables.isEmpty(),
+                            own.values().stream().anyMatch(table -> table.asked().incremental != null)));
+            Map<String, IncrementBounds> increments = settle(engine, source, own, loading);
             if (loading.hasOneWriter()) {
                 source.feedOneWriter();
             }
             source.freeze(relations);
-            List<Feed> feeds = relations.stream()
-                    .map(relation -> new Feed(
-                            relation.ownName(),
-                            source.source(relation, Optional.ofNullable(increments.get(relation.ownName()))),
-                            rejects.add(rejects(engine, targets.name(relation.ownName())))))
-                    .toList();
+            List<Feed> feeds = new ArrayList<>();
+            own.forEach((name, table) -> feeds.add(new Feed(
+                    name,
+                    table.asked().source(source, table.relation(), Optional.ofNullable(increments.get(name))),
+                    rejects.add(rejects(engine, targets.name(name))))));
             boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
             Drafting drafting = new Drafting(target.leader(), targets, load.mapping(), dryRun);
             Feed first = feeds.get(0);
@@ -98,42 +119,92 @@ public record Copy(
                                             : Map.of(),
                                     List.of(),
                                     load.updateKeys())
-                            : drafting.ofTables(source.session(), tables, read),
+                            : drafting.ofTables(
+                                    source.session(),
+                                    tables,
+                                    read,
+                                    name -> requireNonNull(own.get(name)).asked().read),
                     drafting.site());
-            return dryRun
-                    ? Report.Drafted.of(target.leader(), targets, draft)
-                    : new Report.Copied(source.consistency(), loading.run(source, draft, feeds));
+            Set<String> omissions = new LinkedHashSet<>(draft.omissions());
+            List<String> alterations =
+                    loading.alterations(new Site(target.leader(), targets.schema(), name -> name, omissions::add));
+            Draft whole = new Draft(draft.blueprint(), List.copyOf(omissions), draft.replica());
+            if (dryRun) {
+                return Report.Drafted.of(target.leader(), targets, whole).after(alterations);
+            }
+            target.alter(alterations);
+            return new Report.Copied(source.consistency(), loading.run(source, whole, feeds));
         }
     }
 
+    private TableSource source(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment) {
+        return database.source(relation, increment).reading(read, splitting);
+    }
+
+    /** What a later run would lack in order to delete is an error of the first already. */
+    private LoadRequest loadOf(Relation relation, SourceDatabase source, Targets targets) {
+        if (incremental == null) {
+            return load;
+        }
+        boolean deletes = incremental.missing() == Incremental.Missing.DELETE;
+        if (deletes && !source.sharesSnapshot()) {
+            throw XferException.usage(
+                    "--delete-missing compares keys inside one snapshot. Drop --no-snapshot, or pass --backend local.");
+        }
+        if (deletes
+                && targets.isNew(relation.ownName())
+                && relation.primaryKey().isEmpty()
+                && load.updateKeys().isEmpty()) {
+            throw XferException.failed(
+                    "--delete-missing needs a key, and " + relation.name() + " has none. Name one with --merge-key.");
+        }
+        return load.with(Sets.of(
+                Map.of(LoadRequest.Option.MERGE, incremental.merges(), LoadRequest.Option.DELETE_MISSING, deletes)));
+    }
+
     /** Two rows of a query may have the same key, of which the later has to win. */
-    private Set<DatabaseLoad.Trait> traits(SourceDatabase source, boolean query) {
+    private Set<DatabaseLoad.Trait> traits(SourceDatabase source, boolean query, boolean increments) {
         return Sets.of(Map.of(
                 DatabaseLoad.Trait.MARKED,
-                incremental != null,
-                DatabaseLoad.Trait.MERGING,
-                incremental != null && incremental.merges(),
+                increments,
                 DatabaseLoad.Trait.ROW_BY_ROW,
                 rejecting != null || (query && !load.updateKeys().isEmpty()),
                 DatabaseLoad.Trait.CONSISTENT,
-                incremental == null && splitting.boundaryQuery() == null && source.sharesSnapshot()));
+                !increments && splitting.boundaryQuery() == null && source.sharesSnapshot()));
     }
 
     /** Children come first, so that each row within their bounds has its parent within the parent's. */
     private Map<String, IncrementBounds> settle(
-            Engine engine, Session session, List<Relation> relations, Incremental asked, DatabaseLoad loading)
+            Engine engine, SourceDatabase source, Map<String, TableFlags.Own<Copy>> own, DatabaseLoad loading)
             throws SQLException, IOException {
         Map<String, Table> tables = new LinkedHashMap<>();
-        relations.forEach(relation -> relation.table().ifPresent(table -> tables.put(table.name(), table)));
-        List<String> order =
-                LoadOrder.of(session, tables).stream().flatMap(List::stream).toList();
+        List<TableFlags.Own<Copy>> incrementals = own.values().stream()
+                .filter(table -> table.asked().incremental != null)
+                .toList();
+        if (incrementals.isEmpty()) {
+            return Map.of();
+        }
+        own.forEach((name, each) -> each.relation().table().ifPresent(table -> tables.put(name, table)));
+        List<String> order = LoadOrder.of(source.session(), tables).stream()
+                .flatMap(List::stream)
+                .toList();
         Map<String, IncrementBounds> increments = new HashMap<>();
-        for (Relation relation : relations.stream()
-                .sorted(Comparator.comparingInt(each -> -order.indexOf(each.ownName())))
+        for (TableFlags.Own<Copy> table : incrementals.stream()
+                .sorted(Comparator.comparingInt(
+                        each -> -order.indexOf(each.relation().ownName())))
                 .toList()) {
+            Relation relation = table.relation();
+            Incremental asked = requireNonNull(table.asked().incremental);
             try {
+                Contents contents =
+                        loading.contents(table.asked().source(source, relation, Optional.empty()), asked.merges());
                 Increment.Settled settled = Increment.of(
-                                engine, session, relation, read.where(), asked, loading.contents(relation.ownName()))
+                                engine,
+                                source.session(),
+                                relation,
+                                table.asked().read.where(),
+                                asked,
+                                contents)
                         .settle();
                 if (settled instanceof Increment.Blocked blocked) {
                     throw Increment.Blocked.failure(List.of(blocked.reason()));
@@ -158,8 +229,20 @@ public record Copy(
                                 table));
     }
 
-    public Copy with(Incremental other) {
-        return new Copy(read, splitting, options, other, load, rejecting);
+    /** This copy with a change to each of its increments. */
+    public Copy with(UnaryOperator<Incremental> change) {
+        return new Copy(
+                read,
+                splitting,
+                options,
+                incremental == null ? null : change.apply(incremental),
+                load,
+                rejecting,
+                flags.map(table -> ((Copy) table).with(change)));
+    }
+
+    public Copy with(TableFlags others) {
+        return new Copy(read, splitting, options, incremental, load, rejecting, others);
     }
 
     @Override
@@ -169,6 +252,6 @@ public record Copy(
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery());
+        return read.hasUsersSql(splitting.boundaryQuery()) || flags.operations().anyMatch(Operation::hasUsersSql);
     }
 }

@@ -14,6 +14,7 @@ import xfer.api.Tagged;
 import xfer.api.file.Arrangement;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
+import xfer.api.file.Pipe;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Published;
@@ -32,6 +33,7 @@ import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
 import xfer.engine.splits.Splitting;
+import xfer.engine.streams.StreamSink;
 import xfer.values.process.Closeables;
 
 /** Tables or a query, into folders or a warehouse. */
@@ -49,6 +51,8 @@ public record Import(
 
     public record IntoFolders(Placement placement, Arrangement arrangement) implements Into {}
 
+    public record IntoPipe(Pipe pipe) implements Into {}
+
     public record IntoWarehouse(WarehouseOptions options) implements Into {}
 
     private record Route(Relation relation, Sink<Published> sink, Optional<IncrementBounds> increment) {}
@@ -56,7 +60,10 @@ public record Import(
     @Override
     public Report run(Engine engine, PrintWriter out) {
         engine.plugins().format(layout.format()).suffix(layout); // fails at once if the flags do not fit the format
-        return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
+        return Retries.run(
+                engine,
+                into instanceof IntoPipe ? Retries.Commits.AS_IT_GOES : Retries.Commits.AT_THE_END,
+                this::attempt);
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
@@ -127,6 +134,9 @@ public record Import(
 
     private Sink<Published> sink(Engine engine, Relation relation) throws IOException {
         Context context = engine.context(checks).planning(options.contains(ReadOption.DRY_RUN));
+        if (into instanceof IntoPipe piped) {
+            return new StreamSink(context, piped.pipe(), layout, relation);
+        }
         if (into instanceof IntoWarehouse warehouse) {
             return engine.plugins()
                     .warehouse(warehouse.options().warehouse())

@@ -41,6 +41,11 @@ public sealed interface Report extends Tagged {
 
     /** The statements that a load would run to make its tables, and the names of those that exist. */
     record Drafted(List<String> statements, List<String> existing, List<String> omissions) implements Report {
+        Drafted after(List<String> first) {
+            return new Drafted(
+                    Stream.concat(first.stream(), statements.stream()).toList(), existing, omissions);
+        }
+
         static Drafted of(Session target, Targets targets, Draft draft) throws SQLException {
             List<String> statements = draft.blueprint().statements();
             return new Drafted(

@@ -26,6 +26,7 @@ import xfer.engine.increments.IncrementBounds;
 import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
+import xfer.engine.schemas.Shapes;
 import xfer.engine.splits.Splitting;
 import xfer.values.text.Names;
 
@@ -89,12 +90,12 @@ public record TableSource(
 
     private Scan stored(Demand.Stored demand) throws IOException, SQLException {
         Layout layout = demand.layout();
-        Projection projection = Projection.of(
+        Projection projection = new Shapes(
                         relation,
-                        request,
+                        database.session(),
                         database.engine().plugins().format(layout.format()),
-                        layout,
-                        database.session())
+                        layout)
+                .into(demand.contents(), request, database.engine())
                 .without(unwanted(demand.contents()));
         return scan(
                 projection,

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import xfer.api.XferException;
 import xfer.values.sql.TableName;
@@ -25,8 +26,22 @@ public record Mapping(boolean snakeCase, Map<String, String> sqlTypes) {
         return snakeCase ? Names.snakeCase(own) : own;
     }
 
+    /** The user's types for some columns of one table. Those for other tables' are passed over. */
+    public Map<String, String> own(String table, List<String> columns) {
+        return types(Map.of(table, columns), typed -> {}).getOrDefault(table, Map.of());
+    }
+
     /** The user's types by table and column, given each table's columns. A type for one table's column wins over that for its namesakes. */
     Map<String, Map<String, String>> types(Map<String, List<String>> columns) {
+        return types(columns, typed -> {
+            throw XferException.failed("--map-column-sql names \"" + typed + "\", which is not a column."
+                    + Names.suggestion(
+                            TableName.of(null, typed).name(),
+                            columns.values().stream().flatMap(List::stream).toList()));
+        });
+    }
+
+    private Map<String, Map<String, String>> types(Map<String, List<String>> columns, Consumer<String> unused) {
         Map<String, Map<String, String>> types = new HashMap<>();
         for (String typed : sqlTypes.keySet().stream()
                 .sorted(Comparator.comparing(name -> name.contains(".")))
@@ -45,10 +60,7 @@ public record Mapping(boolean snakeCase, Map<String, String> sqlTypes) {
                 used |= column.isPresent();
             }
             if (!used) {
-                throw XferException.failed("--map-column-sql names \"" + typed + "\", which is not a column."
-                        + Names.suggestion(
-                                qualified.name(),
-                                columns.values().stream().flatMap(List::stream).toList()));
+                unused.accept(typed);
             }
         }
         return types;

@@ -35,12 +35,13 @@ public record Relation(String name, Selection selection, Definition definition) 
     public static List<Relation> of(ReadRequest request, Session session, Run run) throws SQLException {
         if (request.scope() instanceof ReadRequest.Query query) {
             session.confine(query.sql());
-            return List.of(filtered(
-                    new Relation("query", Selection.of(derived(query.sql(), "1 = 1", session)), new Query(query.sql())),
-                    request));
+            return List.of(
+                    new Relation("query", Selection.of(derived(query.sql(), "1 = 1", session)), new Query(query.sql()))
+                            .filtered(request));
         }
         if (request.scope() instanceof ReadRequest.OneTable one) {
-            return List.of(filtered(of(one.name(), session.table(request.schema(), one.name())), request));
+            return List.of(
+                    of(one.name(), session.table(request.schema(), one.name())).filtered(request));
         }
         return new AllTables(session, request.schema(), run).of((ReadRequest.Many) request.scope());
     }
@@ -82,10 +83,8 @@ public record Relation(String name, Selection selection, Definition definition) 
         return new Selection(from, selection.filters()).select(splitBy == null ? "1" : Sql.enclosed(splitBy));
     }
 
-    private static Relation filtered(Relation relation, ReadRequest source) {
-        return source.where() == null || source.where().isBlank()
-                ? relation
-                : relation.and(Sql.enclosed(source.where()));
+    public Relation filtered(ReadRequest request) {
+        return request.where() == null || request.where().isBlank() ? this : and(Sql.enclosed(request.where()));
     }
 
     public Relation and(String filter) {

@@ -1,0 +1,36 @@
+package xfer.databases.mysql;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import xfer.api.data.Column;
+import xfer.api.database.Pruner;
+import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
+import xfer.values.sql.Sql;
+
+/** Prunes the tables of MySQL and MariaDB. */
+record MySqlPruner(MySqlSession session) implements Pruner {
+    /** The index is made with the table, since adding one would commit. */
+    @Override
+    public Table scratch(String name, Table like, List<String> columns) throws SQLException {
+        List<Column> keys = session.catalog().columns(like).stream()
+                .map(TargetColumn::column)
+                .filter(column -> columns.contains(column.name()))
+                .toList();
+        Table scratch = new Table(
+                like.schema(), name, session.quote(like.schema()) + "." + name, false, columns, List.of(), null);
+        Sql.execute(session.connection(), JoinWriter.temporary(session, scratch, like, columns, "KEY", keys));
+        return scratch;
+    }
+
+    @Override
+    public String identical(String one, String other) {
+        return "CAST(" + one + " AS BINARY) = CAST(" + other + " AS BINARY)";
+    }
+
+    @Override
+    public void delete(Map<Table, String> conditions) throws SQLException {
+        ForeignKeys.delete(session, conditions);
+    }
+}

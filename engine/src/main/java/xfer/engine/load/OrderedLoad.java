@@ -1,0 +1,291 @@
+package xfer.engine.load;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import xfer.api.XferException;
+import xfer.api.database.Counts;
+import xfer.api.database.Loader;
+import xfer.api.database.Pruner;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
+import xfer.api.database.Table;
+import xfer.api.database.TargetColumn;
+import xfer.api.pipeline.Rejects;
+import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Pipeline;
+import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.read.TableSource;
+import xfer.engine.schemas.Targets;
+import xfer.values.sql.Sql;
+import xfer.values.text.Failures;
+
+/** Loads tables in the order of their foreign keys, with every row checked, and brings the rows that they had in line with the sources. */
+final class OrderedLoad {
+    /** One source and its table. */
+    record Route(Feed feed, Table table, LoadRequest request, TableKeys keys, List<String> stale) {
+        /** Only a database has keys to compare, and columns that change. */
+        TableSource source() {
+            return (TableSource) feed.source();
+        }
+    }
+
+    /** Runs one load into a table. */
+    @FunctionalInterface
+    interface Loading {
+        Counts run(Feed feed, LoadRequest request) throws SQLException, IOException;
+    }
+
+    /** What became of the rows that a table had. */
+    record Older(long deleted, Counts refilled) {
+        static final Older NONE = new Older(0, Counts.NONE);
+    }
+
+    private final Engine engine;
+    private final TargetDatabase database;
+    private final Session leader;
+    private final Targets targets;
+    private final ReadTransaction reading;
+
+    OrderedLoad(Engine engine, TargetDatabase database, Targets targets, ReadTransaction reading) {
+        this.engine = engine;
+        this.database = database;
+        this.leader = database.leader();
+        this.targets = targets;
+        this.reading = reading;
+    }
+
+    /** Returns what became of each source's older rows. The last load that it runs for a source is that of its own feed. */
+    Map<String, Older> run(List<Route> asked, Loading loading) throws SQLException, IOException {
+        Map<String, Route> routes = new LinkedHashMap<>();
+        Map<String, Table> tables = new LinkedHashMap<>();
+        boolean mixed = asked.stream()
+                .anyMatch(route -> existed(route) && !route.request().has(LoadRequest.Option.REPLACE));
+        for (Route route : asked) {
+            routes.put(route.feed().name(), mixed ? inPlace(route) : route);
+            tables.put(route.feed().name(), route.table());
+        }
+        List<List<Route>> groups = LoadOrder.of(leader, tables).stream()
+                .map(group -> group.stream()
+                        .map(name -> requireNonNull(routes.get(name)))
+                        .toList())
+                .toList();
+        // Every table is compared before any is changed, since a filter may read the others.
+        Map<String, MissingRows> missing = new HashMap<>();
+        for (Route route : routes.values()) {
+            if (existed(route) && route.request().has(LoadRequest.Option.DELETE_MISSING)) {
+                missing.put(route.feed().name(), missing(route, "xfer_keys_" + missing.size()));
+            }
+        }
+        empty(groups.stream()
+                .flatMap(List::stream)
+                .filter(route -> existed(route)
+                        && route.request().has(LoadRequest.Option.REPLACE)
+                        && !route.request().has(LoadRequest.Option.DELETE_MISSING))
+                .map(Route::table)
+                .toList());
+        Pruning pruning = new Pruning(leader, tables.values());
+        pruning.beforeLoad(groups.stream()
+                .map(group -> group.stream()
+                        .flatMap(route ->
+                                Stream.ofNullable(missing.get(route.feed().name())))
+                        .toList())
+                .toList());
+        Map<String, Older> older = new HashMap<>();
+        for (List<Route> group : groups) {
+            List<LoadRequest.Option> options =
+                    group.size() > 1 ? List.of(LoadRequest.Option.REFERENCES_SUSPENDED) : List.of();
+            Loader.Suspension suspension = group.size() > 1
+                    ? leader.loader()
+                            .suspendReferences(group.stream().map(Route::table).toList())
+                    : () -> {};
+            for (Route route : group) {
+                String name = route.feed().name();
+                Counts refilled = route.stale().isEmpty() ? Counts.NONE : refill(route, options, loading);
+                older.put(
+                        name,
+                        new Older(
+                                Stream.ofNullable(missing.get(name))
+                                        .mapToLong(MissingRows::count)
+                                        .sum(),
+                                refilled));
+                loading.run(
+                        route.feed(), keyed(route, missing.containsKey(name)).with(options));
+            }
+            database.about(
+                    group.stream()
+                            .map(route -> targets.name(route.feed().name()))
+                            .collect(joining(" or ")),
+                    suspension::end);
+        }
+        pruning.afterLoad();
+        return older;
+    }
+
+    private boolean existed(Route route) {
+        return !targets.isNew(route.feed().name());
+    }
+
+    /** A table cannot be emptied while the rows of others stay and refer to it. So it is replaced row by row, by its key. */
+    private Route inPlace(Route route) throws SQLException {
+        return existed(route)
+                        && route.request().has(LoadRequest.Option.REPLACE)
+                        && !leader.catalog().references(route.table()).isEmpty()
+                        && !route.keys().unique(route.source()).isEmpty()
+                ? new Route(
+                        route.feed(),
+                        route.table(),
+                        route.request()
+                                .with(List.of(
+                                        LoadRequest.Option.DELETE_MISSING,
+                                        LoadRequest.Option.MERGE,
+                                        LoadRequest.Option.UPSERT)),
+                        route.keys(),
+                        route.stale())
+                : route;
+    }
+
+    private void empty(List<Table> parentsFirst) throws SQLException {
+        List<Table> tables = new ArrayList<>(parentsFirst);
+        Collections.reverse(tables);
+        Set<String> names = tables.stream().map(Table::name).collect(toSet());
+        for (Table table : tables) {
+            TargetTable.requireNoCascade(leader, table, names, "--replace");
+            requireRollback(table);
+            leader.loader().lockForReplacing(table);
+        }
+        if (tables.size() == 1) {
+            leader.loader().deleteAll(tables.get(0));
+        } else if (!tables.isEmpty()) {
+            leader.loader().deleteTogether(tables);
+        }
+    }
+
+    private void requireRollback(Table table) throws SQLException {
+        if (!leader.catalog().rollsBack(table)) {
+            throw Destination.cannotRollBack(table.name());
+        }
+    }
+
+    private MissingRows missing(Route route, String scratch) throws SQLException, IOException {
+        Table table = route.table();
+        List<String> key = route.keys().compared(route.source());
+        TableSource keys = route.keys().whole(route.source(), key);
+        Pruner pruner = leader.loader()
+                .pruner()
+                .orElseThrow(() -> XferException.usage(
+                        "--delete-missing needs a target in PostgreSQL, MySQL, MariaDB or SQLite."));
+        String where = route.request().has(LoadRequest.Option.REPLACE)
+                ? null
+                : keys.request().where();
+        String filter = where == null || where.isBlank() ? null : Sql.enclosed(where);
+
+        requireRollback(table);
+        if (filter != null) {
+            requireUnderstood(table, filter);
+        }
+        Table live = pruner.scratch(scratch, table, key);
+        LoadRequest request = route.request().keyed(List.of());
+        Destination destination = Destination.of(
+                leader,
+                request,
+                Optional.of(new TargetTable(leader, database, request, (LoadRequest.IntoTable) request.target(), keys)),
+                keys,
+                engine.endpoints().target());
+        // A key that the table cannot hold is not in it, and its row is set aside when it is new.
+        Rejects unfit = route.feed().rejects().equals(Rejects.NONE) ? Rejects.NONE : (origin, bad) -> {};
+        try (KeySink sink = new KeySink(engine, destination, live, unfit)) {
+            new Pipeline<Counts>(local(), reading, "compare " + sink.name())
+                    .join(keys, sink)
+                    .run();
+        }
+        return MissingRows.find(leader, pruner, table, live, filter);
+    }
+
+    /** No task of a cluster could see a scratch table. */
+    private Engine local() {
+        return new Engine(
+                engine.plugins(),
+                engine.storage(),
+                engine.ofTarget().backends(),
+                engine.endpoints(),
+                engine.limits(),
+                engine.run(),
+                engine.watchdog(),
+                engine.failures());
+    }
+
+    private void requireUnderstood(Table table, String filter) throws SQLException {
+        try {
+            Sql.exists(
+                    leader.connection(),
+                    Selection.of(table.rows()).and("1 = 0").and(filter).select("1"));
+        } catch (SQLException e) {
+            throw Failures.lostConnection(e)
+                    ? Failures.of(e)
+                    : XferException.failed(
+                            "--delete-missing takes only rows of " + table.name()
+                                    + " that meet --where in the target too, but there it fails: " + Failures.reason(e)
+                                    + " Write it so that both databases understand it.",
+                            e);
+        }
+    }
+
+    /** Gives the older rows their values in the columns that are new, or whose values may have changed. */
+    private Counts refill(Route route, List<LoadRequest.Option> options, Loading loading)
+            throws SQLException, IOException {
+        List<String> key = route.keys().unique(route.source());
+        List<String> generated = leader.catalog().columns(route.table()).stream()
+                .filter(column -> column.is(TargetColumn.Trait.GENERATED))
+                .map(TargetColumn::name)
+                .toList();
+        List<String> stale = route.stale().stream()
+                .flatMap(name -> Evolution.column(name, route.table()).stream())
+                .filter(name -> !key.contains(name) && !generated.contains(name))
+                .toList();
+        return stale.isEmpty() || key.isEmpty()
+                ? Counts.NONE
+                : loading.run(
+                        new Feed(
+                                route.feed().name(),
+                                route.keys()
+                                        .whole(
+                                                route.source(),
+                                                Stream.concat(key.stream(), stale.stream())
+                                                        .toList()),
+                                route.feed().rejects()),
+                        route.request().keyed(key, LoadRequest.Option.UPSERT).with(options));
+    }
+
+    /** The request, with the columns by which it finds the rows to update. */
+    private LoadRequest keyed(Route route, boolean pruned) throws SQLException {
+        LoadRequest request = route.request();
+        List<String> primary = route.table().primaryKey();
+        if (!route.keys().named().isEmpty()) {
+            return request.keyed(route.keys().named());
+        }
+        if (request.updateKeys().isEmpty() && !request.has(LoadRequest.Option.MERGE)) {
+            // A row that was deleted and made again under its old key is new, though the key never went missing.
+            return pruned
+                    ? request.keyed(route.keys().unique(route.source())).with(List.of(LoadRequest.Option.UPSERT))
+                    : request;
+        }
+        if (primary.isEmpty() && existed(route)) {
+            throw XferException.failed("Table " + route.table().name()
+                    + " has no primary key by which to find its rows. Name columns that it has with --update-key.");
+        }
+        return request.keyed(primary);
+    }
+}

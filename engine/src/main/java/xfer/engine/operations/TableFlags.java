@@ -1,0 +1,79 @@
+package xfer.engine.operations;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
+import xfer.api.database.Session;
+import xfer.engine.schemas.ReadRequest;
+import xfer.engine.schemas.Relation;
+import xfer.values.text.Names;
+
+/**
+ * What the user asked for some tables of a run of many, in the place of what the run asks for the rest.
+ *
+ * @param unlisted why the rest cannot be taken, if the command line alone does not say enough
+ */
+public record TableFlags(List<Entry> entries, @Nullable String unlisted) {
+    public static final TableFlags NONE = new TableFlags(List.of(), null);
+
+    /**
+     * One table's.
+     *
+     * @param place where the user wrote it
+     * @param operation the run's, as it would be if it took only this table
+     */
+    public record Entry(String table, String place, Operation operation) {}
+
+    /** One relation of a run, with its own filter, and the operation that says how it is taken. */
+    record Own<T>(Relation relation, T asked) {}
+
+    /** An entry for a table that exists, but that the run does not take, is passed over. */
+    <T extends Operation> List<Own<T>> of(
+            List<Relation> relations, T usual, Class<T> type, Function<T, ReadRequest> read, Session session)
+            throws SQLException {
+        List<String> taken = relations.stream().map(Relation::name).toList();
+        List<String> all = entries.isEmpty()
+                ? taken
+                : Stream.concat(taken.stream(), session.tables(read.apply(usual).schema()).stream())
+                        .distinct()
+                        .toList();
+        Map<String, Entry> byTable = new HashMap<>();
+        for (Entry entry : entries) {
+            String table = Names.find(entry.table(), all, Function.identity())
+                    .orElseThrow(() -> XferException.usage(entry.place() + ": there is no table " + entry.table() + "."
+                            + Names.suggestion(entry.table(), all)));
+            if (byTable.put(table, entry) != null) {
+                throw XferException.usage(entry.place() + ": table " + table + " is listed twice. Keep one entry.");
+            }
+        }
+        List<Own<T>> own = new ArrayList<>();
+        for (Relation relation : relations) {
+            Entry entry = byTable.get(relation.name());
+            if (entry == null && unlisted != null) {
+                throw XferException.usage("Table " + relation.name() + " is not in --tables-file. " + unlisted);
+            }
+            T asked = entry == null ? usual : type.cast(entry.operation());
+            own.add(new Own<>(entry == null ? relation : relation.filtered(read.apply(asked)), asked));
+        }
+        return own;
+    }
+
+    public Stream<Operation> operations() {
+        return entries.stream().map(Entry::operation);
+    }
+
+    public TableFlags map(UnaryOperator<Operation> change) {
+        return new TableFlags(
+                entries.stream()
+                        .map(entry -> new Entry(entry.table(), entry.place(), change.apply(entry.operation())))
+                        .toList(),
+                unlisted);
+    }
+}
