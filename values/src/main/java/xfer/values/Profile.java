@@ -44,6 +44,8 @@ public final class Profile {
     private static final int DOUBLE_DIGITS = 15;
     private static final int DOUBLE_EXPONENT = 300;
     private static final int DATE_LENGTH = "2000-01-01".length();
+    private static final long NEAR_FROM = Calendars.epochDay(1970, 1, 2) * Calendars.MICROS_PER_DAY;
+    private static final long NEAR_UNTIL = Calendars.epochDay(2038, 1, 1) * Calendars.MICROS_PER_DAY;
     private static final byte[] MAX_LONG = Long.toString(Long.MAX_VALUE).getBytes(US_ASCII);
     private static final Pattern COMMA_NUMBER = Pattern.compile("-?\\d[\\d.]*,\\d+");
     private static final Pattern LOCAL_DATE =
@@ -69,6 +71,7 @@ public final class Profile {
     private int significant;
     private boolean exponents;
     private boolean beyondLong;
+    private boolean distant;
 
     /** Whether some number can be nothing else, as 1.234 can where thousands have points, or 10.100.200.250. */
     private boolean certain;
@@ -104,6 +107,7 @@ public final class Profile {
         significant = Math.max(significant, other.significant);
         exponents |= other.exponents;
         beyondLong |= other.beyondLong;
+        distant |= other.distant;
         certain |= other.certain;
         doubtful |= other.doubtful;
     }
@@ -206,6 +210,7 @@ public final class Profile {
         }
         if (seen != Form.TEXT) {
             add(seen);
+            distant |= scratch.values[0] < NEAR_FROM || scratch.values[0] >= NEAR_UNTIL;
         }
         return seen != Form.TEXT;
     }
@@ -314,7 +319,12 @@ public final class Profile {
         return same;
     }
 
-    /** Integers and decimals get room to spare, for later loads. */
+    /** Whether it has instants that {@link DataType.Name#DISTANT_INSTANT} is for. */
+    public boolean distant() {
+        return form == Form.INSTANT && distant;
+    }
+
+    /** Numbers get room to spare for later loads, but no more than keeps them numbers in a database that computes in doubles. */
     public Type type() {
         return switch (form) {
             case NONE, TEXT -> Type.STRING;
@@ -337,7 +347,11 @@ public final class Profile {
         }
         return digits > MAX_DIGITS
                 ? Type.STRING
-                : Type.decimal(digits <= Type.MAX_INLINE_DIGITS ? Type.MAX_INLINE_DIGITS : MAX_DIGITS, scale);
+                : Type.decimal(
+                        digits <= DOUBLE_DIGITS
+                                ? DOUBLE_DIGITS
+                                : digits <= Type.MAX_INLINE_DIGITS ? Type.MAX_INLINE_DIGITS : MAX_DIGITS,
+                        scale);
     }
 
     /** Why the field is text, where a flag could make it something else. */

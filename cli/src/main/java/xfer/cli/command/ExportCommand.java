@@ -22,7 +22,6 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
-import xfer.cli.args.PathList;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Export;
 import xfer.engine.schemas.Mapping;
@@ -49,7 +48,6 @@ public final class ExportCommand implements Tool {
     @Option(
             names = "--export-dir",
             paramLabel = "PATH",
-            parameterConsumer = PathList.class,
             description = "Folders, files or globs to read, or a pipe: - is standard input.")
     List<String> paths = new ArrayList<>();
 

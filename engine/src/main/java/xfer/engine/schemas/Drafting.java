@@ -24,6 +24,7 @@ import xfer.api.database.Table;
 import xfer.api.pipeline.Source;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.ColumnDefinition;
+import xfer.api.schema.DataType;
 import xfer.api.schema.Expression;
 import xfer.api.schema.TableDefinition;
 import xfer.values.sql.DataTypes;
@@ -139,7 +140,7 @@ public final class Drafting {
             tables.add(new TableDefinition(
                     source,
                     columns.stream()
-                            .map(column -> ColumnDefinition.of(column.name(), DataTypes.of(column)))
+                            .map(column -> ColumnDefinition.of(column.name(), typeOf(column)))
                             .toList(),
                     key,
                     parts.isEmpty() || updating.containsAll(key)
@@ -155,6 +156,13 @@ public final class Drafting {
                         tables,
                         mapping.types(tables.stream().collect(toMap(TableDefinition::name, TableDefinition::names))),
                         Set.of());
+    }
+
+    /** A column whose values were all looked at says if they are far from today. */
+    private static DataType typeOf(Column column) {
+        return column.sqlType().equals(DataType.Name.DISTANT_INSTANT.name())
+                ? DataType.of(DataType.Name.DISTANT_INSTANT)
+                : DataTypes.of(column);
     }
 
     private static List<Column> named(String flag, List<String> names, List<Column> columns) {

@@ -37,6 +37,7 @@ import xfer.api.file.TextDialect;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Rejects;
+import xfer.api.schema.DataType;
 import xfer.values.Profile;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
@@ -89,7 +90,10 @@ final class Inference {
                             context.run().notes().add("Field " + field.name() + " was taken for text, since " + why));
         }
         return fields.stream()
-                .map(field -> new Column(field.name(), field.profile().type(), ""))
+                .map(field -> new Column(
+                        field.name(),
+                        field.profile().type(),
+                        field.profile().distant() ? DataType.Name.DISTANT_INSTANT.name() : ""))
                 .toList();
     }
 

@@ -128,7 +128,7 @@ final class TextProbe {
             if (start == HEAD) {
                 throw XferException.usage("--skip-lines skips at most the first 256 kB of a file.");
             }
-            probe.notes().add("Skipped the first " + options.skipLines() + " lines of " + file.path() + ".");
+            probe.notes().add("Skipped the first " + options.skipLines() + " lines of each text file.");
         }
         Matcher declared = Pattern.compile("(\"?)sep=(.)\\1\\r?\\n")
                 .matcher(new String(head, start, Math.min(10, head.length - start), UTF_8));
@@ -229,7 +229,9 @@ final class TextProbe {
                 Headers.Match match = Headers.match(names, columns, probe.columnsChosen());
                 // A lone name counts only at the very top of a spreadsheet's file, for a table of one column.
                 boolean plausible = names.size() > 1
-                        || (i == 0 && columns.size() == 1 && (declared || certainty == SourceFile.Certainty.CSV));
+                        || (i == 0
+                                && probe.widths().contains(1)
+                                && (declared || certainty == SourceFile.Certainty.CSV));
                 if (match == Headers.Match.FULL && plausible) {
                     return underHeader(tried, lines.subList(0, i), lines.get(i), names, start);
                 }
@@ -315,8 +317,11 @@ final class TextProbe {
                     + " if that is a title, or --no-header to load every line.");
         }
         probe.notes()
-                .add("Skipped the header of " + file.path()
-                        + (number > 1 ? " on line " + number + ", and the lines above it." : "."));
+                .add(
+                        number > 1
+                                ? "Skipped the header of " + file.path() + " on line " + number
+                                        + ", and the lines above it."
+                                : "Skipped the header of each file that starts with one.");
         return source(dialect, named(names), false, names.size(), header, start);
     }
 

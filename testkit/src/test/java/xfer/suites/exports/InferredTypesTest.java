@@ -22,7 +22,7 @@ class InferredTypesTest extends CommandTest {
         {"0", "-0", "text"},
         {"1", "12345678901234567890", "numeric(38,0)"},
         {"1", "1".repeat(39), "text"},
-        {"1.25", "-10.75", "numeric(18,2)"},
+        {"1.25", "-10.75", "numeric(15,2)"},
         {"0.25", "1.5e-07", "double precision"},
         {"true", "false", "boolean"},
         {"true", "1", "text"},
@@ -112,7 +112,7 @@ class InferredTypesTest extends CommandTest {
         exporting("t", "a.csv", flags, "--create-table", "--snake-case").succeeded();
         exporting("t", "a.csv", flags, "--replace").succeeded();
         assertThat(columns("t"))
-                .containsExactly("id bigint", "net numeric(18,1)", "name text", "name_2 text", "day date");
+                .containsExactly("id bigint", "net numeric(15,1)", "name text", "name_2 text", "day date");
         assertThat(db.rows("SELECT * FROM t ORDER BY 1"))
                 .containsExactly("0\t1234.5\ta\tb\t2024-12-31", "1\t7.0\tc\td\t2025-02-01");
     }
