@@ -9,6 +9,7 @@ import xfer.api.file.Pipe;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Endpoints;
 import xfer.engine.pipeline.Limits;
+import xfer.engine.read.ReadOption;
 
 /**
  * An operation with all that it needs, in a form that can be handed to another process.
@@ -37,6 +38,11 @@ public record Request(
     public Optional<Pipe> pipe() {
         if (operation instanceof Export export && export.from() instanceof Export.FromPipe from) {
             return Optional.of(from.pipe());
+        }
+        if (operation instanceof Import read
+                && read.into() instanceof Import.IntoPipe into
+                && !read.options().contains(ReadOption.DRY_RUN)) {
+            return Optional.of(into.pipe());
         }
         return Optional.empty();
     }
