@@ -33,6 +33,9 @@ public final class CopyCommand implements Tool {
     TableOptions tables;
 
     @Mixin
+    TablesFileOption file;
+
+    @Mixin
     SourceOptions source;
 
     @Option(names = "--append", description = "Add the rows to tables that exist.")
@@ -60,9 +63,21 @@ public final class CopyCommand implements Tool {
     public void run(Invocation invocation) throws SQLException, IOException {
         ReadRequest read = source.request(connection, tables, target, false);
         target.requireFitting(read);
-        Incremental incremental = incremental(invocation.run());
         Endpoints endpoints = new Endpoints(connection.endpoint(tasks), target.endpoint());
-        Copy copy = new Copy(
+        TablesFileOption.Parsed<Copy> parsed = file.parse(
+                this,
+                CopyCommand.class,
+                (command, rows) ->
+                        command.operation(rows == null ? read : rows.narrowed(read), endpoints, invocation.run()));
+        invocation.perform(
+                encoding.applied(
+                        connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks), invocation.run()),
+                tasks.json);
+    }
+
+    private Copy operation(ReadRequest read, Endpoints endpoints, Run run) {
+        Incremental incremental = incremental(run);
+        return new Copy(
                 read,
                 source.splitting(tasks.mappers(), false).onlyIfLarge(),
                 Sets.of(Map.of(
@@ -82,13 +97,16 @@ public final class CopyCommand implements Tool {
                         tasks.mappers()),
                 load.rejecting(),
                 TableFlags.NONE);
-        invocation.perform(encoding.applied(connection.request(copy, endpoints, tasks), invocation.run()), tasks.json);
     }
 
     /** Changed rows replace their older selves, unless --append asks for both. */
     private @Nullable Incremental incremental(Run run) {
         if (increment.mode != null && load.replace) {
             throw XferException.usage("--replace would remove the earlier increments. Drop it, or drop --incremental.");
+        }
+        if (increment.deleteMissing && source.boundaryQuery != null) {
+            throw XferException.usage(
+                    "--delete-missing cannot tell which rows --boundary-query leaves out. Choose the rows with --where.");
         }
         load.updateKeys = load.updateKeys != null ? load.updateKeys : increment.mergeKey;
         return increment.incremental(

@@ -17,6 +17,7 @@ import xfer.api.file.Layout;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
+import xfer.engine.operations.TableFlags;
 import xfer.engine.read.ReadOption;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
@@ -76,7 +77,8 @@ public final class CreateHiveTableCommand implements Tool {
                 Layout.of("text", null, "UTC", false),
                 null,
                 FolderChecks.STRICT,
-                Set.of(ReadOption.NO_SNAPSHOT));
+                Set.of(ReadOption.NO_SNAPSHOT),
+                TableFlags.NONE);
         invocation.perform(flags.withSecrets(connection.request(empty)), false);
     }
 }

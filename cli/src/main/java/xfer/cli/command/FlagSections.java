@@ -21,7 +21,9 @@ final class FlagSections {
                 "Formats and types",
                 "as-.*|compress.*|sqoop-types|map-column-(java|sql)|snake-case|(class|package)-name|jar-file|writable"),
         TEXT("Delimited text", ".*(-by|-string|delimiters|header|encoding)|sqoop-text|hive-.*delims.*"),
-        RECURRING("Increments and merges", "incremental|check-column|last-value|merge-key|max-wait|overlap"),
+        RECURRING(
+                "Increments and merges",
+                "incremental|check-column|last-value|merge-key|delete-missing|tables-file|max-wait|overlap"),
         OTHER("Other flags", ""),
         HADOOP(
                 "Hadoop",

@@ -1,12 +1,17 @@
 package xfer.cli.command;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import xfer.engine.operations.Import;
 import xfer.engine.schemas.ReadRequest;
-import xfer.engine.splits.Splitting;
 
 @Command(
         name = "import-all-tables",
@@ -24,6 +29,9 @@ public final class ImportAllTablesCommand implements Tool {
     TableOptions tables;
 
     @Mixin
+    TablesFileOption file;
+
+    @Mixin
     ImportOptions options;
 
     @Mixin
@@ -31,16 +39,26 @@ public final class ImportAllTablesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        options.run(
+        TablesFileOption.Parsed<Import> parsed = file.parse(
+                this, ImportAllTablesCommand.class, (command, rows) -> command.operation(invocation, this, rows));
+        options.run(invocation, connection, parsed.usual().with(parsed.tables()));
+    }
+
+    private Import operation(Invocation invocation, ImportAllTablesCommand typed, @Nullable SourceOptions rows)
+            throws IOException {
+        ReadRequest all = new ReadRequest(
+                connection.schema,
+                new ReadRequest.Many(tables.filter(), true),
+                List.of(),
+                null,
+                options.typing(connection));
+        // The command line's types are for those tables that have such columns, but a table's own must all be there.
+        boolean ownTypes = !Objects.equals(options.transfer.javaTypes, typed.options.transfer.javaTypes);
+        return options.operation(
                 invocation,
-                connection,
-                new ReadRequest(
-                        connection.schema,
-                        new ReadRequest.Many(tables.filter(), true),
-                        List.of(),
-                        null,
-                        options.typing(connection)),
-                new Splitting(options.transfer.tasks.mappers(), null, null, 0, options.oneIfKeyless, 0),
+                rows == null ? all : rows.narrowed(ownTypes ? all.of(requireNonNull(rows.table)) : all),
+                requireNonNullElse(rows, new SourceOptions())
+                        .splitting(options.transfer.tasks.mappers(), options.oneIfKeyless),
                 null,
                 options.target() != null ? options.target() : options.warehouse);
     }

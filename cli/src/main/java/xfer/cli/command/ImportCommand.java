@@ -27,12 +27,14 @@ public final class ImportCommand implements Tool {
         options.run(
                 invocation,
                 connection,
-                source.request(
-                        connection,
-                        options.target() != null ? options.target() : options.order(invocation.run()),
-                        options.typing(connection)),
-                source.splitting(options.transfer.tasks.mappers(), options.oneIfKeyless),
-                options.target(),
-                options.warehouse);
+                options.operation(
+                        invocation,
+                        source.request(
+                                connection,
+                                options.target() != null ? options.target() : options.order(invocation.run()),
+                                options.typing(connection)),
+                        source.splitting(options.transfer.tasks.mappers(), options.oneIfKeyless),
+                        options.target(),
+                        options.warehouse));
     }
 }

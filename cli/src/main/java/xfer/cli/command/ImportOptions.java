@@ -25,6 +25,7 @@ import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
+import xfer.engine.operations.TableFlags;
 import xfer.engine.read.ReadOption;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
@@ -243,14 +244,13 @@ final class ImportOptions {
                 connection.hadoop.isSet("sqoop\\.(avro|parquet)\\.logical_types\\.decimal\\.enable"));
     }
 
-    void run(
+    Import operation(
             Invocation invocation,
-            ConnectionOptions connection,
             ReadRequest source,
             Splitting splitting,
             @Nullable String folder,
             @Nullable String parent)
-            throws SQLException, IOException {
+            throws IOException {
         Run run = invocation.run();
         WarehouseOptions order = order(run);
         Optional<Pipe> pipe = order != null ? Optional.empty() : Pipes.target(invocation, spec, folder, parent);
@@ -259,7 +259,7 @@ final class ImportOptions {
                 : order != null ? into(order, run) : into(folder, parent, run);
         Layout layout = layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run);
         boolean anyNames = order == null && (!layout.fixedNames() || files.partitions != null);
-        Import request = new Import(
+        return new Import(
                 source,
                 anyNames && transfer.tasks.mappers == null ? splitting.onlyIfLarge() : splitting,
                 into,
@@ -272,10 +272,14 @@ final class ImportOptions {
                         ReadOption.VALIDATE,
                         transfer.validate,
                         ReadOption.DRY_RUN,
-                        dryRun)));
+                        dryRun)),
+                TableFlags.NONE);
+    }
+
+    void run(Invocation invocation, ConnectionOptions connection, Import request) throws SQLException, IOException {
         invocation.perform(
                 new WarehouseFlags(spec)
-                        .withSecrets(encoding.applied(connection.request(request, transfer.tasks), run)),
+                        .withSecrets(encoding.applied(connection.request(request, transfer.tasks), invocation.run())),
                 transfer.tasks.json);
     }
 }

@@ -75,7 +75,7 @@ final class SourceOptions {
         }
         if (columns != null || where != null || splitBy != null || boundaryQuery != null) {
             throw XferException.usage(
-                    "--columns, --where, --split-by and --boundary-query are for one table. Name it with --table.");
+                    "--columns, --where, --split-by and --boundary-query are for one table. Name it with --table, or put them in --tables-file.");
         }
         return new ReadRequest(
                 connection.schema,
@@ -83,6 +83,11 @@ final class SourceOptions {
                 List.of(),
                 null,
                 ReadRequest.Typing.USUAL);
+    }
+
+    /** The request of a run of many tables, for one that has these flags of its own. */
+    ReadRequest narrowed(ReadRequest all) {
+        return new ReadRequest(all.schema(), all.scope(), TransferOptions.list(columns), where, all.typing());
     }
 
     Splitting splitting(int mappers, boolean oneIfKeyless) {

@@ -2,6 +2,7 @@ package xfer.engine.increments;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.engine.schemas.Placement;
 
@@ -37,7 +38,25 @@ public record Incremental(
         public static final Memory NONE = new Memory(null, List.of(), List.of());
     }
 
-    public Incremental remembering(@Nullable String given, Memory earlier) {
+    /** With a last value that counts only while there is no mark. */
+    public Incremental startingOnce() {
+        return lastValue == null ? this : with(null, new Memory(lastValue, memory.marks(), memory.unsettled()));
+    }
+
+    public Incremental remembering(List<Mark> marks, List<Placement> unsettled) {
+        return with(lastValue, new Memory(memory.firstValue(), marks, unsettled));
+    }
+
+    /** Without what a job knows of its other tables. */
+    public Incremental only(Table table) {
+        return remembering(
+                memory.marks().stream()
+                        .filter(mark -> mark.scope().source().endsWith(" " + table.sql()))
+                        .toList(),
+                memory.unsettled());
+    }
+
+    private Incremental with(@Nullable String given, Memory earlier) {
         return new Incremental(mode, column, given, maxWaitSeconds, overlapSeconds, merges, missing, earlier);
     }
 }

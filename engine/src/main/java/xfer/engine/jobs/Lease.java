@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.engine.increments.Incremental;
-import xfer.engine.operations.Copy;
 import xfer.engine.operations.Import;
 import xfer.engine.operations.Operation;
 import xfer.engine.operations.Report;
@@ -24,6 +23,9 @@ public final class Lease implements AutoCloseable {
     private final String name;
     private final String token;
     private volatile boolean closed;
+
+    /** Whether the run takes many tables, of which some may leave their marks as they are. */
+    private boolean many;
 
     private Lease(JobStore store, String name, String token) {
         this.store = store;
@@ -64,15 +66,11 @@ public final class Lease implements AutoCloseable {
      * @param overridden whether its last value was typed for this run, rather than saved with the job
      */
     public Operation begin(Operation operation, boolean overridden) throws SQLException, IOException {
-        // A copy's marks are all in its target, so a saved last value only says where its first run starts.
-        if (operation instanceof Copy copy && !overridden) {
-            return copy.with(
-                    asked -> asked.remembering(null, new Incremental.Memory(asked.lastValue(), List.of(), List.of())));
+        Operation started = overridden ? operation : operation.withIncrements(Incremental::startingOnce);
+        // A copy's marks are all in its target.
+        if (!(started instanceof Import request) || !request.hasIncrements()) {
+            return started;
         }
-        if (!(operation instanceof Import request) || request.incremental() == null) {
-            return operation;
-        }
-        Incremental asked = request.incremental();
         SavedJob.Progress progress = store.read(name).progress();
         if (!request.options().contains(ReadOption.DRY_RUN)
                 && request.into() instanceof Import.IntoFolders folders
@@ -82,9 +80,8 @@ public final class Lease implements AutoCloseable {
                     Stream.concat(progress.unsettled().stream(), Stream.of(folders.placement()))
                             .toList()));
         }
-        return request.with(asked.remembering(
-                overridden ? asked.lastValue() : null,
-                new Incremental.Memory(overridden ? null : asked.lastValue(), progress.marks(), progress.unsettled())));
+        many = request.read().all();
+        return request.withIncrements(asked -> asked.remembering(progress.marks(), progress.unsettled()));
     }
 
     /** Keeps the marks that the run committed, one for each source. */
@@ -95,7 +92,7 @@ public final class Lease implements AutoCloseable {
                         .toList()
                 : List.of();
         if (!marks.isEmpty()) {
-            Stream<Mark> others = marks.size() == 1
+            Stream<Mark> others = !many
                     ? Stream.empty()
                     : store.read(name).progress().marks().stream()
                             .filter(old -> marks.stream()

@@ -229,8 +229,8 @@ public record Copy(
                                 table));
     }
 
-    /** This copy with a change to each of its increments. */
-    public Copy with(UnaryOperator<Incremental> change) {
+    @Override
+    public Copy withIncrements(UnaryOperator<Incremental> change) {
         return new Copy(
                 read,
                 splitting,
@@ -238,7 +238,7 @@ public record Copy(
                 incremental == null ? null : change.apply(incremental),
                 load,
                 rejecting,
-                flags.map(table -> ((Copy) table).with(change)));
+                flags.withIncrements(change));
     }
 
     public Copy with(TableFlags others) {
@@ -252,6 +252,6 @@ public record Copy(
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery()) || flags.operations().anyMatch(Operation::hasUsersSql);
+        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

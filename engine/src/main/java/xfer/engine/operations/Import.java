@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
@@ -29,6 +30,7 @@ import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
@@ -44,7 +46,8 @@ public record Import(
         Layout layout,
         @Nullable Incremental incremental,
         FolderChecks checks,
-        Set<ReadOption> options)
+        Set<ReadOption> options,
+        TableFlags flags)
         implements Operation {
     /** Where the rows go. */
     public sealed interface Into extends Tagged {}
@@ -55,7 +58,11 @@ public record Import(
 
     public record IntoWarehouse(WarehouseOptions options) implements Into {}
 
-    private record Route(Relation relation, Sink<Published> sink, Optional<IncrementBounds> increment) {}
+    private record Route(Relation relation, Import asked, Sink<Published> sink, Optional<IncrementBounds> increment) {
+        TableSource source(SourceDatabase database) {
+            return database.source(relation, increment).reading(asked.read, asked.splitting);
+        }
+    }
 
     @Override
     public Report run(Engine engine, PrintWriter out) {
@@ -70,39 +77,53 @@ public record Import(
         try (SourceDatabase database = new SourceDatabase(engine, read, splitting, options);
                 Run.Registration busy = engine.run().busy();
                 Closeables<Sink<Published>> sinks = new Closeables<>()) {
-            List<Relation> relations = database.relations();
+            List<TableFlags.Own<Import>> own =
+                    flags.of(database.relations(), this, Import.class, Import::read, database.session());
+            List<Relation> relations =
+                    own.stream().map(TableFlags.Own::relation).toList();
             Pipeline<Published> pipeline = new Pipeline<>(
                     engine,
                     database,
                     "import " + (relations.size() == 1 ? relations.get(0).name() : relations.size() + " tables"));
             // Every target is locked before any increment waits for writers, and every increment is settled before the
             // snapshot.
-            relations.forEach(relation -> sinks.add(pipeline.about(relation.name(), () -> sink(engine, relation))));
+            own.forEach(table -> sinks.add(
+                    pipeline.about(table.relation().name(), () -> table.asked().sink(engine, table.relation()))));
             List<Route> routes = new ArrayList<>();
             List<Report.ImportedTable> tables = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
                 Relation relation = relations.get(i);
                 Sink<Published> sink = sinks.all().get(i);
-                Optional<Increment.Settled> settled = Optional.ofNullable(incremental)
-                        .map(asked -> pipeline.about(
+                Import asked = own.get(i).asked();
+                Optional<Increment.Settled> settled = Optional.ofNullable(asked.incremental)
+                        .map(all -> asked.equals(this)
+                                ? all
+                                : all.only(relation.table().orElseThrow()))
+                        .map(increment -> pipeline.about(
                                 relation.name(),
-                                () -> Increment.of(engine, database.session(), relation, read.where(), asked, sink)
+                                () -> Increment.of(
+                                                engine,
+                                                database.session(),
+                                                relation,
+                                                asked.read.where(),
+                                                increment,
+                                                sink)
                                         .settle()));
                 if (settled.orElse(null) instanceof Increment.Blocked blocked) {
                     tables.add(new Report.ImportedTable(
                             relation.name(), sink.name(), 0, new Published(0, 0), blocked.kept(), blocked.reason()));
                 } else {
-                    routes.add(new Route(relation, sink, settled.map(IncrementBounds.class::cast)));
+                    routes.add(new Route(relation, asked, sink, settled.map(IncrementBounds.class::cast)));
                 }
             }
             database.freeze(routes.stream().map(Route::relation).toList());
             for (Route route : options.contains(ReadOption.DRY_RUN) ? List.<Route>of() : routes) {
                 if (route.sink() instanceof FolderTarget folder
                         && route.increment().isPresent()) {
-                    FolderRoute.joinRevisions(pipeline, database.source(route.relation(), route.increment()), folder);
+                    FolderRoute.joinRevisions(pipeline, route.source(database), folder);
                 }
             }
-            routes.forEach(route -> pipeline.join(database.source(route.relation(), route.increment()), route.sink()));
+            routes.forEach(route -> pipeline.join(route.source(database), route.sink()));
             if (options.contains(ReadOption.DRY_RUN)) {
                 Plan plan = pipeline.plan();
                 return new Report.Planned(
@@ -146,15 +167,37 @@ public record Import(
                 engine, context, relation, (IntoFolders) into, layout, incremental, splitting.mappers());
     }
 
-    public Import with(Incremental other) {
-        return new Import(read, splitting, into, layout, other, checks, options);
+    @Override
+    public Import withIncrements(UnaryOperator<Incremental> change) {
+        return new Import(
+                read,
+                splitting,
+                into,
+                layout,
+                incremental == null ? null : change.apply(incremental),
+                checks,
+                options,
+                flags.withIncrements(change));
+    }
+
+    public Import with(TableFlags others) {
+        return new Import(read, splitting, into, layout, incremental, checks, options, others);
+    }
+
+    private Stream<Incremental> increments() {
+        return Stream.concat(Stream.of(this), flags.entries().stream().map(entry -> (Import) entry.operation()))
+                .flatMap(table -> Stream.ofNullable(table.incremental));
+    }
+
+    public boolean hasIncrements() {
+        return increments().findAny().isPresent();
     }
 
     @Override
     public List<String> paths() {
         return Stream.concat(
                         into instanceof IntoFolders folders ? Stream.of(folders.placement()) : Stream.empty(),
-                        Stream.ofNullable(incremental).flatMap(asked -> asked.memory().unsettled().stream()))
+                        increments().limit(1).flatMap(asked -> asked.memory().unsettled().stream()))
                 .map(Placement::root)
                 .toList();
     }
@@ -166,6 +209,6 @@ public record Import(
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery());
+        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

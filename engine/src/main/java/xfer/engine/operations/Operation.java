@@ -5,8 +5,10 @@ import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import xfer.api.Tagged;
 import xfer.api.pipeline.WarehouseOptions;
+import xfer.engine.increments.Incremental;
 import xfer.engine.pipeline.Engine;
 
 /** What a command is to do, in a form that can be handed to another process. */
@@ -23,6 +25,11 @@ public sealed interface Operation extends Tagged
     /** The warehouse that it reads or writes. */
     default Optional<WarehouseOptions> warehouseOptions() {
         return Optional.empty();
+    }
+
+    /** This operation with a change to each of its increments. */
+    default Operation withIncrements(UnaryOperator<Incremental> change) {
+        return this;
     }
 
     /** Whether it runs SQL that the user wrote, in which a bare name could mean a table. */

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Session;
+import xfer.engine.increments.Incremental;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
 import xfer.values.text.Names;
@@ -65,14 +66,15 @@ public record TableFlags(List<Entry> entries, @Nullable String unlisted) {
         return own;
     }
 
-    public Stream<Operation> operations() {
-        return entries.stream().map(Entry::operation);
+    boolean hasUsersSql() {
+        return entries.stream().map(Entry::operation).anyMatch(Operation::hasUsersSql);
     }
 
-    public TableFlags map(UnaryOperator<Operation> change) {
+    TableFlags withIncrements(UnaryOperator<Incremental> change) {
         return new TableFlags(
                 entries.stream()
-                        .map(entry -> new Entry(entry.table(), entry.place(), change.apply(entry.operation())))
+                        .map(entry -> new Entry(
+                                entry.table(), entry.place(), entry.operation().withIncrements(change)))
                         .toList(),
                 unlisted);
     }

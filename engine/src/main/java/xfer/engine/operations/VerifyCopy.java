@@ -31,7 +31,18 @@ public record VerifyCopy(
         Splitting splitting,
         @Nullable String schema,
         @Nullable String table,
-        Mapping mapping) implements Operation {
+        Mapping mapping,
+        TableFlags flags)
+        implements Operation {
+    public VerifyCopy(
+            ReadRequest read, Splitting splitting, @Nullable String schema, @Nullable String table, Mapping mapping) {
+        this(read, splitting, schema, table, mapping, TableFlags.NONE);
+    }
+
+    public VerifyCopy with(TableFlags others) {
+        return new VerifyCopy(read, splitting, schema, table, mapping, others);
+    }
+
     @Override
     public Report run(Engine engine, PrintWriter out) {
         return Retries.run(engine, Retries.Commits.AT_THE_END, this::attempt);
@@ -45,7 +56,9 @@ public record VerifyCopy(
                         whole,
                         Splitting.NONE.among(splitting.mappers()).onlyIfLarge(),
                         Set.of())) {
-            List<Relation> all = source.someRelations();
+            List<TableFlags.Own<VerifyCopy>> own =
+                    flags.of(source.someRelations(), this, VerifyCopy.class, VerifyCopy::read, source.session());
+            List<Relation> all = own.stream().map(TableFlags.Own::relation).toList();
             Targets targets = Targets.of(
                     target.session(),
                     schema,
@@ -68,8 +81,9 @@ public record VerifyCopy(
                     source.session().product().equals(target.session().product());
             List<Sides> sides = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
+                VerifyCopy asked = own.get(all.indexOf(relations.get(i))).asked();
                 sides.add(Sides.of(
-                        source.source(relations.get(i), Optional.empty()),
+                        source.source(relations.get(i), Optional.empty()).reading(asked.read, asked.splitting),
                         target.source(copies.get(i), Optional.empty()),
                         sameProduct));
             }
@@ -83,6 +97,6 @@ public record VerifyCopy(
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery());
+        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

@@ -41,6 +41,11 @@ public record ReadRequest(
         return scope instanceof Query || where != null || boundaryQuery != null;
     }
 
+    /** For one of the many, so that every column that it names must exist. */
+    public ReadRequest of(String table) {
+        return new ReadRequest(schema, new OneTable(table), columns, where, typing);
+    }
+
     public ReadRequest reading(List<String> others, Map<String, String> javaTypes) {
         return new ReadRequest(schema, scope, others, where, new Typing(javaTypes, false));
     }
