@@ -48,8 +48,8 @@ public final class Profile {
     private static final long NEAR_UNTIL = Calendars.epochDay(2038, 1, 1) * Calendars.MICROS_PER_DAY;
     private static final byte[] MAX_LONG = Long.toString(Long.MAX_VALUE).getBytes(US_ASCII);
     private static final Pattern COMMA_NUMBER = Pattern.compile("-?\\d[\\d.]*,\\d+");
-    private static final Pattern LOCAL_DATE =
-            Pattern.compile("\\d\\d?([./-])(\\d\\d?|\\p{L}{3})\\1(\\d\\d|\\d{4})( .*)?");
+    private static final Pattern LOCAL_DATE = Pattern.compile(
+            "(\\d\\d?[./ -](\\d\\d?|\\p{L}{3,9})[./ -](\\d\\d|\\d{4})|\\d{4}[./]\\d\\d?[./]\\d\\d?|\\p{L}{3,9} \\d\\d?, \\d{4})( .*)?");
 
     private final Conventions conventions;
 

@@ -19,6 +19,9 @@ public record TargetColumn(Column column, String declaration, Set<Trait> traits)
         UNTYPED,
         /** The server numbers the rows that have NULL in it. */
         COUNTER,
+        /** The user has named its field, so no other may go to it by position. */
+        NAMED,
+
         /** SELECT * leaves it out, so a file may too. */
         INVISIBLE
     }

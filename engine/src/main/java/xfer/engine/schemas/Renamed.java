@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,7 +86,11 @@ public record Renamed(Source source, Map<String, String> renames) implements For
             String asked = fields.getOrDefault(
                     target.name(), renames.containsKey(target.name()) ? target.name() + " (no field)" : target.name());
             back.put(asked, target.name());
-            targets.add(new TargetColumn(named(target.column(), asked), target.declaration(), target.traits()));
+            Set<TargetColumn.Trait> traits = new HashSet<>(target.traits());
+            if (fields.containsKey(target.name())) {
+                traits.add(TargetColumn.Trait.NAMED);
+            }
+            targets.add(new TargetColumn(named(target.column(), asked), target.declaration(), traits));
         }
         Scan scan = source.scan(new Demand.Columns(targets, wanted.choice(), wanted.zone(), wanted.leniency()));
         return new RenamedScan(renamed(scan.schema(), back), scan);

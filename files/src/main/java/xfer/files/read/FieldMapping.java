@@ -122,6 +122,16 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
             throw XferException.failed(
                     file.path() + " names a column twice: " + names(file) + ". Rename or remove one.");
         }
+        for (int target = 0; target < count; target++) {
+            if (targets.all().get(target).is(TargetColumn.Trait.NAMED)
+                    && !matched.contains(target)
+                    && file.layout().dialect() != null
+                    && file.fieldCount() > 0) {
+                throw XferException.failed(
+                        "--rename names \"" + targets.all().get(target).name() + "\", but " + file.path()
+                                + " has no header with that name. Check its first line.");
+            }
+        }
         // As in Sqoop, --columns lists the fields of a text file that does not show their names.
         boolean listed = targets.chosen()
                 && file.layout().format().equals("text")

@@ -153,6 +153,9 @@ class InferredTypesTest extends CommandTest {
         assertThat(db.rows("SELECT id, b FROM u")).containsExactly("1\t2");
         exporting("t", "out", "--rename", "x=z").failed(1, "\"x\", which is not a field");
         exporting("t", "a.csv", "--rename", "a=x").failed(1, "\"x\", which is not a column");
+        write("words.csv", "a,b\nx,y\n");
+        db.execute("CREATE TABLE words (p text, q text)");
+        exporting("words", "words.csv", "--rename", "a=p,c=q").failed(1, "--rename names");
         exporting("t", "a.csv", "--rename", "a").failed(2, "pairs");
     }
 }
