@@ -1,8 +1,12 @@
 package xfer.formats.avro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.regex.Pattern;
+import org.apache.avro.file.DataFileConstants;
 import xfer.formats.blocks.Blocks;
 import xfer.formats.cells.Cursor;
 
@@ -13,6 +17,11 @@ import xfer.formats.cells.Cursor;
 final class GuardedInput extends BufferedInputStream {
     /** As the limit, ends the stream before the first block. */
     static final int HEADER_ONLY = -1;
+
+    /** The library's time to resolve records that refer to each other grows with the square of their number. */
+    private static final int MAX_RECORD_TYPES = 5000;
+
+    private static final Pattern RECORD_TYPE = Pattern.compile("\"fields\"\\s*+:");
 
     private final int maxBlock;
     /** Bytes to the end of the header or of the last block that was checked. */
@@ -33,8 +42,16 @@ final class GuardedInput extends BufferedInputStream {
                 Varints.read(this); // the entries' size in bytes
             }
             for (long i = 0; i < Math.abs(count); i++) {
-                Cursor.read(this, Varints.read(this));
-                Cursor.read(this, Varints.read(this));
+                String key = new String(Cursor.read(this, Varints.read(this)), UTF_8);
+                byte[] value = Cursor.read(this, Varints.read(this));
+                if (key.equals(DataFileConstants.SCHEMA)
+                        && RECORD_TYPE
+                                        .matcher(new String(value, UTF_8))
+                                        .results()
+                                        .count()
+                                > MAX_RECORD_TYPES) {
+                    throw new IOException("its schema has more than " + MAX_RECORD_TYPES + " types of record");
+                }
             }
         }
         rewind(0);

@@ -14,7 +14,6 @@ import xfer.formats.cells.SparkCalendar;
 
 /** Decodes Avro's arrays, maps, records and unions into JSON text. A union is the value of its branch. Serves one thread. */
 final class NestedValues {
-    private static final Schema KEY = Schema.create(Schema.Type.STRING);
 
     private final Elements elements;
     private final NestedText text;
@@ -36,7 +35,7 @@ final class NestedValues {
         }
         return switch (schema.getType()) {
             case ARRAY -> items(null, of(schema.getElementType()));
-            case MAP -> items(of(KEY), of(schema.getValueType()));
+            case MAP -> items(of(Schema.create(Schema.Type.STRING)), of(schema.getValueType()));
             case UNION -> {
                 List<NestedText.Value<Cursor>> branches =
                         schema.getTypes().stream().map(this::of).toList();

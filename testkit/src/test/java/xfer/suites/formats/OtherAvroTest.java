@@ -1,11 +1,13 @@
 package xfer.suites.formats;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
@@ -116,5 +118,11 @@ class OtherAvroTest extends CommandTest {
 
         writeEncoded("{\"type\": \"array\", \"items\": \"null\"}", "feffffffffffffff7f00");
         xfer.run("inspect", "in.avro", "--max-record-size", "1MB").failed(1, "--max-record-size");
+
+        String types = IntStream.range(0, 5001)
+                .mapToObj(i -> "{\"type\": \"record\", \"name\": \"r" + i + "\", \"fields\": []}")
+                .collect(joining(",", "[", "]"));
+        writeEncoded(types, "00");
+        xfer.run("inspect", "in.avro").failed(1, "in.avro", "more than 5000 types");
     }
 }
