@@ -93,6 +93,10 @@ public abstract class JdbcSession implements Session {
         Sql.execute(connection, sql);
     }
 
+    public final void execute(List<String> statements) throws SQLException {
+        Sql.execute(connection, statements);
+    }
+
     /** As {@link Sql#query}. */
     public final <T> List<T> query(String sql, Sql.RowReader<T> reader, @Nullable String... parameters)
             throws SQLException {

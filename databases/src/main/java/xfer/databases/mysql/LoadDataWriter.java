@@ -7,7 +7,6 @@ import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Segment;
 import xfer.values.Printer;
-import xfer.values.sql.Sql;
 
 /** Inserts by LOAD DATA. After any warning it takes that back and uses INSERT, which refuses what LOAD DATA would change. */
 record LoadDataWriter(LoadData load, BulkWriter statements) implements BulkWriter {
@@ -20,8 +19,7 @@ record LoadDataWriter(LoadData load, BulkWriter statements) implements BulkWrite
         List<String> required = load.names().containsAll(load.target().columns())
                         && !load.target().columns().isEmpty()
                 ? List.of()
-                : Sql.strings(
-                        session.connection(),
+                : session.strings(
                         "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?"
                                 + " AND is_nullable = 'NO' AND column_default IS NULL AND extra NOT REGEXP 'auto_increment|GENERATED'",
                         load.target().schema(),

@@ -20,6 +20,9 @@ final class MySqlGuards {
     /** Marks the declaration of a TIMESTAMP column that is NOT NULL. */
     static final String NOT_NULL = " not null";
 
+    /** The catalog cannot store a character of four bytes. */
+    static final String WIDE = "[\\x{10000}-\\x{10FFFF}]";
+
     private static final int FIRST_YEAR = 1901;
 
     private MySqlGuards() {}
@@ -87,7 +90,7 @@ final class MySqlGuards {
     private static Predicate<String> members(String declaration) {
         Set<String> members =
                 Set.copyOf(Clause.of(Syntax.MYSQL, declaration).inside(1).names());
-        return text -> members.contains(text) || members.contains(text.replaceAll("[\\x{10000}-\\x{10FFFF}]", "?"));
+        return text -> members.contains(text) || members.contains(text.replaceAll(WIDE, "?"));
     }
 
     private static String shown(String declaration) {
