@@ -7,6 +7,23 @@ import java.util.List;
  *
  * @param table the one that refers, which may be in another schema
  * @param referred the columns that it refers to, in the order of its own
- * @param setsNull whether the database clears it when the row that it refers to is deleted
  */
-public record Reference(String name, Table table, List<String> columns, List<String> referred, boolean setsNull) {}
+public record Reference(String name, Table table, List<String> columns, List<String> referred, OnDelete onDelete) {
+    /** What the database does to a row when the one that it refers to is deleted. */
+    public enum OnDelete {
+        NOTHING,
+        SET_NULL,
+
+        /** It deletes the row, or gives it its default. */
+        OTHER;
+
+        /** For an action in the words of standard SQL. */
+        public static OnDelete of(String action) {
+            return action.matches("NO ACTION|RESTRICT") ? NOTHING : action.equals("SET NULL") ? SET_NULL : OTHER;
+        }
+    }
+
+    public boolean setsNull() {
+        return onDelete == OnDelete.SET_NULL;
+    }
+}

@@ -105,12 +105,14 @@ final class ForeignKeys implements Loader.Deferral {
                             null),
                     parts.stream().map(Part::column).toList(),
                     parts.stream().map(Part::referred).toList(),
-                    Sql.exists(
-                            session.connection(),
-                            "SELECT 1 FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ? AND delete_rule = 'SET NULL'",
-                            key.schema(),
-                            key.table(),
-                            key.key())));
+                    Reference.OnDelete.of(String.join(
+                            "",
+                            Sql.strings(
+                                    session.connection(),
+                                    "SELECT delete_rule FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ?",
+                                    key.schema(),
+                                    key.table(),
+                                    key.key())))));
         }
         return references;
     }

@@ -127,7 +127,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
         return Sql.query(
                 session.connection(),
                 TREE + """
-                 SELECT conname, nspname, relname, relkind = 'p', confdeltype = 'n',
+                 SELECT conname, nspname, relname, relkind = 'p', CASE WHEN confdeltype IN ('a', 'r') THEN 'NO ACTION' WHEN confdeltype = 'n' THEN 'SET NULL' ELSE '' END,
                   ARRAY(SELECT attname::text FROM unnest(conkey) WITH ORDINALITY u(n, i), pg_attribute WHERE attrelid = conrelid AND attnum = u.n ORDER BY i),
                   ARRAY(SELECT attname::text FROM unnest(confkey) WITH ORDINALITY u(n, i), pg_attribute WHERE attrelid = confrelid AND attnum = u.n ORDER BY i)
                 FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace s ON s.oid = relnamespace
@@ -147,7 +147,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
                                 !row.getBoolean(4)),
                         List.of((String[]) row.getArray(6).getArray()),
                         List.of((String[]) row.getArray(7).getArray()),
-                        row.getBoolean(5)),
+                        Reference.OnDelete.of(row.getString(5))),
                 table.sql(),
                 table.sql(),
                 String.valueOf(table.only()));

@@ -131,13 +131,13 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
 
     @Override
     public List<Reference> references(Table table) throws SQLException {
-        record Part(String table, String column, @Nullable String referred, boolean setsNull) {}
+        record Part(String table, String column, @Nullable String referred, String onDelete) {}
         List<Reference> references = new ArrayList<>();
         for (List<Part> parts : Sql.grouped(
                         session.connection(),
-                        "SELECT f.id || ' ' || m.name, m.name, \"from\", \"to\", on_delete = 'SET NULL' FROM sqlite_master m, pragma_foreign_key_list(m.name) f"
+                        "SELECT f.id || ' ' || m.name, m.name, \"from\", \"to\", on_delete FROM sqlite_master m, pragma_foreign_key_list(m.name) f"
                                 + " WHERE m.type = 'table' AND f.\"table\" = ? COLLATE NOCASE ORDER BY seq",
-                        row -> new Part(row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)),
+                        row -> new Part(row.getString(2), row.getString(3), row.getString(4), row.getString(5)),
                         table.name())
                 .values()) {
             Part first = parts.get(0);
@@ -150,7 +150,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
                             : parts.stream()
                                     .flatMap(part -> Stream.ofNullable(part.referred()))
                                     .toList(),
-                    first.setsNull()));
+                    Reference.OnDelete.of(first.onDelete())));
         }
         return references;
     }

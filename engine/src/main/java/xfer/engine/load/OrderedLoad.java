@@ -103,14 +103,43 @@ final class OrderedLoad {
                                 Stream.ofNullable(missing.get(route.feed().name())))
                         .toList())
                 .toList());
+        if (!pruning.unfinished()) {
+            return load(groups, missing, pruning, loading);
+        }
+        // A new row may need a unique value of one that cannot go before others are pointed to the new one. Then the
+        // load starts again,
+        // with all tables as one group, whose references are checked at its end.
+        if (engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()) {
+            return load(List.of(groups.stream().flatMap(List::stream).toList()), missing, pruning, loading);
+        }
+        Rejects again = (origin, bad) -> {
+            throw Rejects.failure(origin, bad).retrying(XferException.Retry.DEFERRING_REFERENCES);
+        };
+        return load(
+                groups,
+                missing,
+                pruning,
+                (feed, request) -> loading.run(
+                        feed.rejects().equals(Rejects.NONE) ? new Feed(feed.name(), feed.source(), again) : feed,
+                        request));
+    }
+
+    private Map<String, Older> load(
+            List<List<Route>> groups, Map<String, MissingRows> missing, Pruning pruning, Loading loading)
+            throws SQLException, IOException {
         Map<String, Older> older = new HashMap<>();
+        boolean unchecked = pruning.unfinished()
+                && engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent();
         for (List<Route> group : groups) {
-            List<LoadRequest.Option> options =
-                    group.size() > 1 ? List.of(LoadRequest.Option.REFERENCES_SUSPENDED) : List.of();
-            Loader.Suspension suspension = group.size() > 1
+            boolean suspended = unchecked || group.size() > 1;
+            List<LoadRequest.Option> options = suspended ? List.of(LoadRequest.Option.REFERENCES_SUSPENDED) : List.of();
+            Loader.Suspension suspension = suspended
                     ? leader.loader()
                             .suspendReferences(group.stream().map(Route::table).toList())
                     : () -> {};
+            if (unchecked) {
+                pruning.finishUnchecked();
+            }
             for (Route route : group) {
                 String name = route.feed().name();
                 Counts refilled = route.stale().isEmpty() ? Counts.NONE : refill(route, options, loading);

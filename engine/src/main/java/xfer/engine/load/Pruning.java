@@ -15,6 +15,7 @@ import xfer.api.database.Reference;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
+import xfer.values.sql.Sql;
 
 /**
  * Deletes the missing rows of a load's tables, children first, in two passes. The first comes before the load, so that new rows can take
@@ -48,6 +49,25 @@ final class Pruning {
                     rows.deleteUnreferred(session.catalog().references(rows.table()));
                 }
                 waiting.add(group);
+            }
+        }
+    }
+
+    /** Whether rows are left for the second pass. They may hold unique values that new rows need. */
+    boolean unfinished() {
+        return !waiting.isEmpty();
+    }
+
+    /** Deletes those rows now, while the references among the loaded tables are suspended. It stops where that would change other rows. */
+    void finishUnchecked() throws SQLException {
+        while (unfinished()
+                && obstacle(
+                                waiting.get(0),
+                                reference -> reference.onDelete() != Reference.OnDelete.NOTHING
+                                        || !loaded.contains(reference.table().sql()))
+                        .isEmpty()) {
+            for (MissingRows rows : waiting.remove(0)) {
+                Sql.execute(session.connection(), "DELETE FROM " + rows.table().rows() + " WHERE " + rows.condition());
             }
         }
     }

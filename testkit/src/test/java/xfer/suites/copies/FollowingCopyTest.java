@@ -62,6 +62,22 @@ class FollowingCopyTest extends PairTest {
     }
 
     @Test
+    void aNewRowTakesOverBothTheUniqueValueAndTheChildrenOfAnOldOne() throws Exception {
+        db.execute("CREATE TABLE people (id int PRIMARY KEY, mail varchar(9) NOT NULL UNIQUE, " + stamp() + ");"
+                + " CREATE TABLE orders (id int PRIMARY KEY, person int, " + stamp()
+                + ", FOREIGN KEY (person) REFERENCES people (id));"
+                + " INSERT INTO people (id, mail) VALUES (1, 'a'); INSERT INTO orders (id, person) VALUES (1, 1)");
+        copy(CHANGED).succeeded();
+        db.execute(
+                "INSERT INTO people VALUES (2, 'b', '2020-01-02 00:00:00'); UPDATE orders SET person = 2, at = '2020-01-02 00:00:00';"
+                        + " DELETE FROM people WHERE id = 1; UPDATE people SET mail = 'a'");
+        copy(CHANGED).succeeded();
+        assertThat(target.rows("SELECT p.id, mail, person FROM people p, orders"))
+                .containsExactly("2\ta\t2");
+        assertRefused("DELETE FROM people");
+    }
+
+    @Test
     void deletesOnlyItsOwnRowsAndComparesTextExactly() throws Exception {
         String loose = to == Dbms.SQLITE ? " COLLATE NOCASE" : "";
         db.execute(

@@ -52,8 +52,9 @@ class TablesFileTest extends CommandTest {
     @Test
     void aJobImportsIncrementsBesideFullLoads() throws Exception {
         Path file = write("tables.yaml", FILE + "regions:\n  partition-by: name\n  map-column-java: {id: String}\n");
+        List<String> job = List.of("job", "--meta-connect", "jdbc:sqlite:" + write("jobs.db", ""));
         xfer.run(
-                        "job",
+                        job,
                         "--create",
                         "nightly",
                         "--",
@@ -67,12 +68,12 @@ class TablesFileTest extends CommandTest {
                         "--tables-file",
                         file)
                 .succeeded();
-        xfer.run("job", "--exec", "nightly").succeeded();
+        xfer.run(job, "--exec", "nightly").succeeded();
         change();
-        xfer.run("job", "--exec", "nightly", "--", "--tables", "no").succeeded();
+        xfer.run(job, "--exec", "nightly", "--", "--tables", "no").succeeded();
         assertThat(Output.parquet(out.resolve("orders"), "SELECT id FROM files ORDER BY 1"))
                 .containsExactly("1", "2");
-        xfer.run("job", "--exec", "nightly").succeeded();
+        xfer.run(job, "--exec", "nightly").succeeded();
         assertThat(Output.parquet(out.resolve("orders"), "SELECT id FROM files ORDER BY 1"))
                 .containsExactly("1", "3");
         assertThat(Output.parquet(out.resolve("no"), "SELECT * FROM files ORDER BY 1"))
