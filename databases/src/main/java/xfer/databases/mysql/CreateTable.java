@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
@@ -28,25 +27,25 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
             List.of("ON UPDATE", "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITH", "WITHOUT", "REF_SYSTEM_ID");
 
     /** A mode could change the quotes, or leave options out. */
-    static List<CreateTable> of(Session session, List<Table> tables, Consumer<String> omitted) throws SQLException {
-        Connection connection = session.connection();
+    static List<CreateTable> of(MySqlSession session, List<Table> tables, Consumer<String> omitted)
+            throws SQLException {
         List<CreateTable> all = new ArrayList<>();
-        Sql.execute(connection, "SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
+        session.execute("SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
         for (Table table : tables) {
-            Clause create = shown(connection, "TABLE " + table.sql());
+            Clause create = shown(session.connection(), "TABLE " + table.sql());
             int open = create.find("(");
             List<Clause> items = new ArrayList<>();
             for (Clause item : create.inside(open).items()) {
-                items.add(withTrueDefault(connection, table, item, omitted));
+                items.add(withTrueDefault(session, table, item, omitted));
             }
             all.add(new CreateTable(table, items, create.slice(create.after(open), create.size())));
         }
-        Sql.execute(connection, "SET sql_mode = @xfer_mode");
+        session.execute("SET sql_mode = @xfer_mode");
         return all;
     }
 
     /** The statement shows a default's characters of four bytes as "?", and its bytes as if they were text. So such a default is asked for by itself. */
-    private static Clause withTrueDefault(Connection connection, Table table, Clause item, Consumer<String> omitted)
+    private static Clause withTrueDefault(MySqlSession session, Table table, Clause item, Consumer<String> omitted)
             throws SQLException {
         int at = item.find("DEFAULT") + 1;
         if (!isColumn(item)
@@ -58,10 +57,8 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
         boolean bytes = item.value(1).matches(".*(binary|blob)");
         String value = "DEFAULT(t." + item.text(0, 1) + ")";
         // The join has a row even if the table has none, though not for a column that is NOT NULL.
-        List<String> own = Sql.strings(
-                connection,
-                "SELECT " + (bytes ? "HEX(" + value + ")" : value) + " FROM (SELECT 1) one LEFT JOIN " + table.sql()
-                        + " t ON TRUE LIMIT 1");
+        List<String> own = session.strings("SELECT " + (bytes ? "HEX(" + value + ")" : value)
+                + " FROM (SELECT 1) one LEFT JOIN " + table.sql() + " t ON TRUE LIMIT 1");
         if (own.isEmpty()) {
             omitted.accept(WIDE_CHARACTERS + " in the default of column " + item.value(0) + " of " + table.name());
             return item;
@@ -115,12 +112,12 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
     static TableDefinition.ForeignKey foreignKey(Clause item) {
         int parent = item.find("REFERENCES") + 1;
         boolean elsewhere = item.has(parent + 1, ".");
-        return ForeignKeyClause.read(item, item.value(1), parts(item).names(), parent + (elsewhere ? 2 : 0))
-                .key()
-                .between(
-                        parts(item).names(),
-                        item.value(parent) + (elsewhere ? "." + item.value(parent + 2) : ""),
-                        item.inside(parent + (elsewhere ? 3 : 1)).names());
+        TableDefinition.ForeignKey key = ForeignKeyClause.read(
+                        item, item.value(1), parts(item).names(), parent + (elsewhere ? 2 : 0))
+                .key();
+        return elsewhere
+                ? key.between(key.columns(), item.value(parent) + "." + key.parent(), key.parentColumns())
+                : key;
     }
 
     Optional<String> option(String name) {

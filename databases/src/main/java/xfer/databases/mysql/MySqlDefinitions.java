@@ -38,8 +38,7 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1",
                 session.database(schema));
     }
@@ -47,31 +46,23 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
     @Override
     public List<String> otherObjects(List<Table> tables, boolean wholeSchema) throws SQLException {
         String schema = tables.get(0).schema();
-        List<String> objects = new ArrayList<>(
-                wholeSchema ? Sql.strings(session.connection(), OF_SCHEMA, schema, schema, schema, schema) : List.of());
-        Map<String, List<String>> parts = Sql.grouped(
-                session.connection(),
-                OF_TABLES,
-                row -> row.getString(2) + " of " + row.getString(1),
-                schema,
-                schema,
-                schema);
+        List<String> objects =
+                new ArrayList<>(wholeSchema ? session.strings(OF_SCHEMA, schema, schema, schema, schema) : List.of());
+        Map<String, List<String>> parts =
+                session.grouped(OF_TABLES, row -> row.getString(2) + " of " + row.getString(1), schema, schema, schema);
         tables.forEach(table -> objects.addAll(parts.getOrDefault(table.name(), List.of())));
         return objects;
     }
 
     @Override
     public List<String> looseSequences(String schema) throws SQLException {
-        List<String> sequences = Sql.strings(
-                session.connection(),
+        List<String> sequences = session.strings(
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type = 'SEQUENCE' ORDER BY 1",
                 schema);
         List<String> defaults = sequences.isEmpty()
                 ? List.of()
-                : Sql.strings(
-                        session.connection(),
-                        "SELECT column_default FROM information_schema.columns WHERE table_schema = ?",
-                        schema);
+                : session.strings(
+                        "SELECT column_default FROM information_schema.columns WHERE table_schema = ?", schema);
         return sequences.stream()
                 .filter(name -> defaults.stream().noneMatch(sql -> sql.contains("." + session.quote(name) + ")")))
                 .toList();

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
@@ -42,6 +43,7 @@ public final class MySqlSession extends JdbcSession {
     private static final Set<Integer> CUT_SHORT = Set.of(1260, 1301, 1931);
 
     private static final int TABLE_DENIED = 1142;
+    private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
     private final Wire wire;
     private final MySqlTypes types;
@@ -68,25 +70,20 @@ public final class MySqlSession extends JdbcSession {
 
     @Override
     public List<String> databases() throws SQLException {
-        return Sql.strings(connection, "SHOW DATABASES");
+        return strings("SHOW DATABASES");
     }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
-        return Sql.strings(
-                connection,
-                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? ORDER BY 1",
-                database(schema));
+        return strings(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? ORDER BY 1", database(schema));
     }
 
     /** Connector/J's own catalog queries do not all work on MariaDB. */
     @Override
     public Map<String, String> comments(Table table) throws SQLException {
-        return Sql.pairs(
-                connection,
-                "SELECT column_name, column_comment FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
-                table.schema(),
-                table.name());
+        String sql = "SELECT column_name, column_comment FROM information_schema.columns" + OF_TABLE;
+        return Sql.pairs(connection, sql, table.schema(), table.name());
     }
 
     String database(@Nullable String schema) throws SQLException {
@@ -100,36 +97,28 @@ public final class MySqlSession extends JdbcSession {
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
         String database = database(schema);
-        String named = " WHERE table_schema = ? AND table_name = ?";
-        List<String> type =
-                Sql.strings(connection, "SELECT table_type FROM information_schema.tables" + named, database, name);
+        List<String> type = strings("SELECT table_type FROM information_schema.tables" + OF_TABLE, database, name);
         if (type.isEmpty()) {
             return Optional.empty();
         }
-        List<Map.Entry<String, Boolean>> columns = Sql.query(
-                connection,
-                "SELECT column_name, extra LIKE '%INVISIBLE%' FROM information_schema.columns" + named
+        List<Map.Entry<String, Boolean>> columns = query(
+                "SELECT column_name, extra LIKE '%INVISIBLE%' FROM information_schema.columns" + OF_TABLE
                         + " ORDER BY ordinal_position",
                 row -> Map.entry(row.getString(1), row.getBoolean(2)),
                 database,
                 name);
-        return Optional.of(new Table(
-                        database,
-                        name,
-                        quote(database) + "." + quote(name),
-                        type.get(0).contains("VIEW"),
-                        columns.stream().map(Map.Entry::getKey).toList(),
-                        Sql.strings(
-                                connection,
-                                "SELECT column_name FROM information_schema.statistics" + named
-                                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
-                                database,
-                                name),
-                        null)
-                .hiding(columns.stream()
-                        .filter(Map.Entry::getValue)
-                        .map(Map.Entry::getKey)
-                        .toList()));
+        List<String> names = columns.stream().map(Map.Entry::getKey).toList();
+        List<String> key = strings(
+                "SELECT column_name FROM information_schema.statistics" + OF_TABLE
+                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+                database,
+                name);
+        Table table =
+                new Table(database, name, qualified(database, name), type.get(0).contains("VIEW"), names, key, null);
+        return Optional.of(table.hiding(columns.stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .toList()));
     }
 
     boolean isMariaDb() throws SQLException {
@@ -138,10 +127,10 @@ public final class MySqlSession extends JdbcSession {
 
     @Override
     public int connections(int wanted) throws SQLException {
-        long used = Sql.query(connection, "SHOW GLOBAL STATUS LIKE 'Threads_connected'", row -> row.getLong(2)).stream()
+        long used = query("SHOW GLOBAL STATUS LIKE 'Threads_connected'", row -> row.getLong(2)).stream()
                 .findFirst()
                 .orElse(0L);
-        return (int) Math.max(1, Math.min(wanted, (Sql.number(connection, "SELECT @@max_connections") - used) / 2));
+        return (int) Math.max(1, Math.min(wanted, (number("SELECT @@max_connections") - used) / 2));
     }
 
     @Override
@@ -163,14 +152,13 @@ public final class MySqlSession extends JdbcSession {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return columns.stream().anyMatch(column -> column.column().kind() == Kind.INSTANT) && losesHours(query)
-                ? columns.stream()
-                        .map(column -> column.column().kind() != Kind.INSTANT
-                                ? column
-                                : new Selected(
-                                        column.column(), column.reference(), column.expression() + RepeatedHours.MARK))
-                        .toList()
-                : columns;
+        Predicate<Selected> instant = column -> column.column().kind() == Kind.INSTANT;
+        if (columns.stream().anyMatch(instant) && losesHours(query)) {
+            columns.replaceAll(column -> instant.test(column)
+                    ? new Selected(column.column(), column.reference(), column.expression() + RepeatedHours.MARK)
+                    : column);
+        }
+        return columns;
     }
 
     private boolean losesHours(String query) throws SQLException {
@@ -190,8 +178,7 @@ public final class MySqlSession extends JdbcSession {
             return column.expression();
         }
         try {
-            String own =
-                    Sql.literal(Sql.strings(connection, "SELECT @@time_zone").get(0));
+            String own = Sql.literal(string("SELECT @@time_zone"));
             return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', CONVERT_TZ(CONVERT_TZ(" + column.reference()
                     + ", @@time_zone, " + own + "), " + own + ", '+00:00')) * 0.000001";
         } catch (SQLException e) {
@@ -226,15 +213,10 @@ public final class MySqlSession extends JdbcSession {
         }
         Clause create;
         try {
-            create = Clause.of(
-                    Syntax.MYSQL,
-                    Sql.query(
-                                    connection,
-                                    // Connector/J runs no query that starts with SET.
-                                    "/*M! SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR */ SHOW CREATE TABLE "
-                                            + table.sql(),
-                                    row -> row.getString(2))
-                            .get(0));
+            // Connector/J runs no query that starts with SET.
+            String show = "/*M! SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR */ SHOW CREATE TABLE ";
+            List<String> shown = query(show + table.sql(), row -> row.getString(2));
+            create = Clause.of(Syntax.MYSQL, shown.get(0));
         } catch (SQLException e) {
             if (e.getErrorCode() != TABLE_DENIED) {
                 throw e;
@@ -276,7 +258,7 @@ public final class MySqlSession extends JdbcSession {
             packets.rows(columns.stream().map(types::decoder).toArray(Parser[]::new), consumer);
         });
         for (Map.Entry<Integer, String> warning :
-                Sql.query(connection, "SHOW WARNINGS", row -> Map.entry(row.getInt(2), row.getString(3)))) {
+                query("SHOW WARNINGS", row -> Map.entry(row.getInt(2), row.getString(3)))) {
             if (CUT_SHORT.contains(warning.getKey())) {
                 throw XferException.failed("The server cut a result short: " + warning.getValue()
                         + ". Raise its limit, such as group_concat_max_len or max_allowed_packet.");
@@ -293,11 +275,8 @@ public final class MySqlSession extends JdbcSession {
     /** MariaDB has no id of its own, but the upper bits of a short UUID are the time at which it started. */
     @Override
     public String instance() throws SQLException {
-        return Sql.strings(
-                        connection,
-                        "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, "
-                                + (isMariaDb() ? "UUID_SHORT() >> 24" : "@@server_uuid") + ")")
-                .get(0);
+        return string("SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, "
+                + (isMariaDb() ? "UUID_SHORT() >> 24" : "@@server_uuid") + ")");
     }
 
     @Override
@@ -342,6 +321,6 @@ public final class MySqlSession extends JdbcSession {
     }
 
     void kill(MySqlSession victim) throws SQLException {
-        Sql.execute(connection, "KILL " + victim.id);
+        execute("KILL " + victim.id);
     }
 }

@@ -14,7 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -105,21 +104,18 @@ public final class PostgresSession extends JdbcSession {
         if (schema.isPresent() && searchPath == null) {
             tables(schema.get());
             // The rest of the path stays, for the functions and types of extensions.
-            searchPath = Sql.strings(
-                            connection,
-                            "SELECT string_agg(quote_ident(s), ', ' ORDER BY n) FROM unnest(?::name || current_schemas(false)) WITH ORDINALITY p(s, n)",
-                            schema.get())
-                    .get(0);
+            searchPath = string(
+                    "SELECT string_agg(quote_ident(s), ', ' ORDER BY n) FROM unnest(?::name || current_schemas(false)) WITH ORDINALITY p(s, n)",
+                    schema.get());
             if (access != Database.Access.EVAL) {
                 connection.rollback();
-            } else if (Sql.number(connection, "SELECT pg_backend_pid()")
-                    != driver().getBackendPID()) { // a pooler makes the id up
+            } else if (number("SELECT pg_backend_pid()") != driver().getBackendPID()) { // a pooler makes the id up
                 connection.setAutoCommit(false);
             }
         }
         try {
             if (access != Database.Access.EVAL) {
-                Sql.execute(connection, SETTINGS);
+                execute(SETTINGS);
             }
             setSearchPath();
         } catch (SQLException e) {
@@ -129,8 +125,7 @@ public final class PostgresSession extends JdbcSession {
 
     private void setSearchPath() throws SQLException {
         if (searchPath != null) {
-            Sql.execute(
-                    connection, (connection.getAutoCommit() ? "SET" : "SET LOCAL") + " search_path = " + searchPath);
+            execute((connection.getAutoCommit() ? "SET" : "SET LOCAL") + " search_path = " + searchPath);
         }
     }
 
@@ -160,8 +155,7 @@ public final class PostgresSession extends JdbcSession {
                 .collect(joining("\n"));
         if (schema.isPresent()
                 && (!sql.clear()
-                        || Sql.exists(
-                                connection,
+                        || exists(
                                 "SELECT FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname NOT IN (?, 'pg_catalog')"
                                         + " AND relname = ANY (string_to_array(?, chr(10))::name[]) AND pg_table_is_visible(c.oid)",
                                 schema.get(),
@@ -173,43 +167,31 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public int connections(int wanted) throws SQLException {
-        return (int) Math.max(1, Math.min(wanted, Sql.number(connection, SPARE_CONNECTIONS) / 2));
+        return (int) Math.max(1, Math.min(wanted, number(SPARE_CONNECTIONS) / 2));
     }
 
     @Override
     public Map<String, List<Descendant>> descendants(@Nullable String schema) throws SQLException {
-        return Sql.query(
-                        connection,
-                        DESCENDANTS,
-                        row -> Map.entry(
-                                row.getString(1),
-                                new Descendant(row.getString(2), row.getBoolean(3), row.getBoolean(4))),
-                        schema)
-                .stream()
-                .collect(Collectors.groupingBy(
-                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+        return grouped(
+                DESCENDANTS, row -> new Descendant(row.getString(2), row.getBoolean(3), row.getBoolean(4)), schema);
     }
 
     @Override
     public Table ownRows(Table table) throws SQLException {
-        boolean parent = Sql.exists(
-                connection,
-                "SELECT FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND relhassubclass",
-                table.sql());
+        boolean parent = exists(
+                "SELECT FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND relhassubclass", table.sql());
         return parent ? lookUp(table.schema(), table.name(), true).orElseThrow() : table;
     }
 
     @Override
     public List<String> databases() throws SQLException {
-        return Sql.strings(connection, "SELECT datname FROM pg_database ORDER BY 1");
+        return strings("SELECT datname FROM pg_database ORDER BY 1");
     }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
-        List<String> tables = Sql.strings(connection, IN_SCHEMA, schema, "rp");
-        if (tables.isEmpty()
-                && schema != null
-                && !Sql.exists(connection, "SELECT 1 FROM pg_namespace WHERE nspname = ?", schema)) {
+        List<String> tables = strings(IN_SCHEMA, schema, "rp");
+        if (tables.isEmpty() && schema != null && !exists("SELECT 1 FROM pg_namespace WHERE nspname = ?", schema)) {
             throw XferException.failed("Schema " + schema + " does not exist. Check --schema.");
         }
         return tables;
@@ -217,7 +199,7 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     protected List<String> relations(@Nullable String schema) throws SQLException {
-        return Sql.strings(connection, IN_SCHEMA, schema, "rpmvf");
+        return strings(IN_SCHEMA, schema, "rpmvf");
     }
 
     @Override
@@ -233,16 +215,15 @@ public final class PostgresSession extends JdbcSession {
         Selected ctid = version() >= TID_RANGE_SCANS
                 ? new Selected(new Column("ctid", Type.STRING, "tid"), "ctid", "ctid::text")
                 : null;
-        return Sql.query(
-                        connection,
+        return query(
                         TABLE,
                         row -> new Table(
                                 row.getString(1),
                                 name,
-                                quote(row.getString(1)) + "." + quote(name),
+                                qualified(row.getString(1), name),
                                 row.getBoolean(2),
-                                List.of((String[]) row.getArray(3).getArray()),
-                                List.of((String[]) row.getArray(4).getArray()),
+                                PostgresTables.strings(row, 3),
+                                PostgresTables.strings(row, 4),
                                 row.getBoolean(5) ? ctid : null,
                                 List.of(),
                                 only),
@@ -309,8 +290,7 @@ public final class PostgresSession extends JdbcSession {
                 .map(list -> "max(CASE WHEN " + PostgresArrays.misfit(list) + " THEN "
                         + PostgresTypes.literal(list.name()) + " END)")
                 .collect(joining(", "));
-        return Set.copyOf(Sql.strings(
-                connection, "SELECT unnest(array_remove((" + rows.select("ARRAY[" + names + "]") + "), NULL))"));
+        return Set.copyOf(strings("SELECT unnest(array_remove((" + rows.select("ARRAY[" + names + "]") + "), NULL))"));
     }
 
     @Override
@@ -375,10 +355,7 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public String instance() throws SQLException {
-        return Sql.strings(
-                        connection,
-                        "SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database()")
-                .get(0);
+        return string("SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database()");
     }
 
     @Override
