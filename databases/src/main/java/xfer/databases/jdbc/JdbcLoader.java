@@ -6,13 +6,11 @@ import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Loader;
 import xfer.api.database.Selection;
-import xfer.api.database.Session;
 import xfer.api.database.Table;
-import xfer.values.sql.Sql;
 
 /** What the loaders of all databases do in standard SQL. */
 public interface JdbcLoader extends Loader {
-    Session session();
+    JdbcSession session();
 
     /** {@link #apply} for an update or an upsert. */
     default Counts update(Load load, Selection rows, String order, long records) throws SQLException {
@@ -25,15 +23,14 @@ public interface JdbcLoader extends Loader {
             return update(load, rows, order, records);
         }
         String names = session().each(load.names(), "@", ", ");
-        Sql.execute(
-                session().connection(),
-                "INSERT INTO " + load.target().sql() + " (" + names + ")" + keepIdentity(load) + " "
+        session()
+                .execute("INSERT INTO " + load.target().sql() + " (" + names + ")" + keepIdentity(load) + " "
                         + rows.select(names));
         return Counts.ofInserted(records);
     }
 
     @Override
     default void deleteAll(Table table) throws SQLException {
-        Sql.execute(session().connection(), "DELETE FROM " + table.rows());
+        session().execute("DELETE FROM " + table.rows());
     }
 }

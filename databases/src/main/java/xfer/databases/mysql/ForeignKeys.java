@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ import xfer.api.database.Table;
 import xfer.values.sql.Sql;
 
 /** InnoDB checks references row by row. So for tables that refer to themselves or to each other they are switched off, and checked by queries instead. */
-final class ForeignKeys implements Loader.Deferral {
+record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) implements Loader.Deferral {
     private static final String KEYS = """
         SELECT constraint_name, table_schema, table_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name
         FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND @side ORDER BY ordinal_position""";
@@ -30,23 +31,14 @@ final class ForeignKeys implements Loader.Deferral {
     private static final String SHARED = " LOCK IN SHARE MODE";
 
     /** One column of a foreign key. */
-    private record Link(String key, String table, String column, String parent, String parentColumn) {}
-
-    private final Session session;
-    private final Load load;
-    private final List<Link> outgoing;
-
-    private ForeignKeys(Session session, Load load, List<Link> outgoing) {
-        this.session = session;
-        this.load = load;
-        this.outgoing = outgoing;
-    }
+    record Link(
+            String key, String schema, String name, String table, String column, String parent, String parentColumn) {}
 
     /**
      * Empty also if switching the checks off would hide other references: those that a trigger writes, or those to a column
      * that is updated.
      */
-    static Optional<Loader.Deferral> deferral(Session session, Load load) throws SQLException {
+    static Optional<Loader.Deferral> deferral(MySqlSession session, Load load) throws SQLException {
         Table table = load.target();
         List<Link> outgoing = links(session, List.of(table), "");
         boolean deferrable = outgoing.stream().anyMatch(link -> link.parent().equals(table.sql()))
@@ -58,7 +50,7 @@ final class ForeignKeys implements Loader.Deferral {
     }
 
     /** Deletes with the checks off if only these tables refer to these tables, since no row is then left that could lack its parent. */
-    static void deleteAll(Session session, List<Table> tables) throws SQLException {
+    static void deleteAll(MySqlSession session, List<Table> tables) throws SQLException {
         Set<String> names = tables.stream().map(Table::sql).collect(toSet());
         List<Link> incoming = links(session, tables, "referenced_");
         boolean unchecked = !incoming.isEmpty()
@@ -67,85 +59,61 @@ final class ForeignKeys implements Loader.Deferral {
         if (unchecked) {
             check(session, false);
         }
-        Sql.execute(
-                session.connection(),
+        session.execute(
                 tables.stream().map(table -> "DELETE FROM " + table.sql()).toList());
         if (unchecked) {
             check(session, true);
         }
     }
 
-    static List<Reference> references(Session session, Table table) throws SQLException {
-        record Part(String key, String schema, String table, String column, String referred) {}
+    static List<Reference> references(MySqlSession session, Table table) throws SQLException {
+
         List<Reference> references = new ArrayList<>();
-        for (List<Part> parts : Sql.query(
-                        session.connection(),
-                        KEYS.replace("@side", "referenced_table_schema = ? AND referenced_table_name = ?"),
-                        row -> new Part(
-                                row.getString(1),
-                                row.getString(2),
-                                row.getString(3),
-                                row.getString(4),
-                                row.getString(7)),
-                        table.schema(),
-                        table.name())
-                .stream()
-                .collect(Collectors.groupingBy(part -> List.of(part.key(), part.schema(), part.table())))
-                .values()) {
-            Part key = parts.get(0);
+        for (List<Link> parts : byKey(links(session, List.of(table), "referenced_"))) {
+            Link key = parts.get(0);
             references.add(new Reference(
                     key.key(),
-                    new Table(
-                            key.schema(),
-                            key.table(),
-                            session.quote(key.schema()) + "." + session.quote(key.table()),
-                            false,
-                            List.of(),
-                            List.of(),
-                            null),
-                    parts.stream().map(Part::column).toList(),
-                    parts.stream().map(Part::referred).toList(),
+                    new Table(key.schema(), key.name(), key.table(), false, List.of(), List.of(), null),
+                    parts.stream().map(Link::column).toList(),
+                    parts.stream().map(Link::parentColumn).toList(),
                     Reference.OnDelete.of(String.join(
                             "",
-                            Sql.strings(
-                                    session.connection(),
+                            session.strings(
                                     "SELECT delete_rule FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ?",
                                     key.schema(),
-                                    key.table(),
+                                    key.name(),
                                     key.key())))));
         }
         return references;
     }
 
     /** See {@link Pruner#delete}. Where the rows may refer to each other the checks are off, and then the server clears no keys either. */
-    static void delete(Session session, Map<Table, String> conditions) throws SQLException {
+    static void delete(MySqlSession session, Map<Table, String> conditions) throws SQLException {
         List<Table> tables = List.copyOf(conditions.keySet());
         boolean unchecked = links(session, tables, "referenced_").stream()
                         .anyMatch(link -> tables.stream().map(Table::sql).anyMatch(link.table()::equals))
                 && !hasTriggers(session, tables);
         check(session, !unchecked);
         for (Table table : tables) {
-            Sql.execute(session.connection(), "DELETE FROM " + table.sql() + " WHERE " + conditions.get(table));
+            session.execute("DELETE FROM " + table.sql() + " WHERE " + conditions.get(table));
         }
         for (Table parent : unchecked ? tables : List.<Table>of()) {
             for (Reference key : references(session, parent).stream()
                     .filter(Reference::setsNull)
                     .toList()) {
-                Sql.execute(
-                        session.connection(),
-                        "UPDATE " + key.table().sql() + " c LEFT JOIN " + parent.sql() + " p ON ("
-                                + session.each(key.columns(), "c.@", ", ") + ") = ("
-                                + session.each(key.referred(), "p.@", ", ") + ") SET "
-                                + session.each(key.columns(), "c.@ = NULL", ", ") + " WHERE "
-                                + session.each(key.columns(), "c.@ IS NOT NULL AND ", "")
-                                + "p." + session.quote(key.referred().get(0)) + " IS NULL");
+                session.execute("UPDATE " + key.table().sql() + " c LEFT JOIN " + parent.sql() + " p ON ("
+                        + session.each(key.columns(), "c.@", ", ") + ") = ("
+                        + session.each(key.referred(), "p.@", ", ") + ") SET "
+                        + session.each(key.columns(), "c.@ = NULL", ", ") + " WHERE "
+                        + session.each(key.columns(), "c.@ IS NOT NULL AND ", "")
+                        + "p." + session.quote(key.referred().get(0)) + " IS NULL");
             }
         }
         check(session, true);
     }
 
     /** Changes nothing if a trigger could write references that no query here would check. */
-    static Loader.Suspension suspend(Session session, List<Table> cycle) throws SQLException {
+    static Loader.Suspension suspend(MySqlSession session, List<Table> cycle) throws SQLException {
         if (hasTriggers(session, cycle)) {
             return () -> {};
         }
@@ -180,6 +148,8 @@ final class ForeignKeys implements Loader.Deferral {
                 KEYS.replace("@side", side + "table_schema = ? AND " + side + "table_name = ?"),
                 row -> new Link(
                         row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
                         session.quote(row.getString(2)) + "." + session.quote(row.getString(3)),
                         row.getString(4),
                         session.quote(row.getString(5)) + "." + session.quote(row.getString(6)),
@@ -188,16 +158,21 @@ final class ForeignKeys implements Loader.Deferral {
                 table);
     }
 
-    private static boolean hasTriggers(Session session, List<Table> tables) throws SQLException {
-        List<String> triggered = Sql.strings(
-                session.connection(),
+    private static Collection<List<Link>> byKey(List<Link> links) {
+        return links.stream()
+                .collect(Collectors.groupingBy(link -> link.table() + link.key()))
+                .values();
+    }
+
+    private static boolean hasTriggers(MySqlSession session, List<Table> tables) throws SQLException {
+        List<String> triggered = session.strings(
                 "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = ?",
                 tables.get(0).schema());
         return tables.stream().map(Table::name).anyMatch(triggered::contains);
     }
 
-    private static void check(Session session, boolean on) throws SQLException {
-        Sql.execute(session.connection(), "SET foreign_key_checks = " + (on ? 1 : 0));
+    private static void check(MySqlSession session, boolean on) throws SQLException {
+        session.execute("SET foreign_key_checks = " + (on ? 1 : 0));
     }
 
     @Override
@@ -214,9 +189,7 @@ final class ForeignKeys implements Loader.Deferral {
     }
 
     private static void requireParents(Session session, List<Link> links, String locking) throws SQLException {
-        for (List<Link> key : links.stream()
-                .collect(Collectors.groupingBy(link -> link.table() + link.key()))
-                .values()) {
+        for (List<Link> key : byKey(links)) {
             List<String> columns = key.stream().map(Link::column).toList();
             List<String> orphans = Sql.strings(
                     session.connection(),

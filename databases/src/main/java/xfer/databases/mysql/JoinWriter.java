@@ -91,10 +91,8 @@ final class JoinWriter {
         JoinWriter sink = new JoinWriter(session, load);
         for (Column key : sink.keys) {
             if (sink.needsPrefix(key)
-                    && Sql.exists(
-                            session.connection(),
-                            rows.and("LENGTH(" + session.quote(key.name()) + ") > " + sink.prefix)
-                                            .select("1") + " LIMIT 1")) {
+                    && session.exists(rows.and("LENGTH(" + session.quote(key.name()) + ") > " + sink.prefix)
+                                    .select("1") + " LIMIT 1")) {
                 return Optional.empty();
             }
         }
@@ -154,8 +152,8 @@ final class JoinWriter {
     private boolean createStage(String index) throws SQLException {
         try {
             // The table is made anew each time, since deleted rows would stay until the commit and slow every scan.
-            Sql.execute(session.connection(), "DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
-            Sql.execute(session.connection(), temporary(session, stage, load.target(), load.names(), index, keys));
+            session.execute("DROP TEMPORARY TABLE IF EXISTS " + stage.sql());
+            session.execute(temporary(session, stage, load.target(), load.names(), index, keys));
             return true;
         } catch (SQLException e) {
             if (Failures.lostConnection(e)) {
@@ -229,8 +227,8 @@ final class JoinWriter {
             return Optional.empty();
         }
         String key = session.quote(keys.get(0).name());
-        return Sql.query(
-                        session.connection(),
+        return session
+                .query(
                         "SELECT MIN(" + key + ") + 0 AS low, MAX(" + key + ") + 0 AS high FROM " + stage.sql()
                                 + " HAVING high - " + 2 * records + ".0 < low",
                         row -> "t." + key + " BETWEEN " + row.getBigDecimal(1) + " AND " + row.getBigDecimal(2))

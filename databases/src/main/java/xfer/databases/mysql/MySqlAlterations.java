@@ -20,7 +20,6 @@ import xfer.api.schema.Alteration;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Drafter;
 import xfer.databases.ddl.Syntax;
-import xfer.values.sql.Sql;
 
 /**
  * The statements that change tables in MySQL and MariaDB, each of which commits by itself.
@@ -53,8 +52,7 @@ final class MySqlAlterations {
         for (String name : alterations.keySet()) {
             tables.add(session.table(site.schema(), name));
         }
-        for (String name : Sql.strings(
-                session.connection(),
+        for (String name : session.strings(
                 "SELECT table_name FROM information_schema.statistics WHERE table_schema = ? AND LOCATE(?, index_name) = 1",
                 site.schema(),
                 PARKED)) {

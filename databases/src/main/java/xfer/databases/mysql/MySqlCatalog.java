@@ -19,7 +19,6 @@ import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
-import xfer.values.sql.Sql;
 import xfer.values.text.Sets;
 
 /** What information_schema says of a load's target. */
@@ -30,8 +29,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
 
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
-        List<TargetColumn> columns = Sql.query(
-                session.connection(),
+        List<TargetColumn> columns = session.query(
                 "SELECT column_name, column_type, " + DESCRIPTION
                         + ", extra REGEXP '(VIRTUAL|STORED|PERSISTENT) GENERATED|ROW (START|END)', is_nullable = 'NO',"
                         + " extra LIKE '%auto_increment%', extra LIKE '%INVISIBLE%' FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
@@ -97,15 +95,13 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
     @Override
     public Procedure procedure(@Nullable String schema, String name) throws SQLException {
         String database = session.database(schema);
-        if (!Sql.exists(
-                session.connection(),
+        if (!session.exists(
                 "SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'PROCEDURE'",
                 database,
                 name)) {
             throw XferException.failed("Procedure " + name + " does not exist. Check --call.");
         }
-        List<Map.Entry<String, TargetColumn>> all = Sql.query(
-                session.connection(),
+        List<Map.Entry<String, TargetColumn>> all = session.query(
                 "SELECT parameter_name, dtd_identifier, " + DESCRIPTION
                         + ", parameter_mode FROM information_schema.parameters"
                         + " WHERE specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE' ORDER BY ordinal_position",
@@ -113,7 +109,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
                 database,
                 name);
         return new Procedure(
-                "CALL " + session.quote(database) + "." + session.quote(name)
+                "CALL " + session.qualified(database, name)
                         + all.stream()
                                 .map(parameter -> parameter.getKey().equals("OUT") ? "@xfer_unused" : "?")
                                 .collect(joining(", ", "(", ")")),
@@ -136,8 +132,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
 
     @Override
     public List<String> cascades(Table table) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "SELECT DISTINCT IF(constraint_schema = unique_constraint_schema, table_name, CONCAT(constraint_schema, '.', table_name))"
                         + " FROM information_schema.referential_constraints WHERE unique_constraint_schema = ? AND referenced_table_name = ?"
                         + " AND delete_rule IN ('CASCADE', 'SET NULL', 'SET DEFAULT') AND (constraint_schema, table_name) <> (unique_constraint_schema, referenced_table_name)",
@@ -152,8 +147,7 @@ record MySqlCatalog(MySqlSession session) implements TargetCatalog {
 
     @Override
     public List<String> parents(Table table) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "SELECT DISTINCT referenced_table_name FROM information_schema.key_column_usage WHERE table_schema = ? AND table_name = ? AND referenced_table_schema = table_schema",
                 table.schema(),
                 table.name());

@@ -15,7 +15,6 @@ import xfer.api.database.Site;
 import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.TableDefinition;
-import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
 /** Makes tables in MySQL and MariaDB. */
@@ -50,10 +49,7 @@ record MySqlDdl(MySqlSession session) implements Ddl {
     public String schema(@Nullable String named) throws SQLException {
         String database = session.database(named);
         if (named != null
-                && !Sql.exists(
-                        session.connection(),
-                        "SELECT 1 FROM information_schema.schemata WHERE schema_name = ?",
-                        named)) {
+                && !session.exists("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", named)) {
             throw XferException.failed("Database " + named + " does not exist. Create it first.");
         }
         return database;
@@ -61,7 +57,7 @@ record MySqlDdl(MySqlSession session) implements Ddl {
 
     @Override
     public List<String> taken(String schema) throws SQLException {
-        return Sql.strings(session.connection(), """
+        return session.strings("""
                 SELECT table_name FROM information_schema.tables WHERE table_schema = ? UNION ALL
                 SELECT constraint_name FROM information_schema.table_constraints WHERE table_schema = ?
                   AND constraint_type IN ('FOREIGN KEY', 'CHECK') AND table_name NOT REGEXP ?""", schema, schema, HiddenNames.PATTERN);
@@ -86,10 +82,8 @@ record MySqlDdl(MySqlSession session) implements Ddl {
     public void lock(String schema, List<String> tables) throws SQLException {
         for (String table : tables) {
             String name = hiddenName(schema, table);
-            if (Sql.number(session.connection(), "SELECT GET_LOCK(?, " + LOCK_WAIT_SECONDS + ")", name) != 1) {
-                throw Failures.busy(
-                        table,
-                        Sql.strings(session.connection(), "SELECT CONCAT('connection ', IS_USED_LOCK(?))", name));
+            if (session.number("SELECT GET_LOCK(?, " + LOCK_WAIT_SECONDS + ")", name) != 1) {
+                throw Failures.busy(table, session.strings("SELECT CONCAT('connection ', IS_USED_LOCK(?))", name));
             }
         }
         session.rollback();

@@ -29,9 +29,6 @@ final class MySqlDrafter extends Drafter {
     private static final int MAX_COMMENT = 1024;
     private static final int MAX_KEY_PARTS = 16;
 
-    /** The catalog cannot store a character of four bytes. */
-    private static final String WIDE = "[\\x{10000}-\\x{10FFFF}]";
-
     private final boolean mariaDb;
     private final boolean explicitDefaults;
     private final List<String> collations;
@@ -145,7 +142,7 @@ final class MySqlDrafter extends Drafter {
     }
 
     private String comment(TableDefinition table, String part, String text) {
-        String stored = text.replaceAll(WIDE, "?");
+        String stored = text.replaceAll(MySqlGuards.WIDE, "?");
         stored = stored.substring(0, Math.min(MAX_COMMENT, stored.length()));
         if (!stored.equals(text)) {
             omit(table, "some of " + part);
@@ -194,7 +191,8 @@ final class MySqlDrafter extends Drafter {
             case VARCHAR, OTHER -> text;
             case ENUM ->
                 type.labels().isEmpty()
-                                || type.labels().stream().anyMatch(label -> label.matches("(?s).*(" + WIDE + ".*| )"))
+                                || type.labels().stream()
+                                        .anyMatch(label -> label.matches("(?s).*(" + MySqlGuards.WIDE + ".*| )"))
                         ? text
                         : "ENUM" + labels(type);
             case JSON, PARSED_JSON -> size == 0 ? "JSON" : text;

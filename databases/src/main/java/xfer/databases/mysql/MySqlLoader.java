@@ -80,8 +80,8 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
     /** A server that logs statements takes no writes at that level. */
     @Override
     public void seeLaterCommits() throws SQLException {
-        if (Sql.number(session.connection(), "SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 0) {
-            Sql.execute(session.connection(), "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        if (session.number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 0) {
+            session.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
         }
     }
 
@@ -116,7 +116,7 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
     /** Sets the session's zone to its present offset, at which no hour occurs twice. NOW() in defaults and triggers stays right. */
     private ZoneOffset fixOffset() throws SQLException {
         ZoneOffset offset = session.zone().getRules().getOffset(Instant.now());
-        Sql.execute(session.connection(), "SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
+        session.execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
         return offset;
     }
 
@@ -145,9 +145,9 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
             return MySqlLoader::refuseChanges;
         }
         if (session.isMariaDb()) { // MySQL lets only an administrator do this, but lists more by default
-            Sql.execute(session.connection(), "SET max_error_count = 65535");
+            session.execute("SET max_error_count = 65535");
         }
-        long listed = Sql.number(session.connection(), "SELECT @@max_error_count");
+        long listed = session.number("SELECT @@max_error_count");
         return statement -> refuseChanges(statement, generated, listed);
     }
 

@@ -7,7 +7,6 @@ import xfer.api.data.Column;
 import xfer.api.database.Pruner;
 import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
-import xfer.values.sql.Sql;
 
 /** Prunes the tables of MySQL and MariaDB. */
 record MySqlPruner(MySqlSession session) implements Pruner {
@@ -20,7 +19,7 @@ record MySqlPruner(MySqlSession session) implements Pruner {
                 .toList();
         Table scratch = new Table(
                 like.schema(), name, session.quote(like.schema()) + "." + name, false, columns, List.of(), null);
-        Sql.execute(session.connection(), JoinWriter.temporary(session, scratch, like, columns, "KEY", keys));
+        session.execute(JoinWriter.temporary(session, scratch, like, columns, "KEY", keys));
         return scratch;
     }
 

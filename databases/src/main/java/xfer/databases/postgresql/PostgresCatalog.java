@@ -18,7 +18,6 @@ import xfer.api.database.Reference;
 import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
-import xfer.values.sql.Sql;
 import xfer.values.text.Sets;
 
 /** What the catalogs say of a load's target. No right on the table is needed to read them. */
@@ -51,8 +50,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
 
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
-        return Sql.query(
-                session.connection(), BASE_TYPES.replace("@columns", COLUMNS), PostgresCatalog::column, table.sql());
+        return session.query(BASE_TYPES.replace("@columns", COLUMNS), PostgresCatalog::column, table.sql());
     }
 
     private static TargetColumn column(ResultSet row) throws SQLException {
@@ -80,8 +78,8 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
 
     @Override
     public Procedure procedure(@Nullable String schema, String name) throws SQLException {
-        List<Map.Entry<String, String>> found = Sql.query(
-                session.connection(), """
+        List<Map.Entry<String, String>> found =
+                session.query("""
                 SELECT p.oid::text, format('%s %I.%I', CASE prokind WHEN 'p' THEN 'CALL' ELSE 'SELECT' END, nspname, proname)
                 FROM pg_proc p, pg_namespace n WHERE n.oid = pronamespace
                   AND (? = nspname || '.' || proname OR ? IN (proname, upper(proname)) AND coalesce(nspname = ?, pg_function_is_visible(p.oid)))""", row -> Map.entry(row.getString(1), row.getString(2)), name, name, schema);
@@ -91,8 +89,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
                             ? "Procedure " + name + " does not exist. Check --call."
                             : "Several procedures are named " + name + ". Call one that has a name of its own.");
         }
-        List<TargetColumn> parameters = Sql.query(
-                session.connection(),
+        List<TargetColumn> parameters = session.query(
                 BASE_TYPES.replace("@columns", PARAMETERS),
                 PostgresCatalog::column,
                 found.get(0).getKey());
@@ -106,16 +103,14 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
 
     @Override
     public List<String> cascades(Table table) throws SQLException {
-        List<String> tables = new ArrayList<>(Sql.strings(
-                session.connection(),
+        List<String> tables = new ArrayList<>(session.strings(
                 TREE + " SELECT DISTINCT " + NAME + " FROM pg_constraint k, pg_class c"
                         + " WHERE c.oid = conrelid AND confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree) AND confdeltype IN ('c', 'n', 'd')"
                         + " AND coalesce(to_jsonb(k) ->> 'conparentid', '0') = '0'",
                 table.sql(),
                 table.schema()));
         if (!table.only()) { // a partition gets its rows back, but a child would not
-            tables.addAll(Sql.strings(
-                    session.connection(),
+            tables.addAll(session.strings(
                     "SELECT inhrelid::regclass::text FROM pg_inherits, pg_class p WHERE inhparent = p.oid AND relkind <> 'p' AND p.oid = ?::regclass",
                     table.sql()));
         }
@@ -124,8 +119,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
 
     @Override
     public List<Reference> references(Table table) throws SQLException {
-        return Sql.query(
-                session.connection(),
+        return session.query(
                 TREE + """
                  SELECT conname, nspname, relname, relkind = 'p', CASE WHEN confdeltype IN ('a', 'r') THEN 'NO ACTION' WHEN confdeltype = 'n' THEN 'SET NULL' ELSE '' END,
                   ARRAY(SELECT attname::text FROM unnest(conkey) WITH ORDINALITY u(n, i), pg_attribute WHERE attrelid = conrelid AND attnum = u.n ORDER BY i),
@@ -138,15 +132,15 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
                         new Table(
                                 row.getString(2),
                                 row.getString(3),
-                                session.quote(row.getString(2)) + "." + session.quote(row.getString(3)),
+                                session.qualified(row.getString(2), row.getString(3)),
                                 false,
                                 List.of(),
                                 List.of(),
                                 null,
                                 List.of(),
                                 !row.getBoolean(4)),
-                        List.of((String[]) row.getArray(6).getArray()),
-                        List.of((String[]) row.getArray(7).getArray()),
+                        PostgresTables.strings(row, 6),
+                        PostgresTables.strings(row, 7),
                         Reference.OnDelete.of(row.getString(5))),
                 table.sql(),
                 table.sql(),
@@ -156,7 +150,7 @@ record PostgresCatalog(PostgresSession session) implements TargetCatalog {
     @Override
     public List<String> parents(Table table) throws SQLException {
         // A key that refers to a partition refers to the table that the rows are loaded through, too.
-        return Sql.strings(session.connection(), TREE + """
+        return session.strings(TREE + """
             , parent(oid) AS (SELECT confrelid FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'f'
               UNION SELECT inhparent FROM parent, pg_inherits, pg_class c WHERE inhrelid = parent.oid AND c.oid = inhrelid AND relispartition)
             SELECT relname FROM parent JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ?""", table.sql(), table.schema());

@@ -24,7 +24,6 @@ import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Drafter;
 import xfer.values.process.Threads;
-import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 
 /** Makes tables in PostgreSQL. */
@@ -62,16 +61,14 @@ record PostgresDdl(PostgresSession session) implements Ddl {
     public String schema(@Nullable String named) throws SQLException {
         return named != null
                 ? named
-                : Sql.strings(session.connection(), "SELECT current_schema()").stream()
-                        .findFirst()
+                : session.first("SELECT current_schema()")
                         .orElseThrow(() -> XferException.failed(
                                 "The target's search path has no schema that exists. Name one for the tables."));
     }
 
     @Override
     public List<String> taken(String schema) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "WITH s AS (SELECT oid FROM pg_namespace WHERE nspname = ?) SELECT relname FROM pg_class WHERE relnamespace = (TABLE s)"
                         + " UNION SELECT typname FROM pg_type WHERE typnamespace = (TABLE s)",
                 schema);
@@ -87,7 +84,7 @@ record PostgresDdl(PostgresSession session) implements Ddl {
         PostgresDrafter drafter = new PostgresDrafter(site);
         List<String> statements = new ArrayList<>();
         for (Alteration alteration : alterations) {
-            String table = session.quote(site.schema()) + "." + session.quote(alteration.table());
+            String table = session.qualified(site.schema(), alteration.table());
             Function<String, String> type =
                     name -> drafter.declared(alteration.wanted().column(name))
                             .map(ColumnDefinition.Declared::sql)
@@ -102,15 +99,14 @@ record PostgresDdl(PostgresSession session) implements Ddl {
                                 case ADD -> "ADD " + column + " " + type.apply(name);
                                 case WIDEN ->
                                     "ALTER " + column + " TYPE " + type.apply(name)
-                                            + String.join(
-                                                    "", Sql.strings(session.connection(), COLLATION, table, name));
+                                            + String.join("", session.strings(COLLATION, table, name));
                                 case ALLOW_NULL -> "ALTER " + column + " DROP NOT NULL";
                                 case DROP_DEFAULT -> "ALTER " + column + " DROP DEFAULT";
                             });
                 }
                 if (alteration.has(name, Alteration.Step.WIDEN)
                         && alteration.wanted().column(name).type().integer()) {
-                    Sql.strings(session.connection(), "SELECT pg_get_serial_sequence(?, ?)", table, name)
+                    session.strings("SELECT pg_get_serial_sequence(?, ?)", table, name)
                             .forEach(sequence -> statements.add("ALTER SEQUENCE " + sequence + " AS bigint"));
                 }
             }
@@ -133,7 +129,7 @@ record PostgresDdl(PostgresSession session) implements Ddl {
         // Only now is a killed run on the same tables sure to have let go of its schema.
         List<String> dead = new ArrayList<>();
         for (String home : HiddenSchema.all(session)) {
-            if (Sql.exists(session.connection(), "SELECT WHERE pg_try_advisory_xact_lock(" + lockKey(home, "") + ")")) {
+            if (session.exists("SELECT WHERE pg_try_advisory_xact_lock(" + lockKey(home, "") + ")")) {
                 dead.add(home);
             }
         }
@@ -151,17 +147,15 @@ record PostgresDdl(PostgresSession session) implements Ddl {
                 .collect(toMap(table -> Long.toString(lockKey(schema, table)), table -> table, (one, same) -> one));
         for (long waited = 0; ; waited += POLL_MILLIS) {
             session.rollback();
-            Sql.execute(session.connection(), "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            List<String> held = Sql.strings(
-                    session.connection(),
+            session.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            List<String> held = session.strings(
                     "SELECT k FROM unnest(?::int8[]) k WHERE NOT pg_try_advisory_xact_lock(k)",
                     session.array(byKey.keySet()));
             if (held.isEmpty()) {
                 return;
             }
             if (waited >= LOCK_WAIT_MILLIS) {
-                throw Failures.busy(
-                        requireNonNull(byKey.get(held.get(0))), Sql.strings(session.connection(), HOLDER, held.get(0)));
+                throw Failures.busy(requireNonNull(byKey.get(held.get(0))), session.strings(HOLDER, held.get(0)));
             }
             Threads.sleep(POLL_MILLIS);
         }

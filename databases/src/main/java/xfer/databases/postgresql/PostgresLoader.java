@@ -19,7 +19,6 @@ import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
 import xfer.databases.jdbc.StatementWriter;
 import xfer.values.Printer;
-import xfer.values.sql.Sql;
 
 /** Loads PostgreSQL, by COPY wherever that behaves as INSERT does. The right to INSERT is enough. */
 record PostgresLoader(PostgresSession session) implements JdbcLoader {
@@ -39,8 +38,7 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     /** The server checks references as each statement ends. So the records wait in a temporary table, and one statement moves them all. */
     @Override
     public Optional<Deferral> deferral(Load load) throws SQLException {
-        if (!Sql.exists(
-                session.connection(),
+        if (!session.exists(
                 PostgresCatalog.TREE
                         + " SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND confrelid IN (TABLE tree)"
                         + " AND has_database_privilege(current_database(), 'TEMPORARY')",
@@ -51,23 +49,21 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
         return Optional.of(new Deferral() {
             @Override
             public Load begin() throws SQLException {
-                Sql.execute(
-                        session.connection(),
-                        load.columns().stream()
-                                .map(column -> session.quote(column.name()) + " "
-                                        + session.ddl().stageType(column))
-                                .collect(joining(
-                                        ", ",
-                                        "CREATE TEMPORARY TABLE " + waiting.sql() + " (",
-                                        ", xfer_position bigserial) ON COMMIT DROP")));
+                session.execute(load.columns().stream()
+                        .map(column -> session.quote(column.name()) + " "
+                                + session.ddl().stageType(column))
+                        .collect(joining(
+                                ", ",
+                                "CREATE TEMPORARY TABLE " + waiting.sql() + " (",
+                                ", xfer_position bigserial) ON COMMIT DROP")));
                 return load.staged(waiting, load.columns());
             }
 
             @Override
             public Counts finish(Counts written) throws SQLException {
-                Sql.execute(session.connection(), "ANALYZE " + waiting.sql());
+                session.execute("ANALYZE " + waiting.sql());
                 Counts counts = apply(load, Selection.of(waiting.sql()), "xfer_position", written.inserted());
-                Sql.execute(session.connection(), "DROP TABLE " + waiting.sql());
+                session.execute("DROP TABLE " + waiting.sql());
                 return counts.after(written);
             }
         });
@@ -82,8 +78,7 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
         // COPY skips rules, refuses views and row-level security, and reads money by the server's locale.
         boolean copyable = load.action() == Load.Action.INSERT
                 && load.columns().stream().noneMatch(column -> column.sqlType().equals("money"))
-                && Sql.exists(
-                        session.connection(),
+                && session.exists(
                         "SELECT 1 FROM pg_class WHERE oid = ?::regclass AND relkind IN ('r', 'p') AND NOT relhasrules AND NOT row_security_active(oid)",
                         load.target().sql());
         return copyable ? new CopyWriter(session, load) : new ArrayWriter(session, load);
@@ -100,10 +95,7 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                         .mapToObj(i -> session.quote(load.names().get(i)) + " AS c" + i)
                         .collect(joining(", "))
                 + ", " + order + " AS n");
-        return Counts.ofMissing(
-                load,
-                records,
-                Sql.number(session.connection(), new ArrayWriter(session, load).statement(source, false)));
+        return Counts.ofMissing(load, records, session.number(new ArrayWriter(session, load).statement(source, false)));
     }
 
     @Override
@@ -120,14 +112,13 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
 
     @Override
     public void lockForReplacing(Table table) throws SQLException {
-        Sql.execute(session.connection(), "LOCK TABLE " + table.rows() + " IN SHARE ROW EXCLUSIVE MODE");
+        session.execute("LOCK TABLE " + table.rows() + " IN SHARE ROW EXCLUSIVE MODE");
     }
 
     @Override
     public List<String> advanceSequences(Table table, List<Column> loaded) throws SQLException {
         List<String> notes = new ArrayList<>();
-        for (Sequence sequence : Sql.query(
-                session.connection(),
+        for (Sequence sequence : session.query(
                 SEQUENCES,
                 row -> new Sequence(
                         row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4), row.getLong(5)),
@@ -142,14 +133,12 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                         + sequence.column() + " that were just loaded.");
                 continue;
             }
-            Sql.execute(
-                    session.connection(),
-                    advancing(
-                            PostgresTypes.literal(sequence.name()),
-                            sequence.ascending(),
-                            sequence.start(),
-                            session.quote(sequence.column()),
-                            table.sql()));
+            session.execute(advancing(
+                    PostgresTypes.literal(sequence.name()),
+                    sequence.ascending(),
+                    sequence.start(),
+                    session.quote(sequence.column()),
+                    table.sql()));
         }
         return notes;
     }
@@ -165,32 +154,24 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     @Override
     public Suspension suspendReferences(List<Table> cycle) throws SQLException {
         String tables = session.array(cycle.stream().map(Table::sql).toList());
-        List<Constraint> keys = Sql.query(
-                session.connection(),
+        List<Constraint> keys = session.query(
                 "SELECT format('ALTER TABLE %s ALTER CONSTRAINT %I', conrelid::regclass, conname), format('%s.%I', connamespace::regnamespace, conname),"
                         + " condeferrable FROM pg_constraint WHERE conrelid = ANY (?::regclass[]) AND confrelid = ANY (?::regclass[]) AND conparentid = 0",
-                row -> new Constraint(row.getString(1), row.getString(2), row.getBoolean(3)),
-                tables,
-                tables);
+                row -> new Constraint(row.getString(1), row.getString(2), row.getBoolean(3)), tables, tables);
         List<String> altering = keys.stream()
                 .filter(key -> !key.deferrable())
                 .map(Constraint::altering)
                 .toList();
         // A table cannot be altered while checks of its rows are waiting.
         List<String> checking = List.of("SET CONSTRAINTS ALL IMMEDIATE");
-        Sql.execute(session.connection(), checking);
-        Sql.execute(
-                session.connection(),
-                altering.stream().map(sql -> sql + " DEFERRABLE").toList());
-        Sql.execute(
-                session.connection(),
-                keys.stream()
-                        .map(key -> "SET CONSTRAINTS " + key.name() + " DEFERRED")
-                        .toList());
+        session.execute(checking);
+        session.execute(altering.stream().map(sql -> sql + " DEFERRABLE").toList());
+        session.execute(keys.stream()
+                .map(key -> "SET CONSTRAINTS " + key.name() + " DEFERRED")
+                .toList());
         return () -> {
-            Sql.execute(session.connection(), checking);
-            Sql.execute(
-                    session.connection(),
+            session.execute(checking);
+            session.execute(
                     altering.stream().map(sql -> sql + " NOT DEFERRABLE").toList());
         };
     }
@@ -202,13 +183,12 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     @Override
     public void deleteTogether(List<Table> tables) throws SQLException {
         String all = session.array(tables.stream().map(Table::sql).toList());
-        boolean truncate = Sql.exists(session.connection(), """
+        boolean truncate = session.exists("""
             WITH t AS (SELECT unnest(?::regclass[])::oid AS oid), k AS (SELECT * FROM pg_constraint WHERE confrelid IN (TABLE t) AND conparentid = 0)
             SELECT WHERE (SELECT bool_and(has_table_privilege(oid, 'TRUNCATE')) FROM t) AND NOT EXISTS (SELECT FROM k WHERE conrelid NOT IN (TABLE t))
               AND EXISTS (SELECT FROM k WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = ANY (conkey) AND indpred IS NULL))
               AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN (TABLE t) AND NOT tgisinternal AND tgtype & 8 = 8)""", all);
-        Sql.execute(
-                session.connection(),
+        session.execute(
                 truncate
                         ? tables.stream().map(Table::rows).collect(joining(", ", "TRUNCATE ", ""))
                         : IntStream.range(0, tables.size())

@@ -6,22 +6,19 @@ import java.util.List;
 import java.util.Map;
 import xfer.api.database.Pruner;
 import xfer.api.database.Table;
-import xfer.values.sql.Sql;
 
 /** Prunes PostgreSQL's tables. The server joins by hashes, so a scratch table needs statistics more than an index. */
 record PostgresPruner(PostgresSession session) implements Pruner {
     @Override
     public Table scratch(String name, Table like, List<String> columns) throws SQLException {
-        Sql.execute(
-                session.connection(),
-                "CREATE TEMPORARY TABLE " + name + " ON COMMIT DROP AS SELECT " + session.each(columns, "@", ", ")
-                        + " FROM " + like.sql() + " WITH NO DATA");
+        session.execute("CREATE TEMPORARY TABLE " + name + " ON COMMIT DROP AS SELECT "
+                + session.each(columns, "@", ", ") + " FROM " + like.sql() + " WITH NO DATA");
         return new Table("pg_temp", name, "pg_temp." + name, false, columns, List.of(), null);
     }
 
     @Override
     public void analyze(Table scratch) throws SQLException {
-        Sql.execute(session.connection(), "ANALYZE " + scratch.sql());
+        session.execute("ANALYZE " + scratch.sql());
     }
 
     @Override
@@ -37,8 +34,7 @@ record PostgresPruner(PostgresSession session) implements Pruner {
                 deletes.add("d" + deletes.size() + " AS (DELETE FROM " + table.rows() + " WHERE " + condition + ")"));
         // A table with rules takes no DELETE inside WITH.
         Map.Entry<Table, String> first = conditions.entrySet().iterator().next();
-        Sql.execute(
-                session.connection(),
+        session.execute(
                 conditions.size() == 1
                         ? "DELETE FROM " + first.getKey().rows() + " WHERE " + first.getValue()
                         : "WITH " + String.join(", ", deletes) + " SELECT");

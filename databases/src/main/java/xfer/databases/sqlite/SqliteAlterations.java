@@ -69,7 +69,7 @@ record SqliteAlterations(SqliteSession session, Site site, SqliteDrafter drafter
         if (!edits.isEmpty()) {
             before.add("PRAGMA writable_schema = ON");
             before.addAll(edits);
-            before.add("PRAGMA schema_version = " + (Sql.number(session.connection(), "PRAGMA schema_version") + 1));
+            before.add("PRAGMA schema_version = " + (session.number("PRAGMA schema_version") + 1));
             before.add("PRAGMA writable_schema = RESET");
         }
         return Stream.concat(before.stream(), after.stream()).toList();

@@ -22,7 +22,6 @@ import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
 import xfer.databases.jdbc.Guards;
 import xfer.values.Printer;
-import xfer.values.sql.Sql;
 import xfer.values.text.Sets;
 
 /** What SQLite's pragmas say of a load's target. */
@@ -35,8 +34,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
 
     @Override
     public List<TargetColumn> columns(Table table) throws SQLException {
-        return Sql.query(
-                session.connection(),
+        return session.query(
                 "SELECT name, lower(type), hidden, \"notnull\" OR pk, pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk'),"
                         + " (SELECT strict FROM pragma_table_list(?1)) FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid",
                 row -> {
@@ -121,8 +119,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
 
     @Override
     public List<String> cascades(Table table) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "SELECT DISTINCT m.name FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE m.type = 'table' AND f.\"table\" = ? COLLATE NOCASE"
                         + " AND m.name <> ? AND f.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')",
                 table.name(),
@@ -133,8 +130,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
     public List<Reference> references(Table table) throws SQLException {
         record Part(String table, String column, @Nullable String referred, String onDelete) {}
         List<Reference> references = new ArrayList<>();
-        for (List<Part> parts : Sql.grouped(
-                        session.connection(),
+        for (List<Part> parts : session.grouped(
                         "SELECT f.id || ' ' || m.name, m.name, \"from\", \"to\", on_delete FROM sqlite_master m, pragma_foreign_key_list(m.name) f"
                                 + " WHERE m.type = 'table' AND f.\"table\" = ? COLLATE NOCASE ORDER BY seq",
                         row -> new Part(row.getString(2), row.getString(3), row.getString(4), row.getString(5)),
@@ -157,8 +153,7 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
 
     @Override
     public List<String> parents(Table table) throws SQLException {
-        return Sql.strings(
-                session.connection(),
+        return session.strings(
                 "SELECT DISTINCT m.name FROM pragma_foreign_key_list(?) f, sqlite_master m WHERE m.name = f.\"table\" COLLATE NOCASE",
                 table.name());
     }

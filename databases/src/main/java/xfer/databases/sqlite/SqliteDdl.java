@@ -24,15 +24,13 @@ record SqliteDdl(SqliteSession session) implements Ddl, HiddenTables {
 
     @Override
     public String schema(@Nullable String named) {
-        if (named != null && !named.equals("main")) {
-            throw SqliteSession.noSchema();
-        }
+        SqliteSession.requireMain(named);
         return "main";
     }
 
     @Override
     public List<String> taken(String schema) throws SQLException {
-        return Sql.strings(session.connection(), "SELECT name FROM sqlite_master");
+        return session.strings("SELECT name FROM sqlite_master");
     }
 
     @Override

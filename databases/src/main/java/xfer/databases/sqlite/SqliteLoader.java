@@ -58,12 +58,10 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
     private List<String> keysAmong(List<Table> tables) throws SQLException {
         List<String> keys = new ArrayList<>();
         for (Table table : tables) {
-            Map<String, List<String>> byParent = Sql.grouped(
-                    session.connection(),
+            Map<String, List<String>> byParent = session.grouped(
                     "SELECT m.name, format('\"%w\" (%s)', ?1, group_concat(format('\"%w\"', \"from\"))) FROM pragma_foreign_keys k, pragma_foreign_key_list(?1),"
                             + " sqlite_master m WHERE k.foreign_keys AND m.name = \"table\" COLLATE NOCASE GROUP BY id",
-                    row -> row.getString(2),
-                    table.name());
+                    row -> row.getString(2), table.name());
             tables.forEach(parent -> keys.addAll(byParent.getOrDefault(parent.name(), List.of())));
         }
         return keys;
@@ -74,9 +72,8 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
         Connection connection = session.connection();
         List<String> keys = keysAmong(cycle);
         Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
-        // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it, so
-        // those
-        // need an index.
+        // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it.
+        // So those need an index.
         for (int i = 0; i < keys.size(); i++) {
             Sql.execute(connection, "CREATE INDEX xfer_key_" + i + " ON " + keys.get(i));
         }
@@ -131,7 +128,7 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
     @Override
     public void enforceReferences(boolean checked) throws SQLException {
         session.connection().setAutoCommit(true);
-        Sql.execute(session.connection(), "PRAGMA foreign_keys = " + checked);
+        session.execute("PRAGMA foreign_keys = " + checked);
         session.connection().setAutoCommit(false);
     }
 
@@ -146,21 +143,19 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
             if (rows.count() < MIN_INDEXED_ROWS) {
                 return statements.write(rows);
             }
-            Sql.execute(
-                    session.connection(),
-                    "CREATE INDEX xfer_update ON " + load.target().sql() + " (" + session.each(load.keys(), "@", ", ")
-                            + ")");
+            session.execute("CREATE INDEX xfer_update ON " + load.target().sql() + " ("
+                    + session.each(load.keys(), "@", ", ") + ")");
             Counts counts = statements.write(rows);
-            Sql.execute(session.connection(), "DROP INDEX xfer_update");
+            session.execute("DROP INDEX xfer_update");
             return counts;
         };
     }
 
     /** Whether an update would read all of a table that can have an index. */
     private boolean scans(Load load) throws SQLException {
-        return Sql.exists(session.connection(), "SELECT 1 FROM pragma_table_list(?) WHERE type = 'table'", load.name())
-                && Sql.query(
-                                session.connection(),
+        return session.exists("SELECT 1 FROM pragma_table_list(?) WHERE type = 'table'", load.name())
+                && session
+                        .query(
                                 "EXPLAIN QUERY PLAN SELECT 1 FROM "
                                         + load.target().sql() + " WHERE " + session.each(load.keys(), "@ = ?", " AND "),
                                 row -> row.getString("detail"),

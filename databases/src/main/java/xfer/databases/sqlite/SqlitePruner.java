@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import xfer.api.database.Pruner;
 import xfer.api.database.Table;
-import xfer.values.sql.Sql;
 
 /** Prunes SQLite's tables. */
 record SqlitePruner(SqliteSession session) implements Pruner {
@@ -13,11 +12,9 @@ record SqlitePruner(SqliteSession session) implements Pruner {
     @Override
     public Table scratch(String name, Table like, List<String> columns) throws SQLException {
         String list = session.each(columns, "@", ", ");
-        Sql.execute(
-                session.connection(),
-                List.of(
-                        "CREATE TEMPORARY TABLE " + name + " AS SELECT " + list + " FROM " + like.sql() + " LIMIT 0",
-                        "CREATE INDEX temp." + name + "_key ON " + name + " (" + list + ")"));
+        session.execute(List.of(
+                "CREATE TEMPORARY TABLE " + name + " AS SELECT " + list + " FROM " + like.sql() + " LIMIT 0",
+                "CREATE INDEX temp." + name + "_key ON " + name + " (" + list + ")"));
         return new Table("temp", name, "temp." + name, false, columns, List.of(), null);
     }
 
@@ -28,10 +25,10 @@ record SqlitePruner(SqliteSession session) implements Pruner {
 
     @Override
     public void delete(Map<Table, String> conditions) throws SQLException {
-        Sql.execute(session.connection(), "PRAGMA defer_foreign_keys = ON");
+        session.execute("PRAGMA defer_foreign_keys = ON");
         for (Map.Entry<Table, String> rows : conditions.entrySet()) {
-            Sql.execute(session.connection(), "DELETE FROM " + rows.getKey().sql() + " WHERE " + rows.getValue());
+            session.execute("DELETE FROM " + rows.getKey().sql() + " WHERE " + rows.getValue());
         }
-        Sql.execute(session.connection(), "PRAGMA defer_foreign_keys = OFF");
+        session.execute("PRAGMA defer_foreign_keys = OFF");
     }
 }
