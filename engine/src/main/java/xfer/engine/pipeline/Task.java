@@ -112,11 +112,12 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
     /** The writers of typed files take packed lists as they are, which spares printing and parsing every element. */
     private List<Column> accepted(Attempt attempt) {
         List<Column> columns = new ArrayList<>(sink.columns());
+        boolean files = sink.filePerPart() || !sink.staging().isEmpty();
         for (int i = 0; i < columns.size(); i++) {
             Type read = split.columns().get(i).type();
             if (read.packed()
                     && Objects.equals(read.element(), columns.get(i).type().element())
-                    && sink.filePerPart()
+                    && files
                     && attempt.plugins().format(sink.layout().format()).typed()) {
                 columns.set(i, columns.get(i).as(read));
             }
