@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where rows go: a folder, a table, a warehouse's table, or a checksum. Opening it locks it. Nothing that tasks write
@@ -24,6 +25,11 @@ public interface Sink<R> extends Contents, Closeable {
 
     /** Publishes what the tasks wrote, together with how far the source has got. */
     R commit(List<Fragment> written, Checkpoint reached) throws IOException, SQLException;
+
+    /** Like {@link SinkWriter#counts}, for the rows that the commit wrote itself. */
+    default Map<String, Long> counts() {
+        return Map.of();
+    }
 
     /** Whether other sinks may commit while this one does. */
     default boolean commitsInParallel() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Fragment;
@@ -114,8 +115,10 @@ public final class Pipeline<R> {
             return new Result<>(
                     backend.name(),
                     Threads.all("xfer-commit", parallel ? COMMITS_AT_ONCE : 1, commits),
-                    results.stream()
-                            .flatMap(result -> result.counts().entrySet().stream())
+                    Stream.concat(
+                                    results.stream().map(Task.Result::counts),
+                                    routes.stream().map(route -> route.sink().counts()))
+                            .flatMap(counts -> counts.entrySet().stream())
                             .filter(count -> count.getValue() > 0)
                             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new)));
         } catch (SQLException | IOException | RuntimeException e) {

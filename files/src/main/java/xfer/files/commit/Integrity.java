@@ -41,7 +41,7 @@ public final class Integrity {
             return;
         }
         Crc32c checksum = new Crc32c();
-        byte[] buffer = new byte[64 << 10];
+        byte[] buffer = new byte[(int) Math.min(64 << 10, file.size() + 1)];
         try (InputStream in = storage.open(file.path())) {
             for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
                 checksum.update(buffer, 0, count);

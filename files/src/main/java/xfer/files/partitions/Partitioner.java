@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -99,13 +100,9 @@ public final class Partitioner {
         return fields;
     }
 
-    public int size() {
-        return folders.size();
-    }
-
-    /** The partition's path, with a "/" at its end. */
-    public String folder(int partition) {
-        return folders.get(partition);
+    /** The partitions' paths, by their numbers, each with a "/" at its end. */
+    public List<String> folders() {
+        return Collections.unmodifiableList(folders);
     }
 
     /** The number of each row's partition. */

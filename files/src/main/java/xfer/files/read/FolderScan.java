@@ -15,9 +15,12 @@ import xfer.api.pipeline.WritePlan;
 
 /** The rows of a folder's files, whose fields have been matched to columns. */
 public record FolderScan(TableSchema schema, FileSplit whole, Context context) implements FileScan {
+    /** Each split has threads and a result of its own, which thousands of small files are not worth. */
+    private static final int MAX_SPLITS = 256;
+
     @Override
     public List<Split> splits(WritePlan plan) {
-        return plan.transactional() ? List.of(whole.passingBadRecordsOn()) : whole.divide(Integer.MAX_VALUE);
+        return plan.transactional() ? List.of(whole.passingBadRecordsOn()) : whole.divide(MAX_SPLITS);
     }
 
     @Override

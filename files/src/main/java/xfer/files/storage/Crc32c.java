@@ -19,17 +19,25 @@ public final class Crc32c {
     private static final long FIRST_WORD = 0x641f6454L << Integer.SIZE;
 
     /** The last FAR words that were taken, up to {@link #end}, each with the earlier ones XORed in. */
-    private final long[] words = new long[3 * FAR];
+    private long[] words = new long[0];
+
+    /** The whole message, for as long as it is shorter than what is left for the JDK anyway. */
+    private final Bytes head = new Bytes(0);
 
     private final byte[] partial = new byte[Long.BYTES];
     private int end = FAR;
     private int partialLength;
 
-    public Crc32c() {
-        words[FAR - 1] = FIRST_WORD;
-    }
-
     public void update(byte[] in, int offset, int length) {
+        if (words.length == 0) {
+            if (length <= FAR * Long.BYTES - head.length) {
+                head.add(in, offset, offset + length);
+                return;
+            }
+            words = new long[3 * FAR];
+            words[FAR - 1] = FIRST_WORD;
+            update(head.array, 0, head.length);
+        }
         int at = offset;
         int to = offset + length;
         while (partialLength > 0 && at < to) {
@@ -64,6 +72,17 @@ public final class Crc32c {
 
     /** Eight hex digits. */
     public String value() {
+        CRC32C crc = new CRC32C();
+        if (words.length == 0) {
+            crc.update(head.array, 0, head.length);
+        } else {
+            crc.update(rest());
+            crc.update(partial, 0, partialLength);
+        }
+        return HexFormat.of().toHexDigits((int) crc.getValue());
+    }
+
+    private byte[] rest() {
         // The last words stay in the message, so what they passed on to each other is taken back.
         byte[] rest = new byte[FAR * Long.BYTES];
         for (int i = 0, word = end - FAR; i < FAR; i++, word++) {
@@ -74,9 +93,6 @@ public final class Crc32c {
         }
         // The first word stands for the first state already, so the JDK's own is cancelled.
         Bytes.WORD.set(rest, 0, (long) Bytes.WORD.get(rest, 0) ^ 0xffffffffL);
-        CRC32C crc = new CRC32C();
-        crc.update(rest);
-        crc.update(partial, 0, partialLength);
-        return HexFormat.of().toHexDigits((int) crc.getValue());
+        return rest;
     }
 }

@@ -2,7 +2,6 @@ package xfer.files.write;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,13 +24,14 @@ final class FileSeries implements SinkWriter {
 
     private final PartFiles plan;
     private final Attempt attempt;
-    private final int part;
+    private final long memory;
     private final List<Column> columns;
     private final long limit;
-    private final Map<String, Integer> serials = new HashMap<>();
+
     private final List<PartFile.Written> written = new ArrayList<>();
-    private final Map<String, Long> counts = new HashMap<>();
-    private String folder = "";
+    private final Map<String, Long> counts;
+    private String stem = "";
+    private int serial;
     private @Nullable PartFile file;
 
     /** The bytes in a file for each byte in memory: of the last full file, and of what has left the open one's buffers. */
@@ -44,18 +44,21 @@ final class FileSeries implements SinkWriter {
 
     private long flushed;
 
-    FileSeries(PartFiles plan, Attempt attempt, int part, List<Column> columns) {
+    /** It adds to the counts, which several series may share. */
+    FileSeries(PartFiles plan, Attempt attempt, long memory, Map<String, Long> counts) {
+        this.counts = counts;
         this.plan = plan;
         this.attempt = attempt;
-        this.part = part;
-        this.columns = columns;
+        this.columns = plan.fileColumns();
         this.limit = plan.arrangement().maxFileBytes();
+        this.memory = Math.min(memory, limit);
     }
 
-    /** Further rows go to new files in this subfolder. */
-    void moveTo(String subfolder) throws IOException {
+    /** Further rows go to a part's files in this subfolder, of which so many exist. */
+    void moveTo(String subfolder, int part, int existing) throws IOException {
         end();
-        folder = subfolder;
+        stem = subfolder + plan.stem(part);
+        serial = existing;
     }
 
     @Override
@@ -86,18 +89,17 @@ final class FileSeries implements SinkWriter {
     }
 
     /** Opens the next file. The serial number follows a "_", so that the names are in the order of the rows. */
-    PartFile start() throws IOException {
-        int serial = serials.merge(folder, 1, Integer::sum) - 1;
-        String name =
-                plan.stem(part) + (serial == 0 ? "" : String.format(Locale.ROOT, "_%05d", serial)) + plan.suffix();
+    private PartFile start() throws IOException {
+        String name = stem + (serial == 0 ? "" : String.format(Locale.ROOT, "_%05d", serial)) + plan.suffix();
+        serial++;
         file = new PartFile(
                 attempt,
                 Attempt.folder(plan.staging(), attempt.id()),
-                folder + name,
+                name,
                 columns,
                 plan.layout(),
                 plan.key(),
-                Math.min(attempt.memory(), limit));
+                memory);
         return file;
     }
 
@@ -119,7 +121,7 @@ final class FileSeries implements SinkWriter {
     /** A part of a folder with no partitions has a file, even if it has no rows. */
     @Override
     public List<PartFile.Written> finish() throws IOException {
-        if (serials.isEmpty() && plan.arrangement().partitions().isEmpty()) {
+        if (serial == 0 && plan.filePerPart()) {
             start();
         }
         end();

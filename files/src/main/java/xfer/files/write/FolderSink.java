@@ -5,9 +5,14 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -29,6 +34,7 @@ import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
+import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WriteMode;
 import xfer.api.pipeline.WritePlan;
@@ -53,6 +59,11 @@ public final class FolderSink implements FolderTarget {
 
     private final OlderFiles present;
     private final Layout layout;
+
+    /** Their scratch files go when the target is closed. */
+    private final List<WaitingRows> waiting = Collections.synchronizedList(new ArrayList<>());
+
+    private final ConcurrentMap<String, Long> counts = new ConcurrentHashMap<>();
 
     private @Nullable Draft changes;
     private @Nullable Draft liveKeys;
@@ -232,10 +243,12 @@ public final class FolderSink implements FolderTarget {
         return Attempt.drafts(requireNonNull(target).staging());
     }
 
-    /** A revision needs most of the memory budget for itself. */
+    /** A commit that still has rows to write needs the memory budget for itself. */
     @Override
     public boolean commitsInParallel() {
-        return !merges() && (planned == null || !planned.evolution().stale());
+        return !merges()
+                && waiting.isEmpty()
+                && (planned == null || !planned.evolution().stale());
     }
 
     @Override
@@ -305,13 +318,24 @@ public final class FolderSink implements FolderTarget {
         return changes == null ? files : changes.begin(scan);
     }
 
+    /** The tasks of this process leave their scattered rows to the commit, so that each partition gets one file for them all. */
+    @Override
+    public SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException {
+        return ((PartFiles) plan).open(attempt, part, (rows, ofTask) -> {
+            waiting.add(rows);
+            return List.of();
+        });
+    }
+
     @Override
     public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException, SQLException {
         Planned plan = requireNonNull(planned);
         Target locked = requireNonNull(target);
         Folder folder = older.folder();
         Manifest described = plan.manifest().marked(reached.mark());
-        List<Manifest.Part> parts = PartFile.parts(fragments);
+        List<Manifest.Part> parts =
+                PartFile.parts(Stream.concat(fragments.stream(), WaitingRows.write(waiting, counts).stream())
+                        .toList());
         if (changes != null) {
             changes.commit(fragments, reached);
             parts = List.of();
@@ -372,6 +396,11 @@ public final class FolderSink implements FolderTarget {
             locked.commit(folder.appended(described.listing(parts)));
         }
         return Published.of(parts);
+    }
+
+    @Override
+    public Map<String, Long> counts() {
+        return counts;
     }
 
     @Override

@@ -1,10 +1,13 @@
 package xfer.files.write;
 
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import xfer.api.data.Column;
 import xfer.api.file.Arrangement;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
+import xfer.api.file.PartitionField;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.SinkWriter;
@@ -98,7 +101,24 @@ public record PartFiles(
     }
 
     @Override
-    public SinkWriter open(Attempt attempt, int part) {
-        return filePerPart() ? new FileSeries(this, attempt, part, columns) : new PartitionWriter(this, attempt, part);
+    public SinkWriter open(Attempt attempt, int part) throws IOException {
+        return open(attempt, part, (rows, counts) -> {
+            try (rows) {
+                return WaitingRows.write(List.of(rows), counts);
+            }
+        });
+    }
+
+    SinkWriter open(Attempt attempt, int part, PartitionWriter.Rest rest) throws IOException {
+        if (!filePerPart()) {
+            return new PartitionWriter(this, attempt, part, rest);
+        }
+        FileSeries files = new FileSeries(this, attempt, attempt.memory(), new HashMap<>());
+        files.moveTo("", part, 0);
+        return files;
+    }
+
+    List<Column> fileColumns() {
+        return PartitionField.without(arrangement.partitions(), columns);
     }
 }

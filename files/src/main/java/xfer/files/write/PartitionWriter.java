@@ -1,13 +1,19 @@
 package xfer.files.write;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
-import xfer.api.file.PartitionField;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.SinkWriter;
 import xfer.files.partitions.Partitioner;
@@ -15,7 +21,7 @@ import xfer.values.rows.Buckets;
 
 /**
  * Writes one part's rows to the folders of their partitions, with one file open however many those are. A partition whose rows come
- * in a long run is written as they come. The other rows wait in buckets until the end.
+ * in a long run is written as they come. The other rows wait in buckets until the end, or until the commit, which joins those of all parts.
  */
 final class PartitionWriter implements SinkWriter {
     /** Fewer rows in a row do not show that a run has begun. */
@@ -24,6 +30,16 @@ final class PartitionWriter implements SinkWriter {
     private static final long LEAST_MEMORY = 4 << 20;
     private static final int NONE = -1;
 
+    /** Takes the rows that are left when the part ends, and returns any files that it makes of them. */
+    @FunctionalInterface
+    interface Rest {
+        List<PartFile.Written> take(WaitingRows rows, ConcurrentMap<String, Long> counts) throws IOException;
+    }
+
+    private final PartFiles plan;
+    private final Attempt attempt;
+    private final int part;
+    private final Rest rest;
     private final Partitioner partitioner;
     private final int[] stored;
     private final Buckets waiting;
@@ -32,15 +48,20 @@ final class PartitionWriter implements SinkWriter {
     /** The partitions that have had their run. A second one waits too, or rows that alternate would make many small files. */
     private final BitSet streamed = new BitSet();
 
+    private final ConcurrentMap<String, Long> counts = new ConcurrentHashMap<>();
     private int open = NONE;
 
-    PartitionWriter(PartFiles plan, Attempt attempt, int part) {
-        List<Column> data = PartitionField.without(plan.arrangement().partitions(), plan.columns());
+    PartitionWriter(PartFiles plan, Attempt attempt, int part, Rest rest) {
+        List<Column> data = plan.fileColumns();
+        this.plan = plan;
+        this.attempt = attempt;
+        this.part = part;
+        this.rest = rest;
         this.partitioner = new Partitioner(plan.arrangement().partitions(), plan.columns());
         this.stored = data.stream().mapToInt(plan.columns()::indexOf).toArray();
         this.waiting = new Buckets(
                 data, attempt.storage(), Attempt.drafts(plan.staging()), Math.max(LEAST_MEMORY, attempt.memory() / 4));
-        this.files = new FileSeries(plan, attempt, part, data);
+        this.files = new FileSeries(plan, attempt, attempt.memory(), counts);
     }
 
     @Override
@@ -52,7 +73,8 @@ final class PartitionWriter implements SinkWriter {
         if (batch.rows >= RUN && startsRun(partitions)) {
             open = partitions[0];
             streamed.set(open);
-            write(open);
+            files.moveTo(partitioner.folders().get(open), part, 0);
+            waiting.drain(open, files);
         }
         int ofOpen = 0;
         for (int row = 0; row < partitions.length; row++) {
@@ -77,22 +99,19 @@ final class PartitionWriter implements SinkWriter {
                 && Arrays.stream(partitions).allMatch(other -> other == first);
     }
 
-    private void write(int partition) throws IOException {
-        files.moveTo(partitioner.folder(partition));
-        waiting.drain(partition, files);
-    }
-
     @Override
     public List<PartFile.Written> finish() throws IOException {
-        for (int partition = 0; partition < partitioner.size(); partition++) {
-            write(partition);
-        }
-        return files.finish();
+        List<PartFile.Written> written = new ArrayList<>(files.finish());
+        Map<String, Long> serials = written.stream()
+                .collect(groupingBy(file -> Storage.parent(file.part().name()) + "/", counting()));
+        written.addAll(rest.take(
+                new WaitingRows(plan, attempt, part, partitioner.folders(), serials, waiting.seal()), counts));
+        return written;
     }
 
     @Override
     public Map<String, Long> counts() {
-        return files.counts();
+        return counts;
     }
 
     @Override

@@ -21,7 +21,7 @@ public final class Buckets implements Closeable {
     private final String scratch;
     private final long memory;
     private final List<Bytes> waiting = new ArrayList<>();
-    private final Batch batch;
+
     private @Nullable Spill spill;
     private long held;
 
@@ -31,7 +31,6 @@ public final class Buckets implements Closeable {
         this.storage = storage;
         this.scratch = scratch;
         this.memory = memory;
-        this.batch = new Batch(columns.size());
     }
 
     public void add(int bucket, Vector[] vectors, int row) throws IOException {
@@ -51,7 +50,7 @@ public final class Buckets implements Closeable {
         return waiting.get(bucket);
     }
 
-    private void spill() throws IOException {
+    private Spill spill() throws IOException {
         Spill file = spill != null ? spill : new Spill(storage, scratch, columns);
         spill = file;
         for (int bucket = 0; bucket < waiting.size(); bucket++) {
@@ -66,18 +65,26 @@ public final class Buckets implements Closeable {
             rows.clear();
         }
         held = 0;
+        return file;
     }
 
-    /** Whether some of the bucket's rows are in the scratch file. Once such a bucket is drained, no more rows can be added. */
+    /** Moves all rows to the scratch file, whose parts are the buckets. The caller has to close that. */
+    public Spill seal() throws IOException {
+        Spill file = spill();
+        file.seal();
+        waiting.clear();
+        spill = null;
+        return file;
+    }
+
+    /** Whether some of the bucket's rows are in the scratch file.  */
     public boolean spilled(int bucket) {
         return spill != null && spill.holds(bucket);
     }
 
-    /** Hands over the bucket's rows. */
+    /** Takes out the rows of a bucket that has not been spilled. */
     public void drain(int bucket, BatchConsumer out) throws IOException {
-        if (spill != null && spill.holds(bucket)) {
-            spill.read(bucket, batch, out);
-        }
+        Batch batch = new Batch(columns.size());
         Bytes rows = bucket(bucket);
         byte[] in = rows.length == 0 ? rows.array : rows.reserve(Long.BYTES);
         for (int at = 0; at < rows.length; batch.endRow(out)) {

@@ -71,6 +71,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
     /** The rows of one part. Nothing can be written once a part has been read. */
     public RowSource part(int part) {
         return consumers -> {
+            seal();
             Batch batch = new Batch(columns.size());
             BatchConsumer consumer = consumers.get(part % consumers.size());
             read(part, batch, consumer);
@@ -78,9 +79,13 @@ public final class Spill implements Scatter.Blocks, Closeable {
         };
     }
 
-    /** Adds a part's rows to the batch, which it hands over whenever it is full. */
-    void read(int part, Batch batch, BatchConsumer consumer) throws IOException {
+    /** Ends the writing, which reading does too. */
+    void seal() throws IOException {
         out.close();
+    }
+
+    /** Adds a part's rows to the batch, which it hands over whenever it is full. Several threads may read a sealed spill. */
+    public void read(int part, Batch batch, BatchConsumer consumer) throws IOException {
         RowCodec codec = new RowCodec(columns);
         Bytes bytes = new Bytes(0);
         try (Storage.Input input = storage.openAnywhere(path)) {
