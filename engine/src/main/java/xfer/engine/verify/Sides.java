@@ -30,6 +30,7 @@ import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
+import xfer.engine.schemas.Shapes;
 import xfer.values.text.Names;
 
 /**
@@ -118,7 +119,7 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                 source.scan(projection, layout.zoneId()),
                 own.isEmpty() ? scan : scan.keeping(compared),
                 layout,
-                List.of());
+                files.origin().startsWith("jdbc:") ? List.of() : Meaning.ofForeign(projection.written()));
     }
 
     private static Layout layout(FileSource files, Layout asked, FolderChecks checks) throws IOException {
@@ -196,7 +197,8 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                 .boxed()
                 .collect(toMap(names::get, i -> "String"));
         return new Projection(
-                Projection.of(relation, request.reading(names, asText), format, layout, session)
+                new Shapes(relation, session, format, layout)
+                        .like(own, request.reading(names, asText))
                         .selected(),
                 IntStream.range(0, names.size())
                         .mapToObj(i -> natural.get(i).as(own.get(i).type()))
