@@ -148,6 +148,7 @@ final class LocalServers {
         return List.of(
                 launcher.toString(),
                 "--datadir=" + home + "/data",
+                "--tmpdir=" + home,
                 "--port=" + port,
                 "--socket=" + home + "/socket",
                 "--init-file=" + home + "/init.sql",
@@ -215,6 +216,7 @@ final class LocalServers {
                 });
     }
 
+    /** A server that starts deletes the temporary tables in its tmpdir, so each has its own. */
     private List<String> mariaDb(Path program) throws IOException {
         Files.writeString(
                 home.resolve("init.sql"),
@@ -224,6 +226,7 @@ final class LocalServers {
                 "mariadb-install-db",
                 "--no-defaults",
                 "--datadir=" + home + "/data",
+                "--tmpdir=" + home,
                 "--skip-test-db",
                 "--skip-name-resolve",
                 "--innodb-log-file-size=16M")));
@@ -232,6 +235,7 @@ final class LocalServers {
                         program.toString(),
                         "--no-defaults",
                         "--datadir=" + home + "/data",
+                        "--tmpdir=" + home,
                         "--bind-address=127.0.0.1",
                         "--port=" + port,
                         "--socket=" + home + "/socket",

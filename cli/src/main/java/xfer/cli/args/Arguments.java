@@ -91,7 +91,7 @@ public final class Arguments {
 
     /** Whether further words after the flag's value are paths too, as when a shell has expanded a glob. */
     private static boolean takesPaths(@Nullable OptionSpec option) {
-        return option != null && option.isMultiValue() && option.paramLabel().equals("DIR");
+        return option != null && option.isMultiValue() && option.paramLabel().equals("PATH");
     }
 
     private static boolean isSecret(String flag) {

@@ -18,7 +18,7 @@ import xfer.engine.pipeline.ClusterOptions;
         header = "Print a folder's columns, rows, size, mark and first records.",
         description = {"", "  xfer inspect orders", ""})
 public final class InspectCommand implements Tool {
-    @Parameters(paramLabel = "DIR", arity = "1..*", description = "Folders, files or globs.")
+    @Parameters(paramLabel = "PATH", arity = "1..*", description = "Folders, files or globs.")
     List<String> paths = new ArrayList<>();
 
     @Option(names = "--records", paramLabel = "N", description = "How many records to show. Default: 5.")

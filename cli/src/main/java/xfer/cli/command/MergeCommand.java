@@ -21,14 +21,14 @@ import xfer.values.sql.TableName;
 public final class MergeCommand implements Tool {
     @Option(
             names = "--onto",
-            paramLabel = "DIR",
+            paramLabel = "PATH",
             required = true,
             description = "The older rows: folders, files or globs.")
     List<String> onto = new ArrayList<>();
 
     @Option(
             names = "--new-data",
-            paramLabel = "DIR",
+            paramLabel = "PATH",
             required = true,
             description = "The newer rows, of which the later win.")
     List<String> newData = new ArrayList<>();

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,6 +16,7 @@ import xfer.api.XferException;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.WriteMode;
 import xfer.engine.operations.Request;
+import xfer.engine.operations.TableFlags;
 import xfer.engine.operations.Verify;
 import xfer.engine.operations.VerifyCopy;
 import xfer.engine.pipeline.ClusterOptions;
@@ -44,6 +46,9 @@ public final class VerifyCommand implements Tool {
     TableOptions tables;
 
     @Mixin
+    TablesFileOption file;
+
+    @Mixin
     TargetOptions copy;
 
     @Option(names = "--snake-case", description = "The copies are named like invoice_line.")
@@ -51,7 +56,7 @@ public final class VerifyCommand implements Tool {
 
     @Option(
             names = "--target-dir",
-            paramLabel = "DIR",
+            paramLabel = "PATH",
             description = "Folders, files or globs; for all tables, their parent. Default: named for the table.")
     List<String> targets = new ArrayList<>();
 
@@ -92,23 +97,25 @@ public final class VerifyCommand implements Tool {
         if (read.all() && targets.size() > 1) {
             throw XferException.usage("Several paths hold the rows of one table. Name it with --table.");
         }
+        TablesFileOption.Parsed<Verify> parsed = file.parse(
+                this,
+                VerifyCommand.class,
+                (command, rows) -> command.ofFolders(rows == null ? read : rows.narrowed(read), target));
+        return connection.request(parsed.usual().with(parsed.tables()), tasks);
+    }
+
+    private Verify ofFolders(ReadRequest read, @Nullable String target) {
         Splitting splitting = source.splitting(tasks.mappers(), true);
-        return connection.request(
-                new Verify(
-                        read,
-                        read.all() ? splitting.onlyIfLarge() : splitting,
-                        read.all()
-                                ? new Placement(
-                                        null, requireNonNullElse(target, warehouse), WriteMode.APPEND, List.of())
-                                : new Placement(target, warehouse, WriteMode.APPEND, List.of()),
-                        targets.stream().skip(1).toList(),
-                        Layout.of(
-                                "text",
-                                text.dialect(null),
-                                ZoneId.systemDefault().getId(),
-                                false),
-                        folder.checks()),
-                tasks);
+        return new Verify(
+                read,
+                read.all() ? splitting.onlyIfLarge() : splitting,
+                read.all()
+                        ? new Placement(null, requireNonNullElse(target, warehouse), WriteMode.APPEND, List.of())
+                        : new Placement(target, warehouse, WriteMode.APPEND, List.of()),
+                targets.stream().skip(1).toList(),
+                Layout.of("text", text.dialect(null), ZoneId.systemDefault().getId(), false),
+                folder.checks(),
+                TableFlags.NONE);
     }
 
     private Request againstCopies() throws IOException {
@@ -120,14 +127,15 @@ public final class VerifyCommand implements Tool {
         ReadRequest read = source.request(connection, tables, copy, false);
         copy.requireFitting(read);
         Endpoints endpoints = new Endpoints(connection.endpoint(tasks), copy.endpoint());
-        return connection.request(
-                new VerifyCopy(
-                        read,
-                        source.splitting(tasks.mappers(), true).onlyIfLarge(),
+        TablesFileOption.Parsed<VerifyCopy> parsed = file.parse(
+                this,
+                VerifyCommand.class,
+                (command, rows) -> new VerifyCopy(
+                        rows == null ? read : rows.narrowed(read),
+                        command.source.splitting(tasks.mappers(), true).onlyIfLarge(),
                         copy.schema(connection, endpoints),
                         copy.table,
-                        new Mapping(snakeCase, Map.of())),
-                endpoints,
-                tasks);
+                        new Mapping(snakeCase, Map.of())));
+        return connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks);
     }
 }

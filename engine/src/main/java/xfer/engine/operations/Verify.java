@@ -40,8 +40,13 @@ public record Verify(
         Placement placement,
         List<String> more,
         Layout layout,
-        FolderChecks checks)
+        FolderChecks checks,
+        TableFlags flags)
         implements Operation {
+    public Verify with(TableFlags others) {
+        return new Verify(read, splitting, placement, more, layout, checks, others);
+    }
+
     /** A folder that is not as its manifest says is compared all the same, to show what has changed. */
     @Override
     public Report run(Engine engine, PrintWriter out) {
@@ -68,12 +73,15 @@ public record Verify(
         Context context = engine.context(strictness);
         try (SourceDatabase database = new SourceDatabase(engine, read, splitting, Set.of())) {
             List<Relation> relations = new ArrayList<>();
+            List<Verify> asked = new ArrayList<>();
             List<FileSource> folders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
             Map<String, String> unmatched = read.all()
                     ? Placement.tables(engine.storage(), engine.storage().resolve(placement.root()), "--warehouse-dir")
                     : new HashMap<>();
-            for (Relation named : database.someRelations()) {
+            for (TableFlags.Own<Verify> own :
+                    flags.of(database.someRelations(), this, Verify.class, Verify::read, database.session())) {
+                Relation named = own.relation();
                 String path = read.all() ? unmatched.remove(named.name()) : placement.path(named.name());
                 if (path == null) {
                     missing.add(named.name());
@@ -83,14 +91,20 @@ public record Verify(
                         .folders()
                         .source(context, "--target-dir", with(path), ReadOptions.of(strictness));
                 folders.add(folder);
+                asked.add(own.asked());
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
             }
             missing.addAll(withoutTables(engine.storage(), unmatched));
             database.freeze(relations);
             List<Sides> sides = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
+                Verify own = asked.get(i);
                 sides.add(Sides.of(
-                        database.source(relations.get(i), Optional.empty()), folders.get(i), read, layout, context));
+                        database.source(relations.get(i), Optional.empty()).reading(own.read, own.splitting),
+                        folders.get(i),
+                        own.read,
+                        layout,
+                        context));
             }
             List<Comparison.Findings> findings = new Comparison(engine, database, Optional.empty()).run(sides);
             return read.all()
@@ -125,6 +139,6 @@ public record Verify(
 
     @Override
     public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery());
+        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

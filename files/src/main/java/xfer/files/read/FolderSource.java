@@ -210,6 +210,14 @@ public final class FolderSource implements FileSource {
         return found.stream().filter(each -> each.file().size() > 0).findFirst();
     }
 
+    /** The fields that a header names, as text, and then those that the paths add. Empty if there is no header. */
+    List<Column> headerColumns() throws IOException {
+        List<Column> named = fieldNames(usersOptions).stream()
+                .map(name -> new Column(name, Type.STRING, ""))
+                .toList();
+        return named.isEmpty() ? named : withPathColumns(named);
+    }
+
     /** What the first file that has any content seems to call its fields. */
     List<String> fieldNames(ReadOptions options) throws IOException {
         Optional<Found> first = firstData();

@@ -41,11 +41,7 @@ public record Inspector(Context context, PrintWriter out) {
     public void run(List<String> paths, int records) throws IOException {
         FolderSource sources = FolderSource.of(context, "the path", paths, ReadOptions.of(context.checks()));
         Optional<List<Column>> recorded = sources.ownColumns();
-        List<Column> named = recorded.isPresent()
-                ? List.of()
-                : sources.fieldNames(options(DialectFlags.NONE, context.checks())).stream()
-                        .map(name -> new Column(name, Type.STRING, ""))
-                        .toList();
+        List<Column> named = recorded.isPresent() ? List.of() : sources.headerColumns();
         List<Column> columns = recorded.orElse(named.isEmpty() ? LINE : named);
         // With no flags at all, a file's header settles its separator, as in an export.
         FileSplit scan = sources.scan(
