@@ -54,7 +54,11 @@ public final class TablesYaml {
         try {
             Node root = new Composer(new ParserImpl(new StreamReader(text), limits), new Resolver(), limits)
                     .getSingleNode();
-            return root == null || isNull(root) ? List.of() : new TablesYaml(path).tables(root);
+            if (root == null || isNull(root)) {
+                throw XferException.usage(
+                        "--tables-file " + path + " is empty. List some tables in it, or drop the flag.");
+            }
+            return new TablesYaml(path).tables(root);
         } catch (MarkedYAMLException e) {
             throw XferException.usage(path + ", line " + (e.getProblemMark().getLine() + 1) + ": this is not YAML ("
                     + e.getProblem().strip() + "). Indent with spaces, and put a value that has signs in quotes.");

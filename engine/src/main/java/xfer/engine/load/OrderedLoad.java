@@ -306,8 +306,10 @@ final class OrderedLoad {
             return request.keyed(route.keys().named());
         }
         if (request.updateKeys().isEmpty() && !request.has(LoadRequest.Option.MERGE)) {
-            // A row that was deleted and made again under its old key is new, though the key never went missing.
-            return pruned
+            // A row that was deleted and made again under its old key is new, though the key never went missing. Under
+            // a filter, the
+            // row with that key may be another's.
+            return pruned && route.source().request().where() == null
                     ? request.keyed(route.keys().unique(route.source())).with(List.of(LoadRequest.Option.UPSERT))
                     : request;
         }

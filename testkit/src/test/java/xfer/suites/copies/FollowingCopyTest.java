@@ -84,7 +84,8 @@ class FollowingCopyTest extends PairTest {
                 "CREATE TABLE t (code varchar(9) PRIMARY KEY, id int, region varchar(2)); CREATE TABLE log (id int);"
                         + " INSERT INTO t VALUES ('a', 1, 'eu'), ('b', 2, 'eu'), ('c', 3, 'eu'), ('d', 4, 'us'), ('e', 5, 'eu')");
         target.execute("CREATE TABLE t (code varchar(9)" + loose + " PRIMARY KEY, id int, region varchar(2))");
-        List<Object> line = List.of("--table", "t", NEW, "--delete-missing", "--where", "region = 'eu'");
+        List<Object> line =
+                List.of("--table", "t", NEW, "--delete-missing", "--merge-key", "code", "--where", "region = 'eu'");
         copy(line).succeeded();
         target.execute("INSERT INTO t VALUES ('z', 0, 'us')");
         db.execute(
@@ -95,6 +96,11 @@ class FollowingCopyTest extends PairTest {
             db.execute("UPDATE t SET code = 'E' WHERE id = 5");
             copy(line).failed(1, "\"E\"", "would be lost");
         }
+        db.execute("CREATE TABLE u (code int PRIMARY KEY, id int); INSERT INTO u VALUES (1, 1), (2, 2)");
+        copy("--table", "u", NEW, "--delete-missing").succeeded();
+        db.execute("DELETE FROM u WHERE code = 1; INSERT INTO u VALUES (1, 3)");
+        copy("--table", "u", NEW, "--delete-missing").succeeded();
+        assertThat(target.rows("SELECT id FROM u ORDER BY code")).containsExactly("3", "2");
         copy(line, "--no-snapshot").failed(2, "--no-snapshot");
         copy("--table", "log", NEW, "--delete-missing").failed(1, "needs a key", "--merge-key");
     }

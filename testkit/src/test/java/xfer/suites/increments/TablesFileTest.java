@@ -94,6 +94,7 @@ class TablesFileTest extends CommandTest {
             assertThat(target.rows("SELECT o.id, name FROM regions r LEFT JOIN orders o ON region = r.id ORDER BY 1"))
                     .containsExactly("1\tc", "3\td");
             assertThat(target.rows("SELECT * FROM \"no\" ORDER BY 1")).containsExactly("9\ta", "11\ta", "13\tb");
+            xfer.run("verify", line).succeeded();
         }
     }
 
@@ -108,6 +109,9 @@ class TablesFileTest extends CommandTest {
         assertThat(Output.lines(out.resolve("regions"))).containsExactlyInAnyOrder("1,a", "2,b", "3,d");
         assertThat(Output.lines(out.resolve("orders"))).hasSize(2);
         assertThat(out.resolve("no")).doesNotExist();
+        run("verify", "--warehouse-dir out --tables orders --tables-file", file).failed(1);
+        db.execute("INSERT INTO orders VALUES (2, 2, '2020-01-01 00:00:00')");
+        run("verify", "--warehouse-dir out --tables orders --tables-file", file).succeeded();
     }
 
     @Test
