@@ -23,6 +23,7 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
 import xfer.api.pipeline.WarehouseOptions;
+import xfer.cli.args.UserFiles;
 import xfer.databases.Databases;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Event;
@@ -71,7 +72,7 @@ public final class HandOff {
         }
         Request request = asked.with(asked.cluster().shipping(shipped));
         Optional<String> hiveHome =
-                asked.endpoints().source().setting("--hive-home").or(() -> HadoopSetup.variable("HIVE_HOME"));
+                asked.endpoints().source().setting("--hive-home").or(() -> UserFiles.variable("HIVE_HOME"));
         // Hive's driver has its own copies of classes that the warehouse's jar has too, so it comes first.
         List<String> extra = new ArrayList<>(
                 asked.endpoints().source().setting("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());

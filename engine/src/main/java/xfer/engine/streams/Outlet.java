@@ -15,8 +15,7 @@ import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
 /**
- * Writes to a stream on a thread of its own, so that a slow reader neither hides a signal nor looks like a stall. The
- * last byte waits for {@link #finish}, so what a failed run leaves is cut short for every codec and container.
+ * Writes to a stream on a thread of its own, so that a slow reader neither hides a signal nor looks like a stall. The last block waits for {@link #finish}, so what a failed run leaves ends in the middle of a piece, and not after one.
  */
 final class Outlet extends OutputStream {
     private static final int BLOCK = 128 << 10;

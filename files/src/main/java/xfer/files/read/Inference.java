@@ -1,6 +1,7 @@
 package xfer.files.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
@@ -65,6 +67,7 @@ final class Inference {
     private final ReadOptions options;
     private final Conventions conventions;
     private long chunksTaken;
+    private @Nullable XferException firstBad;
 
     Inference(FolderSource source, Context context, ReadOptions options) {
         this.source = source;
@@ -81,7 +84,8 @@ final class Inference {
     List<Column> columns(FileFormat format, List<String> names, List<String> listed) throws IOException {
         List<Field> fields = format.name().equals("text") ? ofText(names, listed) : ofJson();
         if (fields.isEmpty()) {
-            throw XferException.failed(source.name() + " has no fields to make a table's columns from.");
+            throw requireNonNullElse(
+                    firstBad, XferException.failed(source.name() + " has no fields to make a table's columns from."));
         }
         for (Field field : fields) {
             field.profile()
@@ -240,6 +244,9 @@ final class Inference {
             synchronized (this) {
                 chunk = chunks.next().orElse(null);
                 number = chunksTaken++;
+                if (firstBad == null && chunk != null && !chunk.bad().isEmpty()) {
+                    firstBad = Rejects.failure(chunk, chunk.bad().get(0));
+                }
             }
             if (chunk == null) {
                 return fields;
