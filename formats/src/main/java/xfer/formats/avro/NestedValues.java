@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import xfer.formats.cells.Cursor;
@@ -17,7 +16,7 @@ final class NestedValues {
 
     private final Elements elements;
     private final NestedText text;
-    private final Map<Schema, NestedText.Value<Cursor>> records = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, NestedText.Value<Cursor>> records = new IdentityHashMap<>();
 
     NestedValues(Elements elements, NestedText text) {
         this.elements = elements;

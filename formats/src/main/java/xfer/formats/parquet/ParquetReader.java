@@ -44,7 +44,7 @@ final class ParquetReader implements ChunkReader {
     private final NestedText text;
     private final int maxPages;
     private final Iterator<RowGroup> groups;
-    private final Map<Field.Leaf, ColumnChunkReader> readers = new IdentityHashMap<>();
+    private final IdentityHashMap<Field.Leaf, ColumnChunkReader> readers = new IdentityHashMap<>();
     private final List<Plain> plain = new ArrayList<>();
     private final List<Nested> nested = new ArrayList<>();
     private long rowsLeft;
