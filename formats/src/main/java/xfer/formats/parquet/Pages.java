@@ -207,7 +207,12 @@ final class Pages {
         page.position(from + length);
         return max == 0
                 ? (out, count) -> Arrays.fill(out, 0, count, 0)
-                : new Runs.Decoder(page.array(), from, from + length, BytesUtils.getWidthFromMaxInt(max))::read;
+                : decoder(page.slice(from, length), BytesUtils.getWidthFromMaxInt(max));
+    }
+
+    private static Numbers decoder(ByteBuffer runs, int bitWidth) {
+        int offset = runs.arrayOffset();
+        return new Runs.Decoder(runs.array(), offset + runs.position(), offset + runs.limit(), bitWidth)::read;
     }
 
     private Page page(
@@ -224,8 +229,7 @@ final class Pages {
                     entries, repetitions, definitions, values(encoding, entries, rest), Runs.Decoder.EMPTY::read);
         }
         int width = rest.hasRemaining() ? rest.get() : 0;
-        Runs.Decoder ids = new Runs.Decoder(rest.array(), rest.position(), rest.limit(), width);
-        return new Page(entries, repetitions, definitions, null, ids::read);
+        return new Page(entries, repetitions, definitions, null, decoder(rest, width));
     }
 
     private int counted(int values) throws IOException {
