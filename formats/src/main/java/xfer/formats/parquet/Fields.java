@@ -53,7 +53,7 @@ final class Fields {
             if (open.isEmpty()) {
                 throw new IOException("its schema is damaged");
             }
-            chunks += node.group() || open.element() == top ? 0 : 1;
+            chunks += node.group() || open.element().chunk() < 0 ? 0 : 1;
             open.element().children().add(node);
             open.push(node);
             while (!open.isEmpty()
