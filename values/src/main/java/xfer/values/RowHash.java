@@ -17,7 +17,7 @@ public final class RowHash {
 
     public RowHash(List<Column> columns) {
         this.kinds = columns.stream().map(Column::kind).toArray(Kind[]::new);
-        this.inline = RowCodec.inline(columns);
+        this.inline = KeyCodec.inline(columns);
         this.json = new boolean[columns.size()];
         for (int column = 0; column < json.length; column++) {
             json[column] = columns.get(column).type().equals(Type.JSON);

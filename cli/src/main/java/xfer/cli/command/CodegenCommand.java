@@ -81,9 +81,6 @@ public final class CodegenCommand implements Tool {
     @Option(names = "--sqoop-types", description = "With --writable, match files that have Sqoop's types.")
     boolean sqoopTypes;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         Describe describe = new Describe(

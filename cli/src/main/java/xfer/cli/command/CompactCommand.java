@@ -34,9 +34,6 @@ public final class CompactCommand implements Tool {
     @Mixin
     HadoopOptions hadoop;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         invocation.perform(

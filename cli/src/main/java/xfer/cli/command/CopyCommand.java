@@ -56,9 +56,6 @@ public final class CopyCommand implements Tool {
     @Mixin
     EncodingOption encoding;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         ReadRequest read = source.request(connection, tables, target, false);

@@ -47,9 +47,6 @@ public final class CreateHiveTableCommand implements Tool {
             description = "The table's field separator. Default: '\\001'.")
     String separator = "\u0001";
 
-    @Mixin
-    CommonOptions common;
-
     @Spec
     CommandSpec spec;
 

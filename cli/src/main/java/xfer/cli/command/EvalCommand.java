@@ -25,9 +25,6 @@ public final class EvalCommand implements Tool {
     @Option(names = "--format", paramLabel = "STYLE", description = "table, csv, json or jsonl. Default: table.")
     Eval.Style style = Eval.Style.TABLE;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         invocation.perform(connection.request(new Eval(sql, style)), false);

@@ -38,9 +38,6 @@ public final class ExportAllTablesCommand implements Tool {
     @Mixin
     InputOptions input;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         if (path.equals("-")) {

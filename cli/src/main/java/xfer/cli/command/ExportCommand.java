@@ -105,9 +105,6 @@ public final class ExportCommand implements Tool {
     @Mixin
     InputOptions input;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         Run run = invocation.run();

@@ -2,7 +2,6 @@ package xfer.cli.command;
 
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "help", header = "List the tools, or one tool's flags.")
@@ -10,9 +9,6 @@ public final class HelpCommand implements Tool {
     @Parameters(arity = "0..1", paramLabel = "TOOL", description = "The tool to explain.")
     @Nullable
     String tool;
-
-    @Mixin
-    CommonOptions common;
 
     @Override
     public void run(Invocation invocation) {

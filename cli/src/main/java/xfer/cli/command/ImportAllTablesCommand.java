@@ -34,9 +34,6 @@ public final class ImportAllTablesCommand implements Tool {
     @Mixin
     ImportOptions options;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         TablesFileOption.Parsed<Import> parsed = file.parse(

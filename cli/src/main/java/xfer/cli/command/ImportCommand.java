@@ -19,9 +19,6 @@ public final class ImportCommand implements Tool {
     @Mixin
     ImportOptions options;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         options.run(

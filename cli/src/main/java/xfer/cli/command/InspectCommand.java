@@ -30,9 +30,6 @@ public final class InspectCommand implements Tool {
     @Mixin
     HadoopOptions hadoop;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         if (records < 0 || records > 10_000) {

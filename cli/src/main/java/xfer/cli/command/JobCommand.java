@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import xfer.api.Run;
@@ -92,9 +91,6 @@ public final class JobCommand implements Tool {
 
     @Option(names = "-D", paramLabel = "NAME=VALUE", description = "A Hadoop property for the job.")
     List<String> properties = new ArrayList<>();
-
-    @Mixin
-    CommonOptions common;
 
     private List<String> command = List.of();
 

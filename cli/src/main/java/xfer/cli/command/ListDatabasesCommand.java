@@ -14,9 +14,6 @@ public final class ListDatabasesCommand implements Tool {
     @Mixin
     ConnectionOptions connection;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         if (connection.schema != null) {

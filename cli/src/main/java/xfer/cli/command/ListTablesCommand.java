@@ -14,9 +14,6 @@ public final class ListTablesCommand implements Tool {
     @Mixin
     ConnectionOptions connection;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         invocation.perform(connection.request(new Listing(Listing.Subject.TABLES, connection.schema)), false);

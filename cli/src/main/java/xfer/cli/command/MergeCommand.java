@@ -73,9 +73,6 @@ public final class MergeCommand implements Tool {
     @Mixin
     ConnectionOptions connection;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         if (TransferOptions.list(key).isEmpty()) {

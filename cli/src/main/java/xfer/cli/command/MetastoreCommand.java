@@ -1,16 +1,12 @@
 package xfer.cli.command;
 
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "metastore", header = "Explain how teams share jobs, which takes no server.")
 public final class MetastoreCommand implements Tool {
     @Option(names = "--shutdown", description = "Does nothing, since nothing runs.")
     boolean shutdown;
-
-    @Mixin
-    CommonOptions common;
 
     @Override
     public void run(Invocation invocation) {

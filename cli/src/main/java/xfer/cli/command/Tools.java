@@ -57,6 +57,7 @@ public final class Tools {
                                     + Names.suggestion(name, ALL.keySet()) + " See xfer help.");
         }
         CommandSpec spec = CommandSpec.forAnnotatedObject(tool.get());
+        spec.addMixin("common", CommandSpec.forAnnotatedObject(new CommonOptions()));
         WarehouseFlags.addTo(spec);
         LegacyFlags.addTo(spec);
         spec.usageMessage()

@@ -78,9 +78,6 @@ public final class VerifyCommand implements Tool {
     @Mixin
     EncodingOption encoding;
 
-    @Mixin
-    CommonOptions common;
-
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         invocation.perform(

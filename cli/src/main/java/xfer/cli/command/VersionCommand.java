@@ -2,12 +2,9 @@ package xfer.cli.command;
 
 import org.eclipse.microprofile.config.ConfigProvider;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "version", header = "Print the version.")
 public final class VersionCommand implements Tool {
-    @Mixin
-    CommonOptions common;
 
     @Override
     public void run(Invocation invocation) {

@@ -1,5 +1,7 @@
 package xfer.cli.handoff;
 
+import static xfer.cli.args.UserFiles.variable;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,10 +19,6 @@ public final class HadoopSetup {
     private static final int JAVA = 17;
 
     private HadoopSetup() {}
-
-    public static Optional<String> variable(String name) {
-        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
-    }
 
     public static Optional<Path> configuration() {
         Optional<Path> named = variable("HADOOP_CONF_DIR").map(Path::of);

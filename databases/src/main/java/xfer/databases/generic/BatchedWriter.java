@@ -23,7 +23,7 @@ import xfer.api.database.Load;
 import xfer.api.database.Segment;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.StatementWriter;
-import xfer.values.RowCodec;
+import xfer.values.KeyCodec;
 
 /** Inserts and updates in JDBC batches. Calls, and what a batch cannot count, go to single statements. */
 final class BatchedWriter implements BulkWriter {
@@ -104,7 +104,7 @@ final class BatchedWriter implements BulkWriter {
                         .mapToInt(load.names()::indexOf)
                         .toArray(),
                 missing);
-        RowCodec codec = new RowCodec(load.columns());
+        KeyCodec codec = new KeyCodec(load.columns());
         int[] key = load.keys().stream().mapToInt(load.names()::indexOf).toArray();
         Set<String> keys = new HashSet<>();
         AtomicLong keyless = new AtomicLong(); // NULL matches nothing, so each adds a row

@@ -17,7 +17,7 @@ import xfer.api.data.Vector;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Split;
 import xfer.values.CellText;
-import xfer.values.RowCodec;
+import xfer.values.KeyCodec;
 import xfer.values.rows.KeyTable;
 import xfer.values.rows.Spill;
 
@@ -76,7 +76,7 @@ public final class HashMerge {
 
     private final List<Column> columns;
     private final int[] key;
-    private final RowCodec codec;
+    private final KeyCodec codec;
     private final Storage storage;
     private final String scratch;
     private final long memory;
@@ -84,7 +84,7 @@ public final class HashMerge {
     public HashMerge(List<Column> columns, int[] key, Storage storage, String scratch, long memory) {
         this.columns = columns;
         this.key = key;
-        this.codec = new RowCodec(columns);
+        this.codec = new KeyCodec(columns);
         this.storage = storage;
         this.scratch = scratch;
         this.memory = memory;

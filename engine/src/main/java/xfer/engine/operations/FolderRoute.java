@@ -50,10 +50,7 @@ final class FolderRoute {
                         new Folders.Destination(
                                 placement.path(relation.name()),
                                 placement.mode(),
-                                layout.named(
-                                        relation.table().isEmpty()
-                                                ? "QueryResult"
-                                                : relation.name().replace('.', '_')),
+                                layout.named(relation.recordName()),
                                 into.arrangement(),
                                 growth,
                                 key),

@@ -70,8 +70,8 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
             for (int part = 0; part < split.parts(); part++) {
                 SinkWriter writer = open.add(writers.open(sink, attempt, firstPart + part));
                 BatchConsumer cast = cast(attempt, batch -> {
-                    writer.accept(batch);
                     cut.addAndGet(batch.takeRounded());
+                    writer.accept(batch);
                 });
                 consumers.add(batch -> {
                     int count = batch.rows;

@@ -54,12 +54,7 @@ public final class Drafting {
         return site;
     }
 
-    /** For sources that are all tables. It is called inside their snapshot. */
-    public Draft ofTables(Session source, List<Table> tables, ReadRequest read) throws SQLException {
-        return ofTables(source, tables, read, table -> read);
-    }
-
-    /** Each table is read as {@code own} says for its name. */
+    /** For sources that are all tables. It is called inside their snapshot. Each table is read as {@code own} says for its name. */
     public Draft ofTables(Session source, List<Table> tables, ReadRequest read, Function<String, ReadRequest> own)
             throws SQLException {
         Map<String, List<String>> columns = new HashMap<>();

@@ -60,6 +60,11 @@ public record Relation(String name, Selection selection, Definition definition) 
         return table().map(Table::name).orElse(name);
     }
 
+    /** What Sqoop calls the class of its records. */
+    public String recordName() {
+        return table().isEmpty() ? "QueryResult" : name.replace('.', '_');
+    }
+
     /** Empty for a table. */
     public Optional<String> template() {
         return definition instanceof Query query ? Optional.of(query.template()) : Optional.empty();

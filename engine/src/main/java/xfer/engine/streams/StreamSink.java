@@ -69,11 +69,7 @@ public final class StreamSink implements Sink<Published> {
         this.context = context;
         this.name = pipe.name();
         this.format = context.plugins().format(asked.format());
-        this.layout = asked.withSqoopTypes(format.typed() && asked.sqoopTypes())
-                .named(
-                        relation.table().isEmpty()
-                                ? "QueryResult"
-                                : relation.name().replace('.', '_'));
+        this.layout = asked.withSqoopTypes(format.typed() && asked.sqoopTypes()).named(relation.recordName());
     }
 
     @Override

@@ -24,9 +24,9 @@ import xfer.api.data.Vector;
 import xfer.api.file.PartitionField;
 import xfer.values.Calendars;
 import xfer.values.CellText;
+import xfer.values.KeyCodec;
 import xfer.values.Parser;
 import xfer.values.Printer;
-import xfer.values.RowCodec;
 import xfer.values.rows.KeyTable;
 import xfer.values.text.Names;
 
@@ -48,7 +48,7 @@ public final class Partitioner {
     private final List<Column> values;
 
     private final List<Column> columns;
-    private final RowCodec codec;
+    private final KeyCodec codec;
     private final KeyTable known = new KeyTable();
     private final List<String> folders = new ArrayList<>();
     private final Bytes key = new Bytes(64);
@@ -65,7 +65,7 @@ public final class Partitioner {
                         ? columns.get(sources[i])
                         : columns.get(sources[i]).as(DAY))
                 .toList();
-        this.codec = new RowCodec(values);
+        this.codec = new KeyCodec(values);
     }
 
     /** The fields, with their columns spelled as the source has them. Fails unless the columns can be partitioned so. */

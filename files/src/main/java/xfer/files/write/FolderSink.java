@@ -100,8 +100,8 @@ public final class FolderSink implements FolderTarget {
                     mode == WriteMode.APPEND
                             ? Folder.tree(storage, path).checked(context.checks())
                             : Folder.empty(path));
-            this.present = mode == WriteMode.REPLACE ? replaced() : older;
-            this.layout = inherited(destination.layout());
+            this.present = mode == WriteMode.REPLACE ? OlderFiles.replaced(context, path) : older;
+            this.layout = present.inherited(destination.layout());
             if (merges()) {
                 older.rewritable();
             }
@@ -117,37 +117,6 @@ public final class FolderSink implements FolderTarget {
 
     private boolean merges() {
         return destination.growth() == Folders.Growth.MERGE;
-    }
-
-    /** The files that are to be replaced. Damage does not stop a replacement. */
-    private OlderFiles replaced() throws IOException {
-        try {
-            return OlderFiles.of(context, Folder.tree(storage, path));
-        } catch (XferException damaged) {
-            return OlderFiles.of(context, Folder.empty(path));
-        }
-    }
-
-    /** A folder that has Sqoop's types keeps them, since tables may be defined over it. */
-    private Layout inherited(Layout asked) throws IOException {
-        boolean typed = context.plugins().format(asked.format()).typed();
-        boolean inherited = typed && !asked.sqoopTypes() && hasSqoopTypes();
-        if (inherited) {
-            context.run()
-                    .notes()
-                    .add(
-                            path
-                                    + " has Sqoop's types, so they were kept: decimals as strings, dates and times as milliseconds.");
-        }
-        return asked.withSqoopTypes(typed && (asked.sqoopTypes() || inherited));
-    }
-
-    private boolean hasSqoopTypes() throws IOException {
-        try {
-            return present.folder().hasSqoopTypes(context.plugins(), storage);
-        } catch (XferException damaged) {
-            return false;
-        }
     }
 
     @Override
@@ -179,17 +148,7 @@ public final class FolderSink implements FolderTarget {
 
     @Override
     public boolean lacks(String column) {
-        Manifest manifest = older.folder().manifest();
-        if (manifest != null && older.columns().equals(Optional.of(manifest.columns()))) {
-            return manifest.columns().stream().noneMatch(known -> known.name().equals(column));
-        }
-        // Sqoop's files spell their columns as Java does.
-        return Names.findHeader(column, older.folder().partitions(), PartitionField::name)
-                        .isEmpty()
-                && older.columns()
-                        .filter(known ->
-                                Names.findHeader(column, known, Column::name).isEmpty())
-                        .isPresent();
+        return older.lack(column);
     }
 
     @Override

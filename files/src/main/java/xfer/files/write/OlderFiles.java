@@ -26,6 +26,7 @@ import xfer.files.partitions.Partitioner;
 import xfer.files.read.FolderScan;
 import xfer.files.read.FolderSource;
 import xfer.files.storage.Trees;
+import xfer.values.text.Names;
 
 /**
  * The files that a folder has when rows are added to it.
@@ -39,6 +40,51 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
 
     static OlderFiles of(Context context, Folder folder) throws IOException {
         return new OlderFiles(context, folder, folder.columns(context.plugins(), context.storage()));
+    }
+
+    /** The files that are to be replaced. Damage does not stop a replacement. */
+    static OlderFiles replaced(Context context, String path) throws IOException {
+        try {
+            return of(context, Folder.tree(context.storage(), path));
+        } catch (XferException damaged) {
+            return of(context, Folder.empty(path));
+        }
+    }
+
+    /** A folder that has Sqoop's types keeps them, since tables may be defined over it. */
+    Layout inherited(Layout asked) throws IOException {
+        boolean typed = context.plugins().format(asked.format()).typed();
+        boolean inherited = typed && !asked.sqoopTypes() && hasSqoopTypes();
+        if (inherited) {
+            context.run()
+                    .notes()
+                    .add(
+                            folder.path()
+                                    + " has Sqoop's types, so they were kept: decimals as strings, dates and times as milliseconds.");
+        }
+        return asked.withSqoopTypes(typed && (asked.sqoopTypes() || inherited));
+    }
+
+    private boolean hasSqoopTypes() throws IOException {
+        try {
+            return folder.hasSqoopTypes(context.plugins(), context.storage());
+        } catch (XferException damaged) {
+            return false;
+        }
+    }
+
+    /** Whether their rows are known to lack this column. */
+    boolean lack(String column) {
+        Manifest manifest = folder.manifest();
+        if (manifest != null && columns.equals(Optional.of(manifest.columns()))) {
+            return manifest.columns().stream().noneMatch(known -> known.name().equals(column));
+        }
+        // Sqoop's files spell their columns as Java does.
+        return Names.findHeader(column, folder.partitions(), PartitionField::name)
+                        .isEmpty()
+                && columns.filter(known ->
+                                Names.findHeader(column, known, Column::name).isEmpty())
+                        .isPresent();
     }
 
     boolean any() {

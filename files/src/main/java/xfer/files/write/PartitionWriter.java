@@ -76,20 +76,20 @@ final class PartitionWriter implements SinkWriter {
             files.moveTo(partitioner.folders().get(open), part, 0);
             waiting.drain(open, files);
         }
-        int ofOpen = 0;
-        for (int row = 0; row < partitions.length; row++) {
-            if (partitions[row] == open) {
-                ofOpen++;
-            } else {
-                waiting.add(partitions[row], data.vectors, row);
-            }
-        }
-        if (ofOpen > 0) {
-            if (ofOpen < data.rows) {
-                data.retain(row -> partitions[row] == open);
-            }
+        int[] others = open == NONE
+                ? partitions
+                : Arrays.stream(partitions).filter(other -> other != open).toArray();
+        if (others.length == 0) {
             files.accept(data);
+            return;
         }
+        if (others.length < data.rows) {
+            Batch ofOpen = data.slice(0, data.rows);
+            ofOpen.retain(row -> partitions[row] == open);
+            files.accept(ofOpen);
+            data.retain(row -> partitions[row] != open);
+        }
+        waiting.add(data, others);
     }
 
     private boolean startsRun(int[] partitions) {

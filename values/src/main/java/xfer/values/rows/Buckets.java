@@ -9,14 +9,12 @@ import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
-import xfer.api.data.Vector;
 import xfer.api.file.Storage;
-import xfer.values.RowCodec;
 
 /** Sorts rows into numbered buckets, and keeps their order within each. What outgrows its memory waits in a scratch file. */
 public final class Buckets implements Closeable {
     private final List<Column> columns;
-    private final RowCodec codec;
+    private final PackedRows packed;
     private final Storage storage;
     private final String scratch;
     private final long memory;
@@ -27,17 +25,18 @@ public final class Buckets implements Closeable {
 
     public Buckets(List<Column> columns, Storage storage, String scratch, long memory) {
         this.columns = columns;
-        this.codec = new RowCodec(columns);
+        this.packed = new PackedRows(columns);
         this.storage = storage;
         this.scratch = scratch;
         this.memory = memory;
     }
 
-    public void add(int bucket, Vector[] vectors, int row) throws IOException {
-        Bytes rows = bucket(bucket);
-        held -= rows.length;
-        codec.encode(vectors, row, rows);
-        held += rows.length;
+    /** Adds each row to the bucket that the array has for it. */
+    public void add(Batch batch, int[] buckets) throws IOException {
+        packed.pack(batch);
+        for (int row = 0; row < batch.rows; row++) {
+            held += packed.copy(row, bucket(buckets[row]));
+        }
         if (held > memory) {
             spill();
         }
@@ -86,10 +85,7 @@ public final class Buckets implements Closeable {
     public void drain(int bucket, BatchConsumer out) throws IOException {
         Batch batch = new Batch(columns.size());
         Bytes rows = bucket(bucket);
-        byte[] in = rows.length == 0 ? rows.array : rows.reserve(Long.BYTES);
-        for (int at = 0; at < rows.length; batch.endRow(out)) {
-            at = codec.decode(in, at, batch);
-        }
+        packed.unpack(rows.array, rows.length, batch, out);
         batch.drain(out);
         held -= rows.length;
         waiting.set(bucket, new Bytes(0));

@@ -7,7 +7,6 @@ import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
-import xfer.values.RowCodec;
 import xfer.values.RowHash;
 
 /** Deals rows out to parts by the hash of a key, in blocks of encoded rows. Serves one thread. */
@@ -20,7 +19,7 @@ public final class Scatter implements BatchConsumer {
         void accept(int part, byte[] block, int length) throws IOException;
     }
 
-    private final RowCodec codec;
+    private final PackedRows packed;
     private final RowHash hash;
     private final int[] key;
     private final long salt;
@@ -29,7 +28,7 @@ public final class Scatter implements BatchConsumer {
 
     /** Each level hashes differently, so that the rows of one part spread out at the next. */
     public Scatter(List<Column> columns, int[] key, int level, int parts, Blocks blocks) {
-        this.codec = new RowCodec(columns);
+        this.packed = new PackedRows(columns);
         this.hash = new RowHash(columns);
         this.key = key;
         this.salt = level;
@@ -39,9 +38,10 @@ public final class Scatter implements BatchConsumer {
 
     @Override
     public void accept(Batch batch) throws IOException {
+        packed.pack(batch);
         for (int row = 0; row < batch.rows; row++) {
             int part = Math.floorMod(RowHash.mix(hash.row(key, batch.vectors, row) + salt), open.length);
-            codec.encode(batch.vectors, row, open[part]);
+            packed.copy(row, open[part]);
             if (open[part].length >= BLOCK) {
                 flush(part);
             }

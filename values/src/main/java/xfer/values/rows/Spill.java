@@ -19,7 +19,6 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.file.Storage;
-import xfer.values.RowCodec;
 
 /** Rows that do not fit in memory, in a number of parts. They share one scratch file, so that only one is ever open. */
 public final class Spill implements Scatter.Blocks, Closeable {
@@ -86,7 +85,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
 
     /** Adds a part's rows to the batch, which it hands over whenever it is full. Several threads may read a sealed spill. */
     public void read(int part, Batch batch, BatchConsumer consumer) throws IOException {
-        RowCodec codec = new RowCodec(columns);
+        PackedRows packed = new PackedRows(columns);
         Bytes bytes = new Bytes(0);
         try (Storage.Input input = storage.openAnywhere(path)) {
             Deque<Block> blocks = new ArrayDeque<>();
@@ -97,15 +96,13 @@ public final class Spill implements Scatter.Blocks, Closeable {
             }
             for (Block block : blocks) {
                 byte[] in = fill(input, block.position() + Block.BYTES, block.length(), bytes);
-                for (int at = 0; at < block.length(); batch.endRow(consumer)) {
-                    at = codec.decode(in, at, batch);
-                }
+                packed.unpack(in, block.length(), batch, consumer);
             }
         }
     }
 
     private byte[] fill(Storage.Input input, long position, int length, Bytes buffer) throws IOException {
-        byte[] in = buffer.reserve(length + (long) Long.BYTES);
+        byte[] in = buffer.reserve(length);
         if (input.from(position).readNBytes(in, 0, length) < length) {
             throw new EOFException(path + " was cut short");
         }

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Vector;
@@ -34,8 +33,8 @@ import xfer.files.storage.LocalStorage;
 import xfer.files.write.PartFile;
 import xfer.values.Calendars;
 import xfer.values.CellText;
-import xfer.values.RowCodec;
 import xfer.values.process.Closeables;
+import xfer.values.rows.Buckets;
 import xfer.values.rows.Spill;
 
 /**
@@ -77,15 +76,14 @@ public final class HiveWriter implements SinkWriter {
     private final Layout layout;
     private final List<Column> all;
     private final List<Column> data;
-    private final RowCodec codec;
+
     private final List<CellText> texts;
-    private final Map<List<String>, Bytes> waiting = new LinkedHashMap<>();
+    private final Map<List<String>, Integer> partitions = new LinkedHashMap<>();
     private final Closeables<Closeable> open = new Closeables<>();
     private final List<Written> written = new ArrayList<>();
     private final @Nullable String replacement;
     private @Nullable PartFile direct;
-    private @Nullable Spill spill;
-    private long held;
+    private @Nullable Buckets waiting;
 
     private HiveWriter(Writes plan, Attempt attempt, String folder) {
         this.attempt = attempt;
@@ -94,7 +92,7 @@ public final class HiveWriter implements SinkWriter {
         this.all = plan.columns();
         this.data = all.subList(0, plan.dataColumns());
         this.replacement = plan.replacement();
-        this.codec = new RowCodec(data);
+
         this.texts = all.stream()
                 .map(column -> new CellText(column.type(), ZoneOffset.UTC))
                 .toList();
@@ -113,6 +111,7 @@ public final class HiveWriter implements SinkWriter {
             direct.accept(batch);
             return;
         }
+        int[] numbers = new int[batch.rows];
         for (int row = 0; row < batch.rows; row++) {
             List<String> values = new ArrayList<>();
             for (int key = data.size(); key < all.size(); key++) {
@@ -124,18 +123,13 @@ public final class HiveWriter implements SinkWriter {
                 }
                 values.add(requireNonNullElse(value, NULL_PARTITION));
             }
-            Bytes rows = waiting.computeIfAbsent(values, first -> new Bytes(0));
-            held -= rows.array.length;
-            codec.encode(batch.vectors, row, rows);
-            held += rows.array.length;
+            numbers[row] = partitions.computeIfAbsent(values, first -> partitions.size());
         }
-        if (waiting.size() > MAX_PARTITIONS) {
+        if (partitions.size() > MAX_PARTITIONS) {
             throw XferException.failed("The rows fall into more than " + MAX_PARTITIONS
                     + " partitions, the limit of one run. Load them in parts, with --where.");
         }
-        if (held > attempt.memory()) {
-            spill();
-        }
+        waiting().add(batch, numbers);
     }
 
     private static void replaceDelimiters(Vector vector, int rows, String replacement) {
@@ -175,22 +169,13 @@ public final class HiveWriter implements SinkWriter {
         }
     }
 
-    private Spill spill() throws IOException {
-        if (spill == null) {
+    private Buckets waiting() throws IOException {
+        if (waiting == null) {
             Path scratch = Files.createTempDirectory("xfer-partitions");
             open.add(() -> new LocalStorage().delete(scratch.toString()));
-            spill = open.add(new Spill(new LocalStorage(), scratch.toString(), data));
+            waiting = open.add(new Buckets(data, new LocalStorage(), scratch.toString(), attempt.memory() / 2));
         }
-        int part = 0;
-        for (Map.Entry<List<String>, Bytes> partition : waiting.entrySet()) {
-            if (partition.getValue().length > 0) {
-                spill.accept(part, partition.getValue().array, partition.getValue().length);
-            }
-            partition.setValue(new Bytes(0));
-            part++;
-        }
-        held = 0;
-        return spill;
+        return waiting;
     }
 
     private PartFile file() throws IOException {
@@ -207,9 +192,9 @@ public final class HiveWriter implements SinkWriter {
     public List<Written> finish() throws IOException, SQLException {
         if (direct != null) {
             end(direct, List.of());
-        } else if (!waiting.isEmpty()) {
-            Spill rows = spill();
-            for (List<String> values : waiting.keySet()) {
+        } else if (waiting != null) {
+            Spill rows = open.add(waiting.seal());
+            for (List<String> values : partitions.keySet()) {
                 try (PartFile file = file()) {
                     rows.part(written.size()).read(List.of(file));
                     end(file, values);

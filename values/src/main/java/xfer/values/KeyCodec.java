@@ -2,17 +2,16 @@ package xfer.values;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import xfer.api.data.Batch;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Vector;
 
-/** Rows as bytes, for keys and for scratch files. Equal cells give equal bytes. */
-public final class RowCodec {
+/** Keys as bytes. Equal cells give equal bytes. */
+public final class KeyCodec {
     private final boolean[] inline;
     private final int[] all;
 
-    public RowCodec(List<Column> columns) {
+    public KeyCodec(List<Column> columns) {
         this.inline = inline(columns);
         this.all = IntStream.range(0, inline.length).toArray();
     }
@@ -44,24 +43,5 @@ public final class RowCodec {
                 out.add(vector.heap.array, vector.from(row), vector.to(row));
             }
         }
-    }
-
-    /** Fills in the batch's next row, and returns the position after it. The array must have eight bytes to spare. */
-    public int decode(byte[] in, int at, Batch batch) {
-        for (int column = 0; column < inline.length; column++) {
-            Vector vector = batch.vectors[column];
-            byte state = in[at++];
-            if (state == Vector.VALUE && inline[column]) {
-                vector.values[batch.rows] = (long) Bytes.WORD.get(in, at);
-                at += Long.BYTES;
-            } else if (state != Vector.NULL) {
-                int length = (int) (long) Bytes.WORD.get(in, at);
-                at += Integer.BYTES;
-                vector.setBytes(batch.rows, in, at, at + length);
-                at += length;
-            }
-            vector.states[batch.rows] = state;
-        }
-        return at;
     }
 }
