@@ -80,7 +80,7 @@ public final class DatabaseLoad {
     private final Set<Trait> traits;
     private final TableMarks marks;
     private final Map<String, LoadRequest> own;
-    private final Map<String, Evolution> evolutions = new LinkedHashMap<>();
+    private final Map<String, TableEvolution> evolutions = new LinkedHashMap<>();
     private final Map<String, Pipeline.Committed<TableSink.Receipt>> loaded = new HashMap<>();
     private final Set<String> backends = new TreeSet<>();
 
@@ -165,8 +165,8 @@ public final class DatabaseLoad {
         Table table = targets.existing().get(name);
         Optional<TableMarks.Stored> stored = marks.stored(name);
         List<SourceColumn> now = SourceColumn.of(source);
-        Evolution evolution =
-                new Evolution(source, stored.map(TableMarks.Stored::columns).orElse(now), now);
+        TableEvolution evolution = new TableEvolution(
+                source, stored.map(TableMarks.Stored::columns).orElse(now), now);
         evolutions.put(name, evolution);
         if (table == null || !marks.hasRows(table)) {
             return new TableContents(
@@ -187,7 +187,7 @@ public final class DatabaseLoad {
     /** The statements that make the tables follow their sources' columns. It is called inside the snapshot. */
     public List<String> alterations(Site site) throws SQLException {
         List<Alteration> alterations = new ArrayList<>();
-        for (Map.Entry<String, Evolution> source : evolutions.entrySet()) {
+        for (Map.Entry<String, TableEvolution> source : evolutions.entrySet()) {
             Table table = targets.existing().get(source.getKey());
             if (table != null && !table.view() && !source.getValue().unchanged()) {
                 alterations.add(source.getValue().alteration(table, request.mapping(), site));
@@ -279,7 +279,7 @@ public final class DatabaseLoad {
                     requestFor(feed),
                     keys(feed.name(), table),
                     Optional.ofNullable(evolutions.get(feed.name()))
-                            .map(Evolution::stale)
+                            .map(TableEvolution::stale)
                             .orElse(List.of())));
         }
         return new OrderedLoad(engine, database, targets, reading)
@@ -335,7 +335,7 @@ public final class DatabaseLoad {
                 result.reached().mark(),
                 older.deleted(),
                 Optional.ofNullable(evolutions.get(source))
-                        .map(Evolution::changes)
+                        .map(TableEvolution::changes)
                         .orElse(ColumnChanges.NONE));
     }
 }

@@ -281,7 +281,7 @@ final class OrderedLoad {
                 .map(TargetColumn::name)
                 .toList();
         List<String> stale = route.stale().stream()
-                .flatMap(name -> Evolution.column(name, route.table()).stream())
+                .flatMap(name -> TableEvolution.column(name, route.table()).stream())
                 .filter(name -> !key.contains(name) && !generated.contains(name))
                 .toList();
         return stale.isEmpty() || key.isEmpty()

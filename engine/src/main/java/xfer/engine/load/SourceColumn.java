@@ -10,6 +10,7 @@ import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
 import xfer.api.schema.DataType;
 import xfer.engine.read.TableSource;
+import xfer.values.WiderTypes;
 
 /**
  * A column of an increment's source. The mark keeps these, so that the next run can tell what has changed there from what the user has

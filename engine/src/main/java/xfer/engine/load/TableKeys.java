@@ -22,7 +22,7 @@ record TableKeys(Table table, List<String> named) {
     /** The request is either the table's own, or shared with other tables. */
     static TableKeys of(Table table, LoadRequest request, boolean shared) {
         List<String> named = request.updateKeys().stream()
-                .map(key -> Evolution.column(key, table).orElse(key))
+                .map(key -> TableEvolution.column(key, table).orElse(key))
                 .toList();
         return new TableKeys(table, !shared || table.columns().containsAll(named) ? named : List.of());
     }
@@ -40,7 +40,7 @@ record TableKeys(Table table, List<String> named) {
         List<String> key = !unique.isEmpty()
                 ? unique
                 : source.relation().primaryKey().stream()
-                        .map(name -> Evolution.column(name, table).orElse(name))
+                        .map(name -> TableEvolution.column(name, table).orElse(name))
                         .toList();
         if (key.isEmpty() || !filled(source).keySet().containsAll(key)) {
             throw XferException.failed("--delete-missing needs a key among the columns that are copied, and "
@@ -54,8 +54,8 @@ record TableKeys(Table table, List<String> named) {
         Map<String, String> names = new HashMap<>();
         source.declared()
                 .written()
-                .forEach(column ->
-                        Evolution.column(column.name(), table).ifPresent(own -> names.putIfAbsent(own, column.name())));
+                .forEach(column -> TableEvolution.column(column.name(), table)
+                        .ifPresent(own -> names.putIfAbsent(own, column.name())));
         return names;
     }
 

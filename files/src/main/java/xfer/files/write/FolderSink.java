@@ -71,7 +71,7 @@ public final class FolderSink implements FolderTarget {
     private @Nullable Planned planned;
 
     /** How a scan's rows are stored, and the manifest that describes them, with no files yet. */
-    private record Planned(PartFiles files, TableSchema schema, Evolution evolution) {
+    private record Planned(PartFiles files, TableSchema schema, FolderEvolution evolution) {
         Manifest manifest() {
             return Manifest.of(schema, List.of(), null)
                     .by(files.arrangement().partitions())
@@ -222,7 +222,7 @@ public final class FolderSink implements FolderTarget {
         older.requireFormat(format);
         List<PartitionField> partitions =
                 older.partitions(destination.arrangement().partitions(), own);
-        Evolution evolution = Evolution.of(
+        FolderEvolution evolution = FolderEvolution.of(
                 older.folder(),
                 older.columnsBeside(own),
                 scan,
@@ -342,10 +342,14 @@ public final class FolderSink implements FolderTarget {
         }
         Manifest before = folder.manifest();
         if (parts.isEmpty() && reached.mark() != null && storage.exists(path)) {
-            // The columns stay those of the files that are there.
+            // A new column is recorded only with the first rows that have it, so that its older values are looked for
+            // until then.
+            boolean wider = before != null
+                    && !folder.parts().isEmpty()
+                    && before.columns().size() < described.columns().size();
             locked.append(folder.appended(
-                    before != null && !folder.parts().isEmpty()
-                            ? before.listing(List.of()).marked(reached.mark())
+                    before != null && wider
+                            ? before.listing(List.of()).marked(reached.mark()).dropping(described.droppedColumns())
                             : described));
         } else if (merges()) {
             locked.rewrite(

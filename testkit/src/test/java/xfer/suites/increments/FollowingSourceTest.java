@@ -97,7 +97,11 @@ class FollowingSourceTest extends EveryDatabaseTest {
         stamped();
         increment("lastmodified", "at", MERGING).succeeded();
         increment("lastmodified", "at", MERGING, "--columns", "id,n,price,at").failed(1, "old is only in the folder");
-        db.execute("ALTER TABLE t DROP COLUMN old; UPDATE t SET at = '2024-05-02 00:00:00' WHERE id = 1");
+        db.execute("ALTER TABLE t DROP COLUMN old");
+        assertThat(increment("lastmodified", "at", MERGING).succeeded().err())
+                .contains("old was dropped", "Retrieved 0 records.");
+        verify();
+        db.execute("UPDATE t SET at = '2024-05-02 00:00:00' WHERE id = 1");
         increment("lastmodified", "at", MERGING).succeeded();
         assertThat(Output.parquet(out, "SELECT count(*), count(old) FROM files"))
                 .containsExactly("30\t29");

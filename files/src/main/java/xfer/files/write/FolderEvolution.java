@@ -18,7 +18,7 @@ import xfer.api.file.Manifest;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Scan;
 import xfer.files.commit.Folder;
-import xfer.values.Widening;
+import xfer.values.WiderTypes;
 
 /**
  * How a source's columns fit those of a folder's older rows. An increment follows its source: it takes columns that were added or
@@ -28,12 +28,12 @@ import xfer.values.Widening;
  * @param picks for each the index of the source's column, or -1 if it was dropped
  * @param stale whether the older files have to be written again, so that no reader finds two types for one column
  */
-record Evolution(List<Column> columns, List<Integer> picks, boolean stale) {
+record FolderEvolution(List<Column> columns, List<Integer> picks, boolean stale) {
     private static final Map<Kind, String> JAVA_TYPES =
             Map.of(Kind.INT, "Integer", Kind.LONG, "Long", Kind.STRING, "String");
 
     /** Fails if the rows cannot stand beside the older ones. */
-    static Evolution of(
+    static FolderEvolution of(
             Folder folder, List<Column> old, Scan scan, FileFormat format, Folders.Growth growth, Notes notes)
             throws SQLException {
         Manifest manifest = folder.manifest();
@@ -59,7 +59,7 @@ record Evolution(List<Column> columns, List<Integer> picks, boolean stale) {
                     changes.add(before.name() + " was dropped, and is NULL in newer rows");
                 }
             }
-            boolean widened = now != null && follows && Widening.between(before, now);
+            boolean widened = now != null && follows && WiderTypes.widens(now, before);
             if (now != null && widened) {
                 changes.add(before.name() + " was widened from " + before.type() + " to " + now.type());
                 // Text spells a number the same in a wider type, but for a float, whose shortest digits are not a
@@ -83,7 +83,7 @@ record Evolution(List<Column> columns, List<Integer> picks, boolean stale) {
         if (!changes.isEmpty()) {
             notes.add("The columns of " + scan.schema().name() + " have changed: " + String.join("; ", changes) + ".");
         }
-        return new Evolution(
+        return new FolderEvolution(
                 all, all.stream().map(column -> position(column, own)).toList(), stale);
     }
 

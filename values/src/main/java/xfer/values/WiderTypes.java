@@ -1,14 +1,18 @@
-package xfer.engine.load;
+package xfer.values;
 
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import xfer.api.data.Column;
+import xfer.api.data.Kind;
+import xfer.api.data.Type;
 import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.DataType;
 
 /** Which types hold all the values of which. */
-final class WiderTypes {
+public final class WiderTypes {
     private static final Map<DataType.Name, Integer> DIGITS = Map.of(
             DataType.Name.TINYINT, 3, DataType.Name.SMALLINT, 5, DataType.Name.INTEGER, 10, DataType.Name.BIGINT, 19);
 
@@ -20,7 +24,7 @@ final class WiderTypes {
 
     private WiderTypes() {}
 
-    static boolean holds(DataType wide, DataType narrow) {
+    public static boolean holds(DataType wide, DataType narrow) {
         if (wide.element() != null || narrow.element() != null) {
             return wide.element() != null && narrow.element() != null && holds(wide.element(), narrow.element());
         }
@@ -47,7 +51,7 @@ final class WiderTypes {
     }
 
     /** Whether one column holds all the values of another, and more. */
-    static boolean widens(ColumnDefinition wide, ColumnDefinition narrow) {
+    public static boolean widens(ColumnDefinition wide, ColumnDefinition narrow) {
         if (!wide.type().equals(narrow.type())) {
             return holds(wide.type(), narrow.type());
         }
@@ -57,6 +61,23 @@ final class WiderTypes {
                 && own != null
                 && wider.family().equals(own.family())
                 && SIZES.stream().anyMatch(sizes -> rank(sizes, own) >= 0 && rank(sizes, wider) > rank(sizes, own));
+    }
+
+    /** Whether a file's column has become a type of number that holds all the values of its older type, and more. */
+    public static boolean widens(Column wide, Column narrow) {
+        // A typed format keeps a decimal with no declared digits as exact text.
+        boolean bareDecimal = wide.type().equals(Type.STRING) && wide.sqlType().matches("numeric|decimal|number");
+        return !wide.toString().equals(narrow.toString())
+                && holds(bareDecimal ? Type.of(Kind.DECIMAL) : wide.type(), narrow.type());
+    }
+
+    private static boolean holds(Type wide, Type narrow) {
+        if (wide.element() != null && narrow.element() != null) {
+            return holds(wide.element(), narrow.element());
+        }
+        return Set.of(Kind.INT, Kind.LONG, Kind.DECIMAL, Kind.FLOAT).contains(narrow.kind())
+                && wide.kind() != Kind.FLAG
+                && holds(DataType.of(wide), DataType.of(narrow));
     }
 
     private static int rank(List<String> sizes, ColumnDefinition.Declared type) {

@@ -30,6 +30,7 @@ import xfer.api.schema.DataType;
 import xfer.api.schema.TableDefinition;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Mapping;
+import xfer.values.WiderTypes;
 import xfer.values.sql.DataTypes;
 import xfer.values.sql.Sql;
 import xfer.values.text.Names;
@@ -39,7 +40,7 @@ import xfer.values.text.Names;
  *
  * @param before the same as now, if the table is new or has no mark
  */
-record Evolution(TableSource source, List<SourceColumn> before, List<SourceColumn> now) {
+record TableEvolution(TableSource source, List<SourceColumn> before, List<SourceColumn> now) {
     private static Optional<SourceColumn> find(String name, List<SourceColumn> columns) {
         return columns.stream().filter(column -> column.name().equals(name)).findFirst();
     }
