@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
@@ -73,8 +74,12 @@ public record Increment(
     public Settled settle() throws SQLException, IOException {
         Reach reach = Reach.of(check, relation, start, options.mode(), overlaps() ? Overlap.GLANCE : 1, run);
         boolean moves = reach.passes(start);
-        if (!moves && !check.timed() && !start.given() && start.mark() != null && start.last() != null) {
-            new Numbering(check, relation).requireNotBelow(start.mark(), start.last());
+        Optional<XferException> doubt =
+                !moves && !check.timed() && !start.given() && start.mark() != null && start.last() != null
+                        ? new Numbering(check, relation).doubt(start.mark(), start.last())
+                        : Optional.empty();
+        if (doubt.isPresent() && options.missing() == Incremental.Missing.KEEP) {
+            throw doubt.get();
         }
         if (moves && options.mode() == Mark.Mode.LASTMODIFIED) {
             reach.awaitWholeSecond();
@@ -109,7 +114,7 @@ public record Increment(
                         agesKnown ? options.overlapSeconds() + age : null,
                         options.mode())
                 : Overlap.above(null);
-        return new IncrementBounds(this, reach, overlap, reach.lastValue(check, start, options.mode(), age));
+        return new IncrementBounds(this, reach, overlap, reach.lastValue(check, start, options.mode(), age), doubt);
     }
 
     /**

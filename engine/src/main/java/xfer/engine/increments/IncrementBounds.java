@@ -33,12 +33,15 @@ import xfer.values.text.Secrets;
 /**
  * Where an increment ends. Rows that commit below that all the same are found by the next run: in the gaps between
  * integers, or in an overlap that it reads again.
+ *
+ * @param doubt present if the table's numbers may have started again. A run that compares keys has to throw it if the target lacks any
  */
 public record IncrementBounds(
         Increment increment,
         Reach reach,
         Overlap overlap,
-        @Nullable String lastValue) implements Increment.Settled {
+        @Nullable String lastValue,
+        Optional<XferException> doubt) implements Increment.Settled {
     /**
      * Called inside the snapshot, with the relation as of that.
      *

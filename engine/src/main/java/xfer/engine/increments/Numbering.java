@@ -13,25 +13,26 @@ import xfer.engine.schemas.Relation;
 /** Notices when a table's numbers are handed out a second time, after which new rows would lie below the mark. */
 record Numbering(CheckColumn check, Relation relation) {
     /**
-     * Fails if the highest value has fallen below the mark. Deleting the newest rows does that too, so it passes if the table's
-     * counter has not gone back.
+     * Looks whether the highest value has fallen below the mark, and fails if the table was made anew. Deleting the newest rows lowers it
+     * too, so all is well if the table's counter has not gone back. With no counter to tell, it returns the failure for the caller to judge.
      */
-    void requireNotBelow(Mark mark, BigDecimal last) throws SQLException, IOException {
+    Optional<XferException> doubt(Mark mark, BigDecimal last) throws SQLException, IOException {
         Optional<BigDecimal> top =
                 check.highest(Selection.of(relation.selection().from()));
-
         if (top.isEmpty() || top.get().compareTo(last) >= 0) {
-            return;
+            return Optional.empty();
         }
-        if (!(relation.definition() instanceof Relation.Named named)
-                || (mark.witness() != null && !mark.witness().storage().equals(storage()))
-                || check.session()
+        XferException failure = restarted(last, "is above the table, whose highest is " + check.show(top.get()));
+        if (mark.witness() != null && !mark.witness().storage().equals(storage())) {
+            throw failure;
+        }
+        boolean counted = relation.definition() instanceof Relation.Named named
+                && check.session()
                         .watermarks()
                         .counter(named.table(), check.column().name())
                         .filter(counter -> counter.compareTo(last) >= 0)
-                        .isEmpty()) {
-            throw restarted(last, "is above the table, whose highest is " + check.show(top.get()));
-        }
+                        .isPresent();
+        return counted ? Optional.empty() : Optional.of(failure);
     }
 
     /**

@@ -25,6 +25,7 @@ import xfer.values.sql.Sql;
  * the target compares them. Texts have to be spelled alike, whatever its collation says.
  *
  * @param filter the user's condition for the rows that the copy owns; null if it owns all
+ * @param live the source's keys
  * @param gone the keys of the rows
  * @param respelled the source's keys that differ from one of those only where the table's collation does not look
  */
@@ -34,6 +35,7 @@ record MissingRows(
         Table table,
         List<Column> key,
         @Nullable String filter,
+        Table live,
         Table gone,
         Optional<Table> respelled,
         long count) {
@@ -52,6 +54,7 @@ record MissingRows(
                 table,
                 key,
                 filter,
+                live,
                 pruner.scratch(live.name() + "_gone", table, live.columns()),
                 Optional.empty(),
                 0);
@@ -72,7 +75,7 @@ record MissingRows(
         }
         // The filter is needed again only if it may tell rows with the same key apart.
         boolean unique = !table.primaryKey().isEmpty() && live.columns().containsAll(table.primaryKey());
-        return new MissingRows(session, pruner, table, key, unique ? null : filter, rows.gone, respelled, count);
+        return new MissingRows(session, pruner, table, key, unique ? null : filter, live, rows.gone, respelled, count);
     }
 
     private long fill(Table scratch, String alias, String from) throws SQLException {
@@ -118,7 +121,7 @@ record MissingRows(
     MissingRows twin(String suffix) throws SQLException {
         Table copy = pruner.scratch(gone.name() + suffix, table, gone.columns());
         fill(copy, "g", gone.sql() + " g");
-        return new MissingRows(session, pruner, table, key, filter, copy, respelled, count);
+        return new MissingRows(session, pruner, table, key, filter, live, copy, respelled, count);
     }
 
     /** What follows FROM to find those of the rows that one of the referring rows refers to. */
@@ -160,12 +163,19 @@ record MissingRows(
         pruner.delete(Map.of(table, condition() + " AND NOT " + in(held)));
     }
 
+    private Optional<String> firstLacking(Table keys) throws SQLException {
+        return firstKey(keys.sql() + " k WHERE NOT EXISTS (SELECT 1 FROM " + table.rows() + " WHERE "
+                + identical(table.sql(), "k") + ")");
+    }
+
+    /** Whether the table has a row for each of the source's keys. */
+    boolean complete() throws SQLException {
+        return firstLacking(live).isEmpty();
+    }
+
     /** Fails if a row was deleted whose key the source only spells otherwise now, and the increment has not brought it back. */
     void requireRespelledBack() throws SQLException {
-        Optional<String> lost = respelled.isEmpty()
-                ? Optional.empty()
-                : firstKey(respelled.get().sql() + " k WHERE NOT EXISTS (SELECT 1 FROM " + table.rows() + " WHERE "
-                        + identical(table.sql(), "k") + ")");
+        Optional<String> lost = respelled.isEmpty() ? Optional.empty() : firstLacking(respelled.get());
         if (lost.isPresent()) {
             throw XferException.failed(
                     "The source now spells a key of " + table.name() + " " + lost.get()

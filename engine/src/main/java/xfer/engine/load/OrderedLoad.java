@@ -24,6 +24,7 @@ import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
 import xfer.api.pipeline.Rejects;
+import xfer.engine.increments.IncrementBounds;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
@@ -106,9 +107,8 @@ final class OrderedLoad {
         if (!pruning.unfinished()) {
             return load(groups, missing, pruning, loading);
         }
-        // A new row may need a unique value of one that cannot go before others are pointed to the new one. Then the
-        // load starts again,
-        // with all tables as one group, whose references are checked at its end.
+        // A new row may need a unique value of one that cannot go before others are pointed to the new one.
+        // Then the load starts again, with all tables as one group, whose references are checked at its end.
         if (engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()) {
             return load(List.of(groups.stream().flatMap(List::stream).toList()), missing, pruning, loading);
         }
@@ -152,6 +152,9 @@ final class OrderedLoad {
                                 refilled));
                 loading.run(
                         route.feed(), keyed(route, missing.containsKey(name)).with(options));
+                if (missing.containsKey(name)) {
+                    requireComplete(route, missing.get(name));
+                }
             }
             database.about(
                     group.stream()
@@ -161,6 +164,13 @@ final class OrderedLoad {
         }
         pruning.afterLoad();
         return older;
+    }
+
+    private static void requireComplete(Route route, MissingRows rows) throws SQLException {
+        Optional<XferException> doubt = route.source().increment().flatMap(IncrementBounds::doubt);
+        if (doubt.isPresent() && !rows.complete()) {
+            throw doubt.get();
+        }
     }
 
     private boolean existed(Route route) {
@@ -236,24 +246,12 @@ final class OrderedLoad {
         // A key that the table cannot hold is not in it, and its row is set aside when it is new.
         Rejects unfit = route.feed().rejects().equals(Rejects.NONE) ? Rejects.NONE : (origin, bad) -> {};
         try (KeySink sink = new KeySink(engine, destination, live, unfit)) {
-            new Pipeline<Counts>(local(), reading, "compare " + sink.name())
+            // No task of a cluster could see a scratch table.
+            new Pipeline<Counts>(engine.locally(), reading, "compare " + sink.name())
                     .join(keys, sink)
                     .run();
         }
         return MissingRows.find(leader, pruner, table, live, filter);
-    }
-
-    /** No task of a cluster could see a scratch table. */
-    private Engine local() {
-        return new Engine(
-                engine.plugins(),
-                engine.storage(),
-                engine.ofTarget().backends(),
-                engine.endpoints(),
-                engine.limits(),
-                engine.run(),
-                engine.watchdog(),
-                engine.failures());
     }
 
     private void requireUnderstood(Table table, String filter) throws SQLException {
@@ -306,9 +304,8 @@ final class OrderedLoad {
             return request.keyed(route.keys().named());
         }
         if (request.updateKeys().isEmpty() && !request.has(LoadRequest.Option.MERGE)) {
-            // A row that was deleted and made again under its old key is new, though the key never went missing. Under
-            // a filter, the
-            // row with that key may be another's.
+            // A row that was deleted and made again under its old key is new, though the key never went missing.
+            // Under a filter, the row with that key may be another's.
             return pruned && route.source().request().where() == null
                     ? request.keyed(route.keys().unique(route.source())).with(List.of(LoadRequest.Option.UPSERT))
                     : request;

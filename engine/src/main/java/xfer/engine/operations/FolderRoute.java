@@ -72,10 +72,13 @@ final class FolderRoute {
                     "--delete-missing compares keys inside one snapshot. Drop --no-snapshot, or pass --backend local.");
         }
         if (!folder.holdsRows()) {
+            if (bounds.doubt().isPresent()) {
+                throw bounds.doubt().get();
+            }
             return;
         }
         if (deletes(options)) {
-            pipeline.join(source.whole(relation), folder.liveKeys());
+            pipeline.join(source.whole(relation), folder.liveKeys(bounds.doubt()));
         }
         // A folder of every version of each row is left alone, since the older versions never had such a value.
         boolean keyed = options.merges()

@@ -1,6 +1,7 @@
 package xfer.engine.schemas;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
@@ -55,6 +56,13 @@ public record Shapes(Relation relation, Session session, FileFormat format, Layo
             if (!kept.isEmpty()) {
                 notes.add(sink.name() + " has these columns as text, so they stay text: " + String.join(", ", kept)
                         + ".");
+            }
+            List<String> uuids = names(
+                    shaped, column -> column.column().type().equals(Type.UUID) && !stored.containsKey(column.name()));
+            if (!uuids.isEmpty() && layout.format().equals("parquet")) {
+                notes.add(
+                        "Spark does not read Parquet's UUID. For Spark, import into a new folder with --map-column-java "
+                                + uuids.stream().map(name -> name + "=String").collect(joining(",")) + ".");
             }
             for (String name : names(lists, column -> misfits.contains(column.name()))) {
                 notes.add("Column " + name + " of " + relation.name()

@@ -67,6 +67,7 @@ public final class FolderSink implements FolderTarget {
 
     private @Nullable Draft changes;
     private @Nullable Draft liveKeys;
+    private Optional<XferException> ifIncomplete = Optional.empty();
     private @Nullable Draft backfill;
     private @Nullable Planned planned;
 
@@ -177,7 +178,8 @@ public final class FolderSink implements FolderTarget {
     }
 
     @Override
-    public Sink<Published> liveKeys() {
+    public Sink<Published> liveKeys(Optional<XferException> failure) {
+        ifIncomplete = failure;
         liveKeys = draft("keys", scan -> plan(scan).files().keys());
         return liveKeys;
     }
@@ -338,7 +340,7 @@ public final class FolderSink implements FolderTarget {
                             files.arrangement(),
                             merges() ? PartFiles.MERGED : PartFiles.IMPORTED,
                             added,
-                            written -> described));
+                            revised -> complete(described.listing(revised.files()))));
         }
         Manifest before = folder.manifest();
         if (parts.isEmpty() && reached.mark() != null && storage.exists(path)) {
@@ -359,6 +361,14 @@ public final class FolderSink implements FolderTarget {
             locked.commit(folder.appended(described.listing(parts)));
         }
         return Published.of(parts);
+    }
+
+    private Manifest complete(Manifest revised) {
+        if (ifIncomplete.isPresent()
+                && revised.rows() < requireNonNull(liveKeys).rows()) {
+            throw ifIncomplete.get();
+        }
+        return revised;
     }
 
     @Override

@@ -63,7 +63,7 @@ final class RewriteSink implements Sink<Published> {
      * A sink whose files take the place of those at some paths.
      *
      * @param added files that are staged already, and are published too
-     * @param describe gives the folder's manifest, but for its files, from that of the rows
+     * @param describe gives the folder's manifest, from one that lists its files
      */
     static RewriteSink replacing(
             Context context,
@@ -88,7 +88,7 @@ final class RewriteSink implements Sink<Published> {
             List<Manifest.Part> parts = Stream.concat(
                             withRows(context.storage(), target, written.files(), alone).stream(), added.stream())
                     .toList();
-            target.rewrite(describe.apply(written).listing(parts).with(kept.parts()), leaving);
+            target.rewrite(describe.apply(written.listing(parts).with(kept.parts())), leaving);
             return Published.of(parts);
         });
     }

@@ -106,6 +106,19 @@ class FollowingCopyTest extends PairTest {
     }
 
     @Test
+    void theNewestRowsMayGoButNoNumberIsUsedAgainUnnoticed() throws Exception {
+        List<String> flags = List.of("--incremental", "append", "--check-column", "id", "--delete-missing");
+        numbers(10);
+        copy(flags).succeeded();
+        db.execute("DELETE FROM t WHERE id IN (5, 10)");
+        copy(flags).succeeded();
+        verify().succeeded();
+        db.execute("DELETE FROM t WHERE id > 5; INSERT INTO t VALUES (5, 0)");
+        copy(flags).failed(1, "is above the table");
+        assertThat(target.number("SELECT count(*) FROM t")).isEqualTo(8);
+    }
+
+    @Test
     void followsWidenedAddedAndDroppedColumns() throws Exception {
         String before =
                 "CREATE TABLE t (id int PRIMARY KEY, price decimal(5,2), note varchar(3) NOT NULL, old int NOT NULL DEFAULT 9);"

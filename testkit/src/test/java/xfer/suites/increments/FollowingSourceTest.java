@@ -93,6 +93,18 @@ class FollowingSourceTest extends EveryDatabaseTest {
     }
 
     @Test
+    void theNewestRowsMayGoButNoNumberIsUsedAgainUnnoticed() throws Exception {
+        numbers(10);
+        increment("append", "id", "--delete-missing").succeeded();
+        db.execute("DELETE FROM t WHERE id IN (5, 10)");
+        increment("append", "id", "--delete-missing").succeeded();
+        verify();
+        db.execute("DELETE FROM t WHERE id > 5; INSERT INTO t VALUES (5, 0)");
+        increment("append", "id", "--delete-missing").failed(1, "is above the table");
+        assertThat(ids()).hasSize(8);
+    }
+
+    @Test
     void aColumnThatIsOnlyLeftOutIsNotTakenForDropped() throws Exception {
         stamped();
         increment("lastmodified", "at", MERGING).succeeded();
