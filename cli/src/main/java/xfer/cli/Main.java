@@ -36,8 +36,9 @@ public final class Main implements QuarkusApplication {
         if (link.matches() && Tools.names().contains(link.group(1))) {
             words.add(0, link.group(1));
         }
-        // System.out would swallow the errors of a closed pipe and of a full disk.
-        Invocation invocation = new Invocation(Path.of(""), new FileOutputStream(FileDescriptor.out), System.err);
+        // For rows, System.out will not do: it swallows the errors of a closed pipe and of a full disk.
+        Invocation invocation =
+                new Invocation(Path.of(""), System.out, System.err, new FileOutputStream(FileDescriptor.out));
         Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
         return invocation.execute(words);
     }

@@ -79,10 +79,15 @@ public final class Invocation {
 
     /** Relative paths of data start at the directory. */
     public Invocation(Path directory, OutputStream out, OutputStream err) {
+        this(directory, out, err, out);
+    }
+
+    /** The last stream is standard output too, for the rows of a pipe. */
+    public Invocation(Path directory, OutputStream out, OutputStream err, OutputStream rows) {
         this.directory = directory;
         this.out = new PrintWriter(out, false, UTF_8);
         this.err = new PrintWriter(err, false, UTF_8);
-        this.standardOutput = out;
+        this.standardOutput = rows;
         this.forScripts = this.out;
     }
 
