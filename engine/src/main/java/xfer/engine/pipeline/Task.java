@@ -70,8 +70,8 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
             for (int part = 0; part < split.parts(); part++) {
                 SinkWriter writer = open.add(writers.open(sink, attempt, firstPart + part));
                 BatchConsumer cast = cast(attempt, batch -> {
-                    cut.addAndGet(batch.takeRounded());
                     writer.accept(batch);
+                    cut.addAndGet(batch.takeRounded());
                 });
                 consumers.add(batch -> {
                     int count = batch.rows;
@@ -86,7 +86,7 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
             }
             Optional<Split.Summary> summary = split.read(attempt, consumers);
             List<Fragment> written = new ArrayList<>();
-            Map<String, Long> counts = new HashMap<>(Map.of("cut to milliseconds", cut.get()));
+            Map<String, Long> counts = new HashMap<>(Map.of(SinkWriter.CUT, cut.get()));
             for (SinkWriter writer : open.all()) {
                 written.addAll(writer.finish());
                 writer.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));

@@ -70,6 +70,7 @@ final class FileSeries implements SinkWriter {
         int step = (int) Math.max(1, Math.min(batch.rows, limit / STEPS / rowBytes));
         for (int from = 0; from < batch.rows; from += step) {
             Batch rows = step == batch.rows ? batch : batch.slice(from, Math.min(batch.rows, from + step));
+            counts.merge(CUT, rows.takeRounded(), Long::sum); // a slice takes its batch's count along
             long bytes = rowBytes * rows.rows;
             if (file != null
                     && Math.max(file.size() + ratio * (taken - flushed + bytes), lastRatio * (taken + bytes))

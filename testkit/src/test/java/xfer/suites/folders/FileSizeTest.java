@@ -35,6 +35,25 @@ class FileSizeTest extends CommandTest {
     }
 
     @Test
+    void timesThatLoseDigitsAreCountedHoweverTheRowsAreFiled() throws Exception {
+        db.execute(
+                "CREATE TABLE t (p int, at timestamp); INSERT INTO t SELECT n / 3000, '2024-05-01 10:00:00.000001' FROM "
+                        + db.series(5000));
+        assertThat(importing(
+                                "--table",
+                                "t",
+                                "--as-avrodatafile",
+                                "--sqoop-types",
+                                "--partition-by",
+                                "p",
+                                "--max-file-size",
+                                "16KB")
+                        .succeeded()
+                        .err())
+                .contains("cut to milliseconds: 5000.");
+    }
+
+    @Test
     void aSmallTableIsOneFileWhereSqoopFixesNoNames() throws Exception {
         numbers(1000);
         for (String format : List.of("--as-parquetfile", "--as-jsonl")) {
