@@ -26,7 +26,6 @@ import xfer.values.Uuids;
 /** Turns one column's vectors into pages: with a dictionary for as long as that pays, then plain. */
 final class ColumnEncoder {
     private static final int MAX_PAGE_ROWS = 20_000;
-    private static final int TELLING_VALUES = 2048;
 
     /** For a list, it has the type of the elements. */
     private final Column column;
@@ -99,14 +98,6 @@ final class ColumnEncoder {
         }
         rows += batchRows;
         count += found;
-        // Where hardly a value repeats, a whole page is not needed to tell. That counts when there are many small
-        // files.
-        if (dictionary != null
-                && !dictionaryUsed
-                && count >= TELLING_VALUES
-                && dictionary.size() > count - count / 100) {
-            giveUp(dictionary);
-        }
         boolean dictionaryFull = dictionary != null && dictionary.plain.bytes.length >= pageBytes;
         if (entries() >= pageRows || plain.bytes.length >= pageBytes || dictionaryFull) {
             endPage();
@@ -287,18 +278,14 @@ final class ColumnEncoder {
         indexes.add(bitWidth);
         Runs.encode(ids, count, bitWidth, indexes);
         if (!dictionaryUsed && !pays(known)) {
-            giveUp(known);
+            for (int i = 0; i < count; i++) {
+                known.copyEntry(ids[i], plain.bytes);
+            }
+            dictionary = null;
             return false;
         }
         dictionaryUsed = true;
         return true;
-    }
-
-    private void giveUp(Dictionary known) {
-        for (int i = 0; i < count; i++) {
-            known.copyEntry(ids[i], plain.bytes);
-        }
-        dictionary = null;
     }
 
     /**

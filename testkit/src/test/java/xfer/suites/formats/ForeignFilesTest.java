@@ -44,8 +44,8 @@ class ForeignFilesTest extends CommandTest {
                 "SELECT 1 AS id, DATE '2026-12-28' AS dt, 'a/b' AS land",
                 "part",
                 "(FORMAT parquet, PARTITION_BY (dt, land))");
-        exporting("t", "part").failed(1, "Name each folder by itself");
-        exporting("t", "part/dt=2026-12-28/land=a%2Fb").succeeded();
+        exporting("t", "part").succeeded();
+        exporting("t", "part/dt=2026-12-28/land=a%2Fb", "--replace").succeeded();
         exporting(
                         "t",
                         write("text/dt=2026-12-29/part-m-00000", "2,x\n")

@@ -70,6 +70,7 @@ class ManualTest {
         for (MatchResult example : EXAMPLE.matcher(text).results().toList()) {
             List<String> words = WORD.matcher(example.group(1).replace("\\\n", " "))
                     .results()
+                    .takeWhile(word -> !word.group().equals("|"))
                     .map(word -> word.group(1) != null ? word.group(1) : word.group(2))
                     .toList();
             if (example.group().matches("(?s).*(jdbc:(?!sqlite)|://|@|--backend).*")) {
