@@ -169,8 +169,8 @@ class FolderSafetyTest extends CommandTest {
         List<Object> append = List.of("import", db.login(), "--table", "t", "--target-dir", "out", "--append");
         for (List<Xfer> users : List.of(List.of(xfer, xfer.unprivileged()), List.of(xfer.unprivileged(), xfer))) {
             Xfer.Running first = users.get(0).start(append, "--max-rate", 1);
-            await(() -> Files.exists(dir.resolve(".out.xfer/new/part-m-00000"))
-                    || Files.exists(out.resolve(".xfer/work/new/part-m-00000")));
+            await(() -> Files.exists(dir.resolve(".out.xfer/new-drafts"))
+                    || Files.exists(out.resolve(".xfer/work/new-drafts")));
             users.get(1)
                     .run(append)
                     .failed(1, "being written by process " + first.process().pid());
