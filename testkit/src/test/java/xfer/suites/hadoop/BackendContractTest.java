@@ -14,7 +14,7 @@ class BackendContractTest extends OnClusterTest {
     @ValueSource(strings = {"local", "yarn"})
     void valuesGoThereAndBackUnchanged(String backend) throws Exception {
         List<String> expected = RandomRows.insert(this, 3, 2000).expected();
-        assertThat(runOn(backend, "import", "--as-parquetfile", "--validate")
+        assertThat(runOn(backend, "import", "--as-parquetfile", "--validate", "-m", 4)
                         .succeeded()
                         .err())
                 .contains("backend " + backend + ", one snapshot", "Retrieved 2000 records.");
