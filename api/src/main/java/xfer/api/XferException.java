@@ -42,7 +42,9 @@ public final class XferException extends RuntimeException {
         /** With them checked record by record again, which alone tells the records to set aside. */
         CHECKING_REFERENCES,
         /** After asking the database which of its arrays are no lists. */
-        CHECKING_LISTS
+        CHECKING_LISTS,
+        /** Without the work that earlier runs left, which has turned out to be of no use. */
+        AFRESH
     }
 
     private final Category category;

@@ -3,9 +3,12 @@ package xfer.cli;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import xfer.api.data.Column;
 import xfer.api.file.Manifest;
+import xfer.api.pipeline.Ledger;
+import xfer.engine.increments.IncrementSplit;
 import xfer.engine.jobs.SavedJob;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.load.TableMarks;
+import xfer.engine.load.TableWrites;
 import xfer.engine.operations.Compact;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Describe;
@@ -22,13 +25,24 @@ import xfer.engine.operations.Request;
 import xfer.engine.operations.Verify;
 import xfer.engine.operations.VerifyCopy;
 import xfer.engine.schemas.ReadRequest;
+import xfer.files.commit.FolderLedger;
+import xfer.files.commit.Journal;
 import xfer.files.commit.Manifests;
+import xfer.files.s3.Multipart;
+import xfer.files.write.PartFile;
 
 /** The records that are read or written as JSON, with all that they hold, for the native image. */
 @RegisterForReflection(
         targets = {
             Manifest.class,
             Manifests.Versioned.class,
+            Journal.class,
+            Multipart.class,
+            FolderLedger.Head.class,
+            Ledger.Finished.class,
+            PartFile.Written.class,
+            TableWrites.Loaded.class,
+            IncrementSplit.Tally.class,
             Compact.class,
             Request.class,
             Request.PasswordFile.class,

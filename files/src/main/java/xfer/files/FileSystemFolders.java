@@ -21,7 +21,7 @@ import xfer.files.write.FolderCompaction;
 import xfer.files.write.FolderRewrite;
 import xfer.files.write.FolderSink;
 
-/** Folders on a file system whose renames are atomic. */
+/** Folders on a file system, or in an object store. */
 public final class FileSystemFolders implements Folders {
     @Override
     public FileSource source(Context context, String namedBy, List<String> paths, ReadOptions options)
@@ -36,8 +36,7 @@ public final class FileSystemFolders implements Folders {
 
     @Override
     public Rewrite rewrite(Context context, String path, WriteMode mode) throws IOException {
-        return new FolderRewrite(
-                context, Target.open(context.storage(), context.storage().resolve(path), mode, context.run()));
+        return new FolderRewrite(context, Target.open(context, context.storage().resolve(path), mode));
     }
 
     @Override
@@ -54,6 +53,11 @@ public final class FileSystemFolders implements Folders {
     @Override
     public Checkpoint checkpoint(Storage storage, String path) throws IOException {
         return Manifests.checkpoint(storage, storage.resolve(path));
+    }
+
+    @Override
+    public boolean described(Storage storage, String path) throws IOException {
+        return Manifests.exists(storage, path);
     }
 
     @Override

@@ -53,6 +53,16 @@ public interface Ddl {
     /** Prepares a place for the tables, and clears what killed runs left. The helper is a further session, if the tables are to be shared. */
     HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException;
 
+    /** The hidden tables for this schema that have a {@link HiddenTables#ledger}. */
+    default List<HiddenTables> kept(String schema) throws SQLException {
+        return List.of();
+    }
+
+    /** A statement of a blueprint without the values of counters, which move on while the source is written to. */
+    default String withoutCounters(String statement) {
+        return statement;
+    }
+
     /** A type that holds every value of the column, for a table of xfer's own. */
     String stageType(Column column);
 

@@ -6,6 +6,14 @@ import java.util.function.Supplier;
 
 /** New tables while only their own run knows of them. They appear together, with the commit of the session that hid them. */
 public interface HiddenTables {
+    /** The item of a ledger's rows that name its tables. */
+    int NAME = -1;
+
+    /** The query for the names of a ledger's tables. */
+    static String namesIn(String ledger) {
+        return "SELECT entry FROM " + ledger + " WHERE item = " + NAME + " ORDER BY table_number";
+    }
+
     /** Whether other sessions, each with commits of its own, may make and fill them. */
     default boolean shared() {
         return false;
@@ -25,6 +33,24 @@ public interface HiddenTables {
 
     /** Fails if a row lacks its parent. It is for foreign keys that were added to full tables, where adding them checks nothing. */
     default void checkReferences(Session session, String name) throws SQLException {}
+
+    /** The SQL name of a table that may be made beside shared ones, to record their progress. While it exists, no run sweeps them away. */
+    default String ledger() {
+        throw new UnsupportedOperationException("only shared tables can outlast their run");
+    }
+
+    /** Takes over the tables that an interrupted run left. False if their run still lives. */
+    default boolean claim(Session leader) throws SQLException {
+        return false;
+    }
+
+    /** A text that changes when the table is altered. Empty where altering is part of a transaction, and so needs no looking at. */
+    default String definition(Session session, String name) throws SQLException {
+        return "";
+    }
+
+    /** Lets the tables that an interrupted run left go, before others of their names are hidden. The session is not the leader. */
+    default void forget(Session session) throws SQLException {}
 
     /** Commits the session, and with that the tables appear. */
     default void publish(Session session) throws SQLException {

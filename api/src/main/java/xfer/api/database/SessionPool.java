@@ -1,10 +1,17 @@
 package xfer.api.database;
 
+import java.sql.SQLException;
+
 /** Lends sessions for short work, from any thread. It never changes a session's autocommit, isolation or read-only state. */
 public interface SessionPool extends AutoCloseable {
     /** The use of one session. Before it is closed, the borrower commits or rolls back, or else aborts or closes the session. */
     interface Loan extends AutoCloseable {
         Session session();
+
+        /** Commits the borrower's work, unless the lender has something to add first and then commits itself. */
+        default void commit() throws SQLException {
+            session().commit();
+        }
 
         /** Returns the session. One that was aborted or closed is never lent again. */
         @Override

@@ -65,6 +65,16 @@ public interface Watermarks {
         return "";
     }
 
+    /** A text by which {@link #outlasts} tells later whether the table has been emptied or made again since now. */
+    default String generation(Table table) throws SQLException {
+        return storage(table);
+    }
+
+    /** Whether the table is still that of an earlier {@link #generation}. In doubt it is not. */
+    default boolean outlasts(Table table, String generation) throws SQLException {
+        return generation(table).equals(generation);
+    }
+
     static String text(LocalDateTime moment) {
         return moment.format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT));
     }

@@ -15,6 +15,8 @@ import xfer.api.data.TableSchema;
  * @param source the database, with no login, and the table or query
  * @param partitions null if the files are in the folder itself
  * @param dropped the columns that the source no longer has, and that are NULL in newer rows; null if there are none
+ * @param moments when the runs began that read the rows, if one resumed another's work; else null
+ * @param run tells who made it, in an object store or in a resumable run; else null
  */
 public record Manifest(
         int version,
@@ -24,7 +26,9 @@ public record Manifest(
         List<Part> files,
         @Nullable Mark mark,
         @Nullable List<PartitionField> partitions,
-        @Nullable List<String> dropped) {
+        @Nullable List<String> dropped,
+        @Nullable List<String> moments,
+        @Nullable String run) {
     public static final int VERSION = 2;
     public static final String FOLDER = ".xfer";
     public static final String PATH = FOLDER + "/manifest.json";
@@ -81,7 +85,7 @@ public record Manifest(
             List<String> primaryKey,
             List<Part> files,
             @Nullable Mark mark) {
-        this(version, source, columns, primaryKey, files, mark, null, null);
+        this(version, source, columns, primaryKey, files, mark, null, null, null, null);
     }
 
     public static Manifest of(TableSchema schema, List<Part> files, @Nullable Mark mark) {
@@ -97,17 +101,55 @@ public record Manifest(
                 Stream.concat(earlier.stream(), files.stream()).toList(),
                 mark,
                 partitions,
-                dropped);
+                dropped,
+                moments,
+                run);
     }
 
     public Manifest by(List<PartitionField> others) {
         return new Manifest(
-                version, source, columns, primaryKey, files, mark, others.isEmpty() ? null : others, dropped);
+                version,
+                source,
+                columns,
+                primaryKey,
+                files,
+                mark,
+                others.isEmpty() ? null : others,
+                dropped,
+                moments,
+                run);
     }
 
     public Manifest dropping(List<String> names) {
         return new Manifest(
-                version, source, columns, primaryKey, files, mark, partitions, names.isEmpty() ? null : names);
+                version,
+                source,
+                columns,
+                primaryKey,
+                files,
+                mark,
+                partitions,
+                names.isEmpty() ? null : names,
+                moments,
+                run);
+    }
+
+    public Manifest readAt(List<String> times) {
+        return new Manifest(
+                version,
+                source,
+                columns,
+                primaryKey,
+                files,
+                mark,
+                partitions,
+                dropped,
+                times.isEmpty() ? null : times,
+                run);
+    }
+
+    public Manifest madeBy(String id) {
+        return new Manifest(version, source, columns, primaryKey, files, mark, partitions, dropped, moments, id);
     }
 
     public List<String> droppedColumns() {
@@ -124,11 +166,11 @@ public record Manifest(
     }
 
     public Manifest marked(@Nullable Mark other) {
-        return new Manifest(version, source, columns, primaryKey, files, other, partitions, dropped);
+        return new Manifest(version, source, columns, primaryKey, files, other, partitions, dropped, moments, run);
     }
 
     public Manifest listing(List<Part> others) {
-        return new Manifest(version, source, columns, primaryKey, others, mark, partitions, dropped);
+        return new Manifest(version, source, columns, primaryKey, others, mark, partitions, dropped, moments, run);
     }
 
     public long rows() {

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import xfer.api.XferException;
 
-/** A file system whose renames are atomic. Paths are absolute and use "/". */
+/** Files and folders. Renames are atomic, unless they are in an {@link ObjectStore}. Paths are absolute and use "/". */
 public interface Storage {
     /** A file or a folder. The time of its last change is in the file system's own units. */
     record Entry(String path, boolean folder, long size, long modified) {
@@ -28,6 +28,17 @@ public interface Storage {
     interface Input extends Closeable {
         /** A stream from the position on. Several may be open at once; closing one leaves the file open. */
         InputStream from(long position);
+
+        /** The same for a stream that is read in turns with so many others, and that will most likely end after this length. */
+        default InputStream from(long position, long length, int streams) {
+            return from(position);
+        }
+    }
+
+    /** The stream of a file that had better be given up than closed, if it is not complete. */
+    interface Abortable {
+        /** Does nothing once the stream is closed. */
+        void abort();
     }
 
     /** A lock on a folder. */
@@ -54,7 +65,7 @@ public interface Storage {
 
     void makeFolders(String path) throws IOException;
 
-    /** Closing the stream puts the file on disk. */
+    /** Closing the stream puts the file on disk. An object store may take until the next {@link #sync}. */
     OutputStream create(String path) throws IOException;
 
     /** A file that need not outlast a crash. */
@@ -69,7 +80,7 @@ public interface Storage {
     /** Atomic. It replaces a file, but never a folder that holds anything. */
     void rename(String from, String to) throws IOException;
 
-    /** Puts the folder's list of names on disk. */
+    /** Puts the folder's list of names on disk, and waits for the files below it that are closed but still on their way. */
     void sync(String folder) throws IOException;
 
     /** Deletes a file or a tree, if it exists, without following links. */
@@ -84,6 +95,11 @@ public interface Storage {
      * @param busy makes the error from a description of the lock's holder
      */
     Lock lock(String folder, Function<String, XferException> busy) throws IOException;
+
+    /** The object store that holds the path, if one does. */
+    default Optional<ObjectStore> objectStore(String path) {
+        return Optional.empty();
+    }
 
     default boolean exists(String path) throws IOException {
         return find(path).isPresent();

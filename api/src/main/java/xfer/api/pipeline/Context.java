@@ -4,9 +4,23 @@ import xfer.api.Run;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Storage;
 
-/** What the engine lends a source or a sink. In a dry run they change nothing. */
-public record Context(Plugins plugins, Storage storage, Run run, FolderChecks checks, boolean dryRun) {
-    public Context planning(boolean only) {
-        return new Context(plugins, storage, run, checks, only);
+/** What the engine lends a source or a sink. */
+public record Context(Plugins plugins, Storage storage, Run run, FolderChecks checks, Mode mode) {
+    /** What becomes of a sink's work. */
+    public enum Mode {
+        /** There is none, and nothing changes. */
+        DRY_RUN,
+        /** It is committed or undone. */
+        ONCE,
+        /** If it is not committed, it is kept for a later run. */
+        RESUMABLE
+    }
+
+    public Context in(Mode other) {
+        return new Context(plugins, storage, run, checks, other);
+    }
+
+    public boolean dryRun() {
+        return mode == Mode.DRY_RUN;
     }
 }

@@ -107,6 +107,9 @@ public interface Folders {
 
     Checkpoint checkpoint(Storage storage, String path) throws IOException;
 
+    /** Whether the folder at a resolved path has a manifest. */
+    boolean described(Storage storage, String path) throws IOException;
+
     /** Prints what a folder holds, and so many of its records. */
     void inspect(Context context, List<String> paths, int records, PrintWriter out) throws IOException;
 }

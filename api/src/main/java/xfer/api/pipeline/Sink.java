@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Where rows go: a folder, a table, a warehouse's table, or a checksum. Opening it locks it. Nothing that tasks write
@@ -18,6 +19,11 @@ public interface Sink<R> extends Contents, Closeable {
     /** Fails, before any row moves, if the rows do not fit. */
     WritePlan begin(Scan scan) throws IOException, SQLException;
 
+    /** Present if it is to keep unpublished work for a later run, and can. Called after {@link #begin}. */
+    default Optional<Ledger> ledger(WritePlan plan) throws IOException {
+        return Optional.empty();
+    }
+
     /** Opens a writer for a task in this process. A task in another process opens its writer from the {@link WritePlan}. */
     default SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException, SQLException {
         return plan.open(attempt, part);
@@ -25,6 +31,9 @@ public interface Sink<R> extends Contents, Closeable {
 
     /** Publishes what the tasks wrote, together with how far the source has got. */
     R commit(List<Fragment> written, Checkpoint reached) throws IOException, SQLException;
+
+    /** Called once the pipeline's other sinks have committed too. Until then a resumable sink remembers that it has. */
+    default void conclude() {}
 
     /** Like {@link SinkWriter#counts}, for the rows that the commit wrote itself. */
     default Map<String, Long> counts() {

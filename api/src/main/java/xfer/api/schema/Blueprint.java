@@ -21,6 +21,7 @@ public record Blueprint(List<String> outside, List<String> types, List<NewTable>
      * @param indexes need only this table
      * @param foreignKeys need the indexes of all tables
      * @param last add what the loaded rows need not obey
+     * @param counters set the counters as {@code create} would, in a table that an earlier run made
      * @param packed the columns that take values, if the source's rows can be loaded without being unpacked; else none
      */
     public record NewTable(
@@ -29,10 +30,15 @@ public record Blueprint(List<String> outside, List<String> types, List<NewTable>
             List<String> indexes,
             List<String> foreignKeys,
             List<String> last,
+            List<String> counters,
             List<String> packed) {
+        public NewTable counting(List<String> statements) {
+            return new NewTable(name, create, indexes, foreignKeys, last, statements, packed);
+        }
+
         public NewTable(
                 String name, List<String> create, List<String> indexes, List<String> foreignKeys, List<String> last) {
-            this(name, create, indexes, foreignKeys, last, List.of());
+            this(name, create, indexes, foreignKeys, last, List.of(), List.of());
         }
     }
 

@@ -16,12 +16,14 @@ import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import xfer.api.Run;
 import xfer.api.database.Snapshot;
 import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
 import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Endpoints;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Failure;
 import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.Task;
 import xfer.engine.pipeline.Watchdog;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
@@ -94,7 +96,12 @@ record Container(Assignment assignment, Engine engine, String folder, int task, 
 
     /** Runs a plan on this container's threads. */
     Optional<Receipt> run(Plan plan, Optional<Snapshot> snapshot) throws SQLException, IOException {
-        return Optional.of(
-                new Receipt.Done(task, id, engine.backends().local().run(engine, plan, snapshot, List.of())));
+        List<Task.Result> results = engine.backends().local().run(engine, plan, snapshot, List.of());
+        for (Plan.Transfer transfer : plan.transfers()) {
+            if (engine.storage().objectStore(transfer.sink().staging()).isPresent()) {
+                engine.storage().sync(Attempt.folder(transfer.sink().staging(), id));
+            }
+        }
+        return Optional.of(new Receipt.Done(task, id, results));
     }
 }

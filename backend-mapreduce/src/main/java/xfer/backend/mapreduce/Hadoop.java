@@ -23,10 +23,12 @@ public final class Hadoop {
 
     private final Configuration configuration;
     private final ClusterOptions options;
+    private final HadoopStorage storage;
 
     public Hadoop(ClusterOptions options) throws IOException {
         this.options = options;
         this.configuration = new JobConf();
+        this.storage = new HadoopStorage(configuration);
         // Hadoop's own defaults wait a quarter of an hour for a server that is down. The site's settings and -D come on
         // top.
         Map.of(
@@ -41,7 +43,7 @@ public final class Hadoop {
                         "yarn.client.application-client-protocol.poll-interval-ms",
                         "50")
                 .forEach((name, value) -> {
-                    if (isDefault(name)) {
+                    if (isDefault(configuration, name)) {
                         configuration.set(name, value);
                     }
                 });
@@ -49,7 +51,7 @@ public final class Hadoop {
             throw XferException.usage(
                     "Hadoop could not read its generic options. A property is given as -D name=value.");
         }
-        if (isDefault(FIRST_WAIT)) {
+        if (isDefault(configuration, FIRST_WAIT)) {
             // Closing a file often finds its last block unconfirmed, and would sleep 400 ms.
             // Each wait doubles, so four more of them keep the same patience.
             configuration.setInt(FIRST_WAIT, 25);
@@ -58,7 +60,7 @@ public final class Hadoop {
         logIn();
     }
 
-    private boolean isDefault(String name) {
+    static boolean isDefault(Configuration configuration, String name) {
         String[] sources = configuration.getPropertySources(name);
         return sources == null || sources[0].endsWith("-default.xml");
     }
@@ -108,7 +110,7 @@ public final class Hadoop {
     }
 
     public HadoopStorage storage() {
-        return new HadoopStorage(configuration);
+        return storage;
     }
 
     public String password(String alias) throws IOException {

@@ -1,36 +1,51 @@
 package xfer.backend.mapreduce;
 
-import java.io.BufferedOutputStream;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.Comparator;
+import java.net.URI;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.fs.FileContext;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Options;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.UserGroupInformation;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
+import xfer.files.s3.S3Storage;
 import xfer.files.storage.LocalStorage;
-import xfer.files.storage.PositionedStream;
+import xfer.files.storage.ObjectStorage;
+import xfer.files.storage.RoutedStorage;
+import xfer.values.text.Failures;
 
-/** Hadoop's file systems. Paths of this machine resolve to no scheme, and go to {@link LocalStorage}. */
-public final class HadoopStorage implements Storage {
+/** All storage that a process with Hadoop has. Paths of this machine resolve to no scheme, and S3 is reached as it is without Hadoop. */
+public final class HadoopStorage extends RoutedStorage {
     private final Configuration configuration;
     private final LocalStorage local = new LocalStorage();
+    private final ClusterFiles cluster;
+    private final Connectors connectors;
+    private final S3Storage s3 = new S3Storage(this::property);
 
     HadoopStorage(Configuration configuration) {
         this.configuration = configuration;
+        this.cluster = new ClusterFiles(configuration);
+        this.connectors = new Connectors(cluster);
+    }
+
+    /** A secret may come from a credential provider. Hadoop's own defaults are for its own client. */
+    private Optional<String> property(String name) {
+        try {
+            char[] secret = name.matches(".*[.-](key|token|password)")
+                    ? configuration.getPasswordFromCredentialProviders(name)
+                    : null;
+            return secret != null
+                    ? Optional.of(new String(secret))
+                    : Hadoop.isDefault(configuration, name)
+                            ? Optional.empty()
+                            : Optional.ofNullable(configuration.get(name));
+        } catch (IOException e) {
+            throw XferException.failed(
+                    "Cannot ask the credential providers for " + name + ": " + Failures.reason(e), e);
+        }
     }
 
     static boolean isLocal(String path) {
@@ -38,185 +53,41 @@ public final class HadoopStorage implements Storage {
     }
 
     FileSystem system(String path) throws IOException {
-        return new Path(path).getFileSystem(configuration);
+        return cluster.system(path);
+    }
+
+    /** Properties with which tasks reach those of the paths that are on S3. They hold secrets. */
+    Map<String, String> access(List<String> paths) {
+        Map<String, String> access = new HashMap<>();
+        paths.stream()
+                .filter(S3Storage::holds)
+                .map(ObjectStorage::root)
+                .distinct()
+                .forEach(bucket -> access.putAll(s3.access(bucket)));
+        return access;
+    }
+
+    @Override
+    protected Storage of(String path) {
+        return isLocal(path)
+                ? local
+                : S3Storage.holds(path) ? s3 : ObjectStorage.needsConnector(path) ? connectors : cluster;
     }
 
     @Override
     public String resolve(String path) throws IOException {
         Optional<String> named = LocalStorage.scheme(path);
-        String scheme = named.orElse(FileSystem.getDefaultUri(configuration).getScheme());
-        if (scheme.equals("file")) {
+        URI usual = FileSystem.getDefaultUri(configuration);
+        if (named.orElse(usual.getScheme()).equals("file")) {
             return local.resolve(path);
         }
-        LocalStorage.refuseObjectStore(scheme);
-        Path wanted = named.isPresent() ? new Path(path) : new Path(null, null, path);
-        return wanted.getFileSystem(configuration).makeQualified(wanted).toString();
-    }
-
-    @Override
-    public List<String> precious(String near) throws IOException {
-        return isLocal(near)
-                ? local.precious(near)
-                : List.of(system(near).getHomeDirectory().toString());
-    }
-
-    @Override
-    public Optional<Entry> find(String path) throws IOException {
-        try {
-            return isLocal(path)
-                    ? local.find(path)
-                    : Optional.of(entry(path, system(path).getFileStatus(new Path(path))));
-        } catch (FileNotFoundException e) {
-            return Optional.empty();
+        if (named.isEmpty() && S3Storage.holds(usual.toString())) {
+            return s3.resolve(usual
+                    + (isLocal(path)
+                            ? ""
+                            : "/user/" + UserGroupInformation.getCurrentUser().getShortUserName() + "/")
+                    + path);
         }
-    }
-
-    private static Entry entry(String path, FileStatus status) {
-        return new Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime());
-    }
-
-    @Override
-    public List<Entry> list(String folder) throws IOException {
-        return isLocal(folder)
-                ? local.list(folder)
-                : Stream.of(system(folder).listStatus(new Path(folder)))
-                        .map(status ->
-                                entry(Storage.child(folder, status.getPath().getName()), status))
-                        .sorted(Comparator.comparing(Entry::name))
-                        .toList();
-    }
-
-    @Override
-    public boolean makeFolderLike(String path, String model) throws IOException {
-        if (isLocal(path)) {
-            return local.makeFolderLike(path, model);
-        }
-        FileSystem system = system(path);
-        Path made = new Path(path);
-        FileStatus wanted = system.getFileStatus(new Path(model));
-        makeFolders(path);
-        FileStatus status = system.getFileStatus(made);
-        if (status.hasAcl()) {
-            system.removeAcl(made);
-        }
-        if (wanted.hasAcl()) {
-            system.modifyAclEntries(made, system.getAclStatus(new Path(model)).getEntries());
-        }
-        system.setPermission(made, wanted.getPermission());
-        try {
-            if (!status.getOwner().equals(wanted.getOwner())
-                    || !status.getGroup().equals(wanted.getGroup())) {
-                system.setOwner(made, wanted.getOwner(), wanted.getGroup());
-            }
-            return true;
-        } catch (org.apache.hadoop.security.AccessControlException notTheSuperuser) {
-            return false;
-        }
-    }
-
-    @Override
-    public void makeFolders(String path) throws IOException {
-        if (isLocal(path)) {
-            local.makeFolders(path);
-        } else if (!system(path).mkdirs(new Path(path))) {
-            throw new IOException("cannot make " + path);
-        }
-    }
-
-    @Override
-    public OutputStream create(String path) throws IOException {
-        if (isLocal(path)) {
-            return local.create(path);
-        }
-        FSDataOutputStream stream = system(path).create(new Path(path));
-        return new BufferedOutputStream(stream) {
-            private boolean closed;
-
-            @Override
-            public void close() throws IOException {
-                if (!closed) {
-                    closed = true;
-                    try (stream) {
-                        flush();
-                        stream.hsync();
-                    }
-                }
-            }
-        };
-    }
-
-    @Override
-    public OutputStream createScratch(String path) throws IOException {
-        return isLocal(path) ? local.createScratch(path) : system(path).create(new Path(path));
-    }
-
-    @Override
-    public InputStream open(String path) throws IOException {
-        return isLocal(path) ? local.open(path) : system(path).open(new Path(path));
-    }
-
-    @Override
-    public Input openAnywhere(String path) throws IOException {
-        if (isLocal(path)) {
-            return local.openAnywhere(path);
-        }
-        FSDataInputStream file = system(path).open(new Path(path));
-        return new Input() {
-            @Override
-            public InputStream from(long position) {
-                return new PositionedStream(file::read, position);
-            }
-
-            @Override
-            public void close() throws IOException {
-                file.close();
-            }
-        };
-    }
-
-    /** The plain rename would move a folder into one that exists, and reports failure by its result alone. */
-    @Override
-    public void rename(String from, String to) throws IOException {
-        if (isLocal(from)) {
-            local.rename(from, to);
-        } else if (system(from) instanceof DistributedFileSystem hdfs) {
-            hdfs.rename(new Path(from), new Path(to), Options.Rename.OVERWRITE);
-        } else {
-            FileContext.getFileContext(new Path(from).toUri(), configuration)
-                    .rename(new Path(from), new Path(to), Options.Rename.OVERWRITE);
-        }
-    }
-
-    /** There is nothing to sync, since the name node logs each change before it answers. */
-    @Override
-    public void sync(String folder) throws IOException {
-        if (isLocal(folder)) {
-            local.sync(folder);
-        }
-    }
-
-    @Override
-    public void delete(String path) throws IOException {
-        if (isLocal(path)) {
-            local.delete(path);
-        } else {
-            system(path).delete(new Path(path), true);
-        }
-    }
-
-    @Override
-    public void deleteIfEmpty(String folder) throws IOException {
-        if (isLocal(folder)) {
-            local.deleteIfEmpty(folder);
-        } else if (exists(folder) && list(folder).isEmpty()) {
-            system(folder).delete(new Path(folder), false);
-        }
-    }
-
-    @Override
-    public Lock lock(String folder, Function<String, XferException> busy) throws IOException {
-        return isLocal(folder)
-                ? local.lock(folder, busy)
-                : HeartbeatLock.acquire(system(folder), new Path(folder), busy);
+        return (named.isEmpty() ? cluster : of(path)).resolve(path);
     }
 }

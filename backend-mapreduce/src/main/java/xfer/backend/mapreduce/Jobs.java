@@ -26,6 +26,7 @@ import xfer.api.XferException;
 import xfer.api.file.Storage;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Endpoints;
+import xfer.files.s3.S3Storage;
 import xfer.values.text.Json;
 import xfer.values.text.Secrets;
 
@@ -107,14 +108,14 @@ record Jobs(
             settings.set(MRJobConfig.MAPREDUCE_JOB_CREDENTIALS_BINARY, tokens);
             settings.setBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, false);
         }
-        job.getCredentials()
-                .addSecretKey(
-                        MapTask.PROPERTIES, Json.line(takeSecrets(settings)).getBytes(UTF_8));
+        Map<String, String> secrets = takeSecrets(settings);
+        secrets.putAll(storage.access(paths));
+        job.getCredentials().addSecretKey(MapTask.PROPERTIES, Json.line(secrets).getBytes(UTF_8));
         job.getCredentials()
                 .addSecretKey(MapTask.ENDPOINTS, Json.line(endpoints).getBytes(UTF_8));
         TokenCache.obtainTokensForNamenodes(
                 job.getCredentials(),
-                Stream.concat(Stream.of(runFolder), paths.stream())
+                Stream.concat(Stream.of(runFolder), paths.stream().filter(path -> !S3Storage.holds(path)))
                         .map(Path::new)
                         .toArray(Path[]::new),
                 settings);

@@ -47,6 +47,11 @@ public final class CopyCommand implements Tool {
     @Option(names = "--no-snapshot", description = "Let each reader see its own moment.")
     boolean noSnapshot;
 
+    @Option(
+            names = "--resume",
+            description = "Keep finished splits if the run fails, and go on with those that an earlier run kept.")
+    boolean resume;
+
     @Mixin
     IncrementOptions increment;
 
@@ -80,6 +85,8 @@ public final class CopyCommand implements Tool {
                 Sets.of(Map.of(
                         ReadOption.NO_SNAPSHOT,
                         noSnapshot,
+                        ReadOption.RESUME,
+                        resume,
                         ReadOption.VALIDATE,
                         load.validate,
                         ReadOption.DRY_RUN,

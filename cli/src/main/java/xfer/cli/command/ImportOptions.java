@@ -135,6 +135,11 @@ final class ImportOptions {
     @Option(names = "--no-snapshot", description = "Let each reader see its own moment.")
     boolean noSnapshot;
 
+    @Option(
+            names = "--resume",
+            description = "Keep finished splits if the run fails, and go on with those that an earlier run kept.")
+    boolean resume;
+
     @Option(names = "--dry-run", description = "Print the plan and move nothing.")
     boolean dryRun;
 
@@ -257,6 +262,11 @@ final class ImportOptions {
         Import.Into into = pipe.isPresent()
                 ? new Import.IntoPipe(pipe.get())
                 : order != null ? into(order, run) : into(folder, parent, run);
+        if (resume && (pipe.isPresent() || (order != null && !order.warehouse().equals("hive")))) {
+            throw XferException.usage("--resume needs a target that can hold unpublished rows, and "
+                    + (pipe.isPresent() ? "a pipe" : requireNonNull(order).warehouse())
+                    + " cannot. Drop it, or import into a folder.");
+        }
         Layout layout = layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run);
         boolean anyNames = order == null && (!layout.fixedNames() || files.partitions != null);
         return new Import(
@@ -269,6 +279,8 @@ final class ImportOptions {
                 Sets.of(Map.of(
                         ReadOption.NO_SNAPSHOT,
                         noSnapshot,
+                        ReadOption.RESUME,
+                        resume,
                         ReadOption.VALIDATE,
                         transfer.validate,
                         ReadOption.DRY_RUN,

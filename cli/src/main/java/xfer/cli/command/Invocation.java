@@ -43,8 +43,9 @@ import xfer.engine.pipeline.Backends;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.files.FileSystemFolders;
+import xfer.files.LocalAndS3Storage;
 import xfer.files.pipe.PipedStorage;
-import xfer.files.storage.LocalStorage;
+import xfer.files.s3.S3Storage;
 import xfer.formats.Formats;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
@@ -148,7 +149,7 @@ public final class Invocation {
         if (pipe == null) {
             return HandOff.needed(request)
                     ? HandOff.execute(request, InputStream.nullInputStream(), OutputStream.nullOutputStream(), out, run)
-                    : here(request, new LocalStorage(directory));
+                    : here(request, storage(request));
         }
         if (request.cluster().choice() == ClusterOptions.Choice.YARN) {
             throw XferException.usage("Tasks on the cluster cannot reach " + pipe.name() + ". Use --backend local.");
@@ -157,11 +158,14 @@ public final class Invocation {
             if (HandOff.needed(request)) {
                 return HandOff.execute(request, ends.in(), ends.out(), out, run);
             }
-            try (PipedStorage storage =
-                    new PipedStorage(new LocalStorage(directory), pipe, ends.in(), ends.out(), run)) {
+            try (PipedStorage storage = new PipedStorage(storage(request), pipe, ends.in(), ends.out(), run)) {
                 return here(request, storage);
             }
         }
+    }
+
+    private Storage storage(Request request) {
+        return new LocalAndS3Storage(directory, request.cluster().properties());
     }
 
     private Report here(Request request, Storage storage) throws SQLException, IOException {
@@ -172,7 +176,7 @@ public final class Invocation {
                     + ", which is on this machine. Use --backend local.");
         }
         if (request.cluster().generic().stream()
-                .anyMatch(word -> !word.matches("(?s)-D|(org\\.apache\\.)?sqoop\\..*"))) {
+                .anyMatch(word -> !word.matches("(?s)-D|((org\\.apache\\.)?sqoop|fs\\.s3a)\\..*"))) {
             run.notes().add("No effect without a cluster: Hadoop's generic options, such as -D.");
         }
         Backends backends =
@@ -217,6 +221,7 @@ public final class Invocation {
     /** Runs the tool that the first word names. */
     public void dispatch(List<String> words, Supervisor around) throws SQLException, IOException {
         supervisor = around;
+        words.forEach(S3Storage::requireNoKeys);
         if (words.isEmpty()) {
             Tools.all().usage(err);
             throw XferException.usage("Name a tool, as in xfer import.");

@@ -146,6 +146,9 @@ record LoadReports(Reports reports) {
         fields.putAll(Map.of("source", table.source(), "target", table.receipt().target(), "created", table.created()));
         fields.putAll(Map.of("deleted", table.deleted(), "columns", changes(table.columns())));
         lastValue(table).ifPresent(value -> fields.put("lastValue", value));
+        if (!table.moments().isEmpty()) {
+            fields.put("moments", table.moments());
+        }
         return fields;
     }
 

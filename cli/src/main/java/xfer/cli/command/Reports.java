@@ -98,6 +98,9 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                 "files",
                 folder.published().files()));
         Optional.ofNullable(folder.mark()).map(Mark::lastValue).ifPresent(value -> fields.put("lastValue", value));
+        if (!folder.moments().isEmpty()) {
+            fields.put("moments", folder.moments());
+        }
         return fields;
     }
 

@@ -15,11 +15,15 @@ import xfer.api.XferException;
 import xfer.api.file.Storage;
 import xfer.cli.args.UserFiles;
 
-/** Finds the jars of drivers that xfer may not bundle. */
+/** Finds the jars that xfer does not bundle: other drivers, and Hadoop's connectors. */
 public final class DriverJars {
     /** The jars of known drivers. Only these are taken from Sqoop's folder, whose other libraries would clash with xfer's. */
     private static final Pattern DRIVER = Pattern.compile(
             "(?i).*(jdbc|jcc|db2|jtds|tdgss|orai18n|oraclepki|osdt_|xdb|jconn|jt400|ngdbc|redshift|vertica|h2|hsqldb|derby).*");
+
+    /** The connectors to object stores among a Hadoop installation's jars, and what those need. */
+    private static final Pattern CONNECTOR = Pattern.compile(
+            "(gcs-connector|hadoop-(azure|aliyun|cos|huaweicloud)|azure-|aliyun-|cos_api|wildfly-openssl|jetty-util).*");
 
     private DriverJars() {}
 
@@ -42,6 +46,20 @@ public final class DriverJars {
                 .filter(jar -> DRIVER.matcher(Storage.name(jar)).matches()
                         && !Storage.name(jar).matches("(sqlite|postgresql|mysql|mariadb|hive).*"))
                 .forEach(jars::add);
+        return jars;
+    }
+
+    /** The jars in HADOOP_CLASSPATH, where sites name their connectors, and the known ones of the installation. */
+    static List<String> connectors() throws IOException {
+        List<String> jars = new ArrayList<>();
+        for (String entry : UserFiles.variable("HADOOP_CLASSPATH").orElse("").split(File.pathSeparator)) {
+            jars.addAll(entry.isEmpty() ? List.of() : jars(Path.of(entry.replaceFirst("/\\*$", ""))));
+        }
+        for (String folder : List.of("share/hadoop/tools/lib", "share/hadoop/common/lib", "lib", ".")) {
+            jars(Path.of(UserFiles.variable("HADOOP_HOME").orElse("/usr/lib/hadoop"), folder)).stream()
+                    .filter(jar -> CONNECTOR.matcher(Storage.name(jar)).matches())
+                    .forEach(jars::add);
+        }
         return jars;
     }
 

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.engine.pipeline.ClusterOptions;
+import xfer.files.s3.S3Storage;
 import xfer.files.storage.LocalStorage;
 
 /** What this machine has for reaching a cluster: a configuration folder and a Java. */
@@ -35,11 +36,19 @@ public final class HadoopSetup {
                 .findFirst());
     }
 
-    /** Whether a path is Hadoop's to resolve: it has another scheme than file:, or has none while a cluster is configured. */
+    /**
+     * Whether a path is Hadoop's to resolve: it has another scheme than file:, or has none while a cluster is configured. One on S3 is only if
+     * Hadoop's files may hold settings for it.
+     */
     public static boolean resolves(String path, ClusterOptions options) {
-        Optional<String> scheme = LocalStorage.scheme(path);
-        scheme.ifPresent(LocalStorage::refuseObjectStore);
-        return scheme.map(name -> !name.equals("file"))
+        if (S3Storage.holds(path)) {
+            return configuration().isPresent()
+                    || options.generic().contains("-conf")
+                    || options.properties().keySet().stream()
+                            .anyMatch(name -> name.endsWith("credential.provider.path"));
+        }
+        return LocalStorage.scheme(path)
+                .map(name -> !name.equals("file"))
                 .orElseGet(() -> configuration().isPresent()
                         || options.generic().stream()
                                 .anyMatch(word -> word.matches("-fs|-conf|fs\\.default(FS|\\.name)=.*")));

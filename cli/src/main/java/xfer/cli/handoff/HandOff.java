@@ -33,6 +33,7 @@ import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.files.storage.LocalStorage;
+import xfer.files.storage.ObjectStorage;
 import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
@@ -66,6 +67,10 @@ public final class HandOff {
         JobJar jar = JobJar.unpack();
         boolean needsDriver = needsDriver(asked);
         List<String> shipped = new ArrayList<>(needsDriver ? DriverJars.find() : List.of());
+        boolean needsConnector = asked.operation().paths().stream().anyMatch(ObjectStorage::needsConnector);
+        if (needsConnector) {
+            shipped.addAll(DriverJars.connectors());
+        }
         Optional<String> warehouse = asked.operation().warehouseOptions().map(WarehouseOptions::warehouse);
         if (warehouse.isPresent()) {
             shipped.add(jar.unpack("xfer-" + warehouse.get() + ".jar").toString());
@@ -76,7 +81,7 @@ public final class HandOff {
         // Hive's driver has its own copies of classes that the warehouse's jar has too, so it comes first.
         List<String> extra = new ArrayList<>(
                 asked.endpoints().source().setting("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());
-        if (needsDriver || warehouse.isPresent()) {
+        if (needsDriver || needsConnector || warehouse.isPresent()) {
             request.cluster().jars().stream()
                     .map(path -> path.replaceFirst("^file:(//)?", ""))
                     .filter(path -> LocalStorage.scheme(path).isEmpty())

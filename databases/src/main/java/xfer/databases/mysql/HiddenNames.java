@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -16,11 +17,22 @@ import xfer.api.database.Table;
 import xfer.values.sql.Sql;
 
 /** New tables in MySQL. CREATE TABLE cannot be rolled back there, so each has another name until one RENAME publishes them all. */
-record HiddenNames(String schema, List<String> tables, boolean shared) implements HiddenTables {
+record HiddenNames(String schema, List<String> tables, boolean shared, String ledger) implements HiddenTables {
     static final String PATTERN = "^_xfer_[0-9a-f]{32}$";
+
+    private static final String LEDGER = "_xfer_kept_";
 
     /** Strict, but a zero date that the source has is no reason to refuse a row or a default. */
     private static final String MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
+
+    static HiddenNames fresh(Session session, String schema, List<String> tables, boolean shared) {
+        return new HiddenNames(
+                schema,
+                tables,
+                shared,
+                session.quote(schema) + "." + LEDGER
+                        + UUID.randomUUID().toString().replace("-", ""));
+    }
 
     /** It is also the name of the lock that the run holds while it works on the table. */
     static String of(String schema, String table) {
@@ -30,14 +42,35 @@ record HiddenNames(String schema, List<String> tables, boolean shared) implement
                         .replace("-", "");
     }
 
-    /** Drops the hidden tables that no other run holds. For its own, it waits so long. */
-    static void sweep(Session session, String schema, Set<String> own, int seconds) throws SQLException {
-        Connection connection = session.connection();
-        for (String hidden : Sql.strings(
-                connection,
+    private static List<String> named(Session session, String schema, String pattern) throws SQLException {
+        return Sql.strings(
+                session.connection(),
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_name REGEXP ?",
                 schema,
-                PATTERN)) {
+                pattern);
+    }
+
+    /** The hidden tables that have a ledger. */
+    static List<HiddenNames> kept(Session session, String schema) throws SQLException {
+        List<HiddenNames> kept = new ArrayList<>();
+        for (String ledger : named(session, schema, "^" + LEDGER + "[0-9a-f]{32}$")) {
+            String table = session.quote(schema) + "." + ledger;
+            kept.add(new HiddenNames(
+                    schema, Sql.strings(session.connection(), HiddenTables.namesIn(table)), true, table));
+        }
+        return kept;
+    }
+
+    /** Drops the hidden tables that no other run holds or has kept. For its own, it waits so long. */
+    static void sweep(Session session, String schema, Set<String> own, int seconds) throws SQLException {
+        Connection connection = session.connection();
+        List<String> all = new ArrayList<>(named(session, schema, PATTERN));
+        for (HiddenNames kept : kept(session, schema)) {
+            if (!all.removeAll(kept.hidden())) { // its run was killed as it published them
+                kept.forget(session);
+            }
+        }
+        for (String hidden : all) {
             if (Sql.number(connection, "SELECT GET_LOCK(?, " + (own.contains(hidden) ? seconds : 0) + ")", hidden)
                     == 1) {
                 Sql.execute(connection, "SET foreign_key_checks = 0");
@@ -46,6 +79,40 @@ record HiddenNames(String schema, List<String> tables, boolean shared) implement
                 Sql.number(connection, "SELECT RELEASE_LOCK(?)", hidden);
             }
         }
+    }
+
+    @Override
+    public String ledger() {
+        return ledger;
+    }
+
+    private Set<String> hidden() {
+        return tables.stream().map(table -> of(schema, table)).collect(toSet());
+    }
+
+    @Override
+    public boolean claim(Session leader) throws SQLException {
+        for (String name : hidden()) {
+            if (Sql.number(leader.connection(), "SELECT COALESCE(IS_USED_LOCK(?) = CONNECTION_ID(), 1)", name) == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The ALTER of a killed run may still be at work. One that changes nothing waits for it. */
+    @Override
+    public String definition(Session session, String name) throws SQLException {
+        execute(session, List.of("ALTER TABLE " + of(schema, name)));
+        return session.ddl()
+                .withoutCounters(CreateTable.shown(session.connection(), "TABLE " + of(schema, name))
+                        .sql());
+    }
+
+    /** The next sweep takes the tables themselves. */
+    @Override
+    public void forget(Session session) throws SQLException {
+        Sql.execute(session.connection(), "DROP TABLE IF EXISTS " + ledger);
     }
 
     @Override
@@ -93,16 +160,18 @@ record HiddenNames(String schema, List<String> tables, boolean shared) implement
                 tables.stream()
                         .map(table -> database + of(schema, table) + " TO " + database + session.quote(table))
                         .collect(joining(", ", "RENAME TABLE ", "")));
+        try {
+            forget(session);
+        } catch (SQLException later) {
+            // The tables are published all the same, and the next sweep takes their ledger.
+        }
     }
 
     @Override
     public void discard(Supplier<Session> connect) throws SQLException {
         try (Session session = connect.get()) {
-            sweep(
-                    session,
-                    schema,
-                    tables.stream().map(table -> of(schema, table)).collect(toSet()),
-                    30);
+            forget(session);
+            sweep(session, schema, hidden(), 30);
         }
     }
 }

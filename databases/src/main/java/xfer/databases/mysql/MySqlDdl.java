@@ -98,6 +98,19 @@ record MySqlDdl(MySqlSession session) implements Ddl {
     public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException {
         lock(schema, blueprint.names());
         HiddenNames.sweep(session, schema, Set.of(), 0);
-        return new HiddenNames(schema, blueprint.names(), helper.isPresent());
+        return HiddenNames.fresh(session, schema, blueprint.names(), helper.isPresent());
+    }
+
+    /** Reading a ledger locks it against another session that would drop it, until the transaction ends. */
+    @Override
+    public List<HiddenTables> kept(String schema) throws SQLException {
+        List<HiddenTables> kept = List.copyOf(HiddenNames.kept(session, schema));
+        session.rollback();
+        return kept;
+    }
+
+    @Override
+    public String withoutCounters(String statement) {
+        return statement.replaceAll(" AUTO_INCREMENT=\\d+| RESTART WITH \\d+", "");
     }
 }

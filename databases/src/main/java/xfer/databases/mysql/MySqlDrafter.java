@@ -71,26 +71,26 @@ final class MySqlDrafter extends Drafter {
         items.addAll(
                 checks(table, condition -> steady(table, condition, counter.map(ColumnDefinition::name), "SET NULL")));
         String altering = "ALTER TABLE " + reached(table.name()) + " ";
+        Optional<String> next = counter.map(column -> "AUTO_INCREMENT="
+                + ((ColumnDefinition.Identity) column.fill()).next().max(BigInteger.ONE));
         return new Blueprint.NewTable(
-                table.name(),
-                List.of(create(table, items) + " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=" + exactCollation()
-                        + counter.map(column -> " AUTO_INCREMENT="
-                                        + ((ColumnDefinition.Identity) column.fill())
-                                                .next()
-                                                .max(BigInteger.ONE))
-                                .orElse("")
-                        + comment(table, "the comment", table.comment())),
-                together(
-                        altering,
-                        table.indexes().stream()
-                                .flatMap(index -> index(table, index, sizes, indexNames).stream())
-                                .toList()),
-                together(
-                        altering,
-                        table.foreignKeys().stream()
-                                .map(key -> "ADD " + foreignKey(table, possible(table, key), reached(key.parent())))
-                                .toList()),
-                List.of());
+                        table.name(),
+                        List.of(create(table, items) + " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE="
+                                + exactCollation() + next.map(" "::concat).orElse("")
+                                + comment(table, "the comment", table.comment())),
+                        together(
+                                altering,
+                                table.indexes().stream()
+                                        .flatMap(index -> index(table, index, sizes, indexNames).stream())
+                                        .toList()),
+                        together(
+                                altering,
+                                table.foreignKeys().stream()
+                                        .map(key ->
+                                                "ADD " + foreignKey(table, possible(table, key), reached(key.parent())))
+                                        .toList()),
+                        List.of())
+                .counting(next.map(altering::concat).stream().toList());
     }
 
     /** Whether the server lets an expression read its columns. It does not if it fills them itself, as a counter or for a foreign key. */

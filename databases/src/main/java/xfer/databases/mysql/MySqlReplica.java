@@ -53,16 +53,18 @@ final class MySqlReplica {
         site.session().tables(site.schema()).forEach(sequences::remove);
         for (String name : sequences) {
             String own = source.qualified(schema, name);
+            String restart = "ALTER SEQUENCE " + reached(name) + " RESTART WITH " + next(source, own);
             tables.add(new Blueprint.NewTable(
-                    name,
-                    List.of(
-                            CreateTable.shown(source.connection(), "SEQUENCE " + own)
-                                    .replacing(2, 3, reached(name))
-                                    .sql(),
-                            "ALTER SEQUENCE " + reached(name) + " RESTART WITH " + next(source, own)),
-                    List.of(),
-                    List.of(),
-                    List.of()));
+                            name,
+                            List.of(
+                                    CreateTable.shown(source.connection(), "SEQUENCE " + own)
+                                            .replacing(2, 3, reached(name))
+                                            .sql(),
+                                    restart),
+                            List.of(),
+                            List.of(),
+                            List.of())
+                    .counting(List.of(restart)));
         }
         return new Blueprint(List.of(), List.of(), tables, published);
     }
@@ -98,15 +100,17 @@ final class MySqlReplica {
             }
         }
         return new Blueprint.NewTable(
-                name,
-                List.of("CREATE TABLE " + reached(name) + " (\n  " + String.join(",\n  ", items) + "\n) "
-                        + options(create)),
-                Stream.concat(
-                                MySqlDrafter.together(altering, plain).stream(),
-                                special.stream().map(altering::concat))
-                        .toList(),
-                MySqlDrafter.together(altering, foreignKeys),
-                List.of());
+                        name,
+                        List.of("CREATE TABLE " + reached(name) + " (\n  " + String.join(",\n  ", items) + "\n) "
+                                + options(create)),
+                        Stream.concat(
+                                        MySqlDrafter.together(altering, plain).stream(),
+                                        special.stream().map(altering::concat))
+                                .toList(),
+                        MySqlDrafter.together(altering, foreignKeys),
+                        List.of())
+                .counting(create.option("AUTO_INCREMENT").map(next -> altering + "AUTO_INCREMENT=" + next).stream()
+                        .toList());
     }
 
     private Clause renamed(Table table, Clause constraint) {

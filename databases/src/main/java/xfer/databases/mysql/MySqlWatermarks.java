@@ -131,4 +131,15 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
             Threads.sleep(ThreadLocalRandom.current().nextLong(110, 300));
         }
     }
+
+    /** The time of its making shows without PROCESS, to the second. */
+    @Override
+    public String generation(Table table) throws SQLException {
+        return storage(table) + " "
+                + session.first(
+                                "SELECT CONCAT(create_time) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                                table.schema(),
+                                table.name())
+                        .orElse("");
+    }
 }

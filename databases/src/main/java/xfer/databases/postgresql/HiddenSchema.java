@@ -1,8 +1,10 @@
 package xfer.databases.postgresql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -23,6 +25,7 @@ import xfer.values.sql.Sql;
  */
 record HiddenSchema(String schema, String home, String path) implements HiddenTables {
     private static final String PREFIX = "_xfer_";
+    private static final String LEDGER = "_xfer_kept_";
 
     /** A table that is moved in gets none of the schema's default privileges, and a publication would have sent its rows under the wrong name. */
     private static final String MOVABLE = """
@@ -41,8 +44,7 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
 
     static HiddenTables of(PostgresSession leader, String schema, Blueprint blueprint, Optional<Session> helper)
             throws SQLException {
-        String path = leader.string(
-                "SELECT coalesce(string_agg(', ' || quote_ident(s), ''), '') FROM unnest(current_schemas(false)) s");
+        String path = path(leader);
         if (helper.isEmpty() || !blueprint.outside().isEmpty() || !leader.exists(MOVABLE, schema)) {
             makeSchema(leader, schema);
             return new HiddenSchema(schema, schema, path);
@@ -54,6 +56,11 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
         return new HiddenSchema(schema, home, path);
     }
 
+    private static String path(PostgresSession session) throws SQLException {
+        return session.string(
+                "SELECT coalesce(string_agg(', ' || quote_ident(s), ''), '') FROM unnest(current_schemas(false)) s");
+    }
+
     /** IF NOT EXISTS would need the right to make schemas even where it makes none. */
     private static void makeSchema(Session session, String schema) throws SQLException {
         if (!Sql.exists(session.connection(), "SELECT FROM pg_namespace WHERE nspname = ?", schema)) {
@@ -61,10 +68,48 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
         }
     }
 
-    /** The hidden schemas that this user could drop, of runs that are alive or not. */
+    /** The hidden schemas that this user could drop, of runs that are alive or not, but for those that have a ledger. */
     static List<String> all(PostgresSession session) throws SQLException {
-        return session.strings("SELECT nspname FROM pg_namespace WHERE nspname ~ '^" + PREFIX
-                + "[0-9a-f]{32}$' AND pg_has_role(nspowner, 'USAGE')");
+        return homes(session, "NOT", LEDGER);
+    }
+
+    static List<HiddenTables> kept(PostgresSession session, String schema) throws SQLException {
+        List<HiddenTables> kept = new ArrayList<>();
+        for (String home : homes(session, "", ledgerName(schema))) {
+            kept.add(new HiddenSchema(schema, home, path(session)));
+        }
+        return kept;
+    }
+
+    private static List<String> homes(PostgresSession session, String not, String table) throws SQLException {
+        return session.strings("SELECT nspname FROM pg_namespace n WHERE nspname ~ '^" + PREFIX
+                + "[0-9a-f]{32}$' AND pg_has_role(nspowner, 'USAGE') AND " + not
+                + " EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname ~ '^" + table + "')");
+    }
+
+    /** The name tells which schema the tables are for. */
+    private static String ledgerName(String schema) {
+        return LEDGER
+                + UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString().replace("-", "");
+    }
+
+    @Override
+    public String ledger() {
+        return home + "." + ledgerName(schema);
+    }
+
+    @Override
+    public boolean claim(Session leader) throws SQLException {
+        return Sql.exists(
+                leader.connection(), "SELECT WHERE pg_try_advisory_xact_lock(" + PostgresDdl.lockKey(home, "") + ")");
+    }
+
+    /** The ledger goes first, so that any run sweeps away what a failure leaves. */
+    @Override
+    public void forget(Session session) throws SQLException {
+        Sql.execute(session.connection(), "DROP TABLE IF EXISTS " + ledger());
+        session.commit();
+        drop(session, home);
     }
 
     /** Drops a schema in several transactions, since one could not lock thousands of tables. */
@@ -115,6 +160,7 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
     @Override
     public void publish(Session session) throws SQLException {
         if (shared()) {
+            Sql.execute(session.connection(), "DROP TABLE IF EXISTS " + ledger());
             makeSchema(session, schema);
             Sql.execute(
                     session.connection(),
@@ -129,7 +175,7 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
     public void discard(Supplier<Session> connect) throws SQLException {
         if (shared()) {
             try (Session session = connect.get()) {
-                drop(session, home);
+                forget(session);
             }
         }
     }

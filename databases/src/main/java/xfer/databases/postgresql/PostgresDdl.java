@@ -165,4 +165,14 @@ record PostgresDdl(PostgresSession session) implements Ddl {
     public HiddenTables hide(String schema, Blueprint blueprint, Optional<Session> helper) throws SQLException {
         return HiddenSchema.of(session, schema, blueprint, helper);
     }
+
+    @Override
+    public List<HiddenTables> kept(String schema) throws SQLException {
+        return HiddenSchema.kept(session, schema);
+    }
+
+    @Override
+    public String withoutCounters(String statement) {
+        return statement.replaceAll("(?<=AS IDENTITY) \\(START WITH \\d+\\)", "");
+    }
 }

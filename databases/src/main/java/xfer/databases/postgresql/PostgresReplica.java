@@ -77,6 +77,7 @@ final class PostgresReplica {
                                 new ArrayList<>(),
                                 new ArrayList<>(),
                                 new ArrayList<>(),
+                                List.of(),
                                 packed(table)));
             }
         }

@@ -40,6 +40,10 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
       AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database())) ORDER BY setdatabase DESC LIMIT 1),
       current_setting('log_timezone'))""";
 
+    private static final String GENERATION = """
+            SELECT attrelid || ':' || md5(string_agg(attcollation::text, ',' ORDER BY attnum)) || ' @ ' || txid_snapshot_xmin(txid_current_snapshot()) % 4294967296
+            FROM pg_attribute WHERE attrelid = ?::regclass GROUP BY attrelid""";
+
     private static final String COUNTER = """
     SELECT CASE WHEN has_sequence_privilege(s, 'SELECT, USAGE') THEN pg_sequence_last_value(s::regclass) END
     FROM pg_get_serial_sequence(?, ?) s WHERE s IS NOT NULL""";
@@ -81,5 +85,25 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
         String oldest = " SELECT coalesce(min(pg_relation_filenode(oid)::int8), 0) FROM tree";
         return Sql.strings(connection, PostgresCatalog.TREE + oldest, table.sql())
                 .get(0);
+    }
+
+    /** The table with the order of its columns' values, its file, and the oldest transaction that is still open. */
+    @Override
+    public String generation(Table table) throws SQLException {
+        return Sql.strings(connection, GENERATION, table.sql()).get(0).replace("@", storage(table));
+    }
+
+    /** VACUUM FULL gives a table a new file, as TRUNCATE does. But it leaves each row the number of the transaction that wrote it. */
+    @Override
+    public boolean outlasts(Table table, String generation) throws SQLException {
+        String[] then = generation.split(" ");
+        String[] now = generation(table).split(" ");
+        return then.length == now.length
+                && then[0].equals(now[0])
+                && (then[1].equals(now[1])
+                        || Sql.exists(
+                                connection,
+                                "SELECT FROM " + table.rows() + " WHERE age(xmin) > age(?::text::xid) LIMIT 1",
+                                then[2]));
     }
 }

@@ -47,4 +47,10 @@ record SqliteWatermarks(SqliteSession session) implements Watermarks {
                 ? SqliteDefinitions.counter(session, table).map(BigDecimal::new)
                 : Optional.empty();
     }
+
+    /** A table has no number of its own, so any change to the file's schema counts. */
+    @Override
+    public String generation(Table table) throws SQLException {
+        return session.string("PRAGMA schema_version");
+    }
 }

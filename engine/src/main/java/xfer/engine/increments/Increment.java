@@ -114,7 +114,8 @@ public record Increment(
                         agesKnown ? options.overlapSeconds() + age : null,
                         options.mode())
                 : Overlap.above(null);
-        return new IncrementBounds(this, reach, overlap, reach.lastValue(check, start, options.mode(), age), doubt);
+        return new IncrementBounds(
+                this, reach, overlap, reach.lastValue(check, start, options.mode(), age), doubt, Optional.empty());
     }
 
     /**

@@ -24,6 +24,7 @@ import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
 import xfer.api.file.Mark;
+import xfer.api.pipeline.ResumableScan;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.Relation;
@@ -35,13 +36,35 @@ import xfer.values.text.Secrets;
  * integers, or in an overlap that it reads again.
  *
  * @param doubt present if the table's numbers may have started again. A run that compares keys has to throw it if the target lacks any
+ * @param first the course of the run that began this increment, if this one resumes it
  */
 public record IncrementBounds(
         Increment increment,
         Reach reach,
         Overlap overlap,
         @Nullable String lastValue,
-        Optional<XferException> doubt) implements Increment.Settled {
+        Optional<XferException> doubt,
+        Optional<ResumableScan.Course> first)
+        implements Increment.Settled {
+    /** The bounds of an earlier run, whose finished splits end there. What has come since is for the next increment. */
+    public IncrementBounds following(ResumableScan.Course earlier) {
+        Mark mark = earlier.next();
+        if (mark == null || !mark.scope().equals(Secrets.digested(increment.scope()))) {
+            return this;
+        }
+        BigDecimal value = CheckColumn.number(mark.value());
+        return new IncrementBounds(
+                increment,
+                new Reach(
+                        reach.newest(),
+                        value == null ? null : value.subtract(Start.shift(mode())),
+                        mark.ahead() == null ? null : Span.of(mark.ahead()),
+                        reach.now()),
+                mark.window() == null ? Overlap.above(null) : Overlap.of(mark.window()),
+                mark.lastValue(),
+                doubt,
+                Optional.of(earlier));
+    }
     /**
      * Called inside the snapshot, with the relation as of that.
      *
@@ -65,7 +88,12 @@ public record IncrementBounds(
                 : whole;
         requireNoOlderValues(pinned, projection);
         Mark.Witness witness = witness(pinned, whole, changed);
-        Gaps.Survey survey = check.integer() ? survey(pinned, oneMoment) : new Gaps.Survey(Gaps.of(null), List.of());
+        Optional<Mark> settled = first.map(ResumableScan.Course::next);
+        Gaps.Survey survey = first.isPresent()
+                ? new Gaps.Survey(
+                        Gaps.of(settled.orElseThrow()),
+                        first.get().filled().stream().map(Span::of).toList())
+                : check.integer() ? survey(pinned, oneMoment) : new Gaps.Survey(Gaps.of(null), List.of());
         Mark next = mark(survey.left(), witness);
         Start from = start.mark() == null ? withRowsTaken(pinned, identity, plan, next) : start;
 
@@ -111,15 +139,18 @@ public record IncrementBounds(
                                 .and("(" + String.join(" OR ", late) + ")")
                                 .select(columns),
                 seen,
-                !overlaps
-                        ? next
-                        : next.with(new Mark.Window(
-                                CheckColumn.text(kept.floor()),
-                                identity.columns(),
-                                SeenRows.encode(unread.build().toArray()),
-                                CheckColumn.text(kept.summedTo()),
-                                kept.sum(check, pinned.selection(), identity),
-                                undated.rows())));
+                settled.isPresent()
+                        ? settled.get()
+                        : !overlaps
+                                ? next
+                                : next.with(new Mark.Window(
+                                        CheckColumn.text(kept.floor()),
+                                        identity.columns(),
+                                        SeenRows.encode(unread.build().toArray()),
+                                        CheckColumn.text(kept.summedTo()),
+                                        kept.sum(check, pinned.selection(), identity),
+                                        undated.rows())),
+                survey.filled().stream().map(Span::stored).toList());
     }
 
     private Mark.Mode mode() {

@@ -1,5 +1,6 @@
 package xfer.engine.increments;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import xfer.engine.splits.QuerySplit;
  * @param written the types in which rows are hashed and handed on
  * @param late asks for the rows below the last value that may have been missed
  * @param next the new mark, whose window knows only the rows that are not read
+ * @param filled the gaps of earlier runs that have rows now
  */
 public record IncrementReading(
         Relation fresh,
@@ -25,7 +27,13 @@ public record IncrementReading(
         List<Column> written,
         @Nullable String late,
         @Nullable SeenRows seen,
-        Mark next) {
+        Mark next,
+        List<Mark.Range> filled) {
+    /** All that decides which rows are taken. */
+    public String choice() {
+        return Arrays.asList(next.scope(), fresh.selection().filters(), columns, late, seen)
+                .toString();
+    }
     /** The split for one selection of fresh rows. The first split also reads the rows that committed late. */
     public Split split(QuerySplit rows, int index, WritePlan plan) {
         return new IncrementSplit(

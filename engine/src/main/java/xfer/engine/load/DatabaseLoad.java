@@ -1,6 +1,7 @@
 package xfer.engine.load;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.sql.SQLException;
@@ -29,6 +30,7 @@ import xfer.engine.pipeline.ClusterOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.pipeline.Resumption;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Relation;
@@ -43,6 +45,7 @@ public final class DatabaseLoad {
      * What became of one source.
      *
      * @param mark that of an increment
+     * @param moments when the runs began that read its rows, if it was resumed
      * @param deleted how many rows went because the source no longer has their keys
      */
     public record Loaded(
@@ -50,6 +53,7 @@ public final class DatabaseLoad {
             boolean created,
             TableSink.Receipt receipt,
             @Nullable Mark mark,
+            List<String> moments,
             long deleted,
             ColumnChanges columns) {}
 
@@ -69,7 +73,9 @@ public final class DatabaseLoad {
         /** Rows are checked one by one in new tables too, so that those at fault can be set aside, or replaced by later ones. */
         ROW_BY_ROW,
         /** The sources are read whole and at one moment, so they obey whatever their own database enforces. */
-        CONSISTENT
+        CONSISTENT,
+        /** Where the tables can wait unpublished, their finished splits outlast a failure. */
+        RESUMABLE
     }
 
     private final Engine engine;
@@ -152,7 +158,10 @@ public final class DatabaseLoad {
     }
 
     private boolean inParallel() {
-        return inBulk() && request.writers() > 1 && leader.catalog().writesInParallel() && !mayUseCluster();
+        return inBulk()
+                && (request.writers() > 1 || traits.contains(Trait.RESUMABLE))
+                && leader.catalog().writesInParallel()
+                && !mayUseCluster();
     }
 
     public boolean hasOneWriter() {
@@ -207,8 +216,15 @@ public final class DatabaseLoad {
     public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds) throws SQLException, IOException {
         Map<String, OrderedLoad.Older> older = Map.of();
         if (inBulk()) {
-            fillThenIndex(reading, draft, feeds);
+            try {
+                fillThenIndex(reading, draft, feeds);
+            } catch (XferException e) {
+                throw resumed() && breaksConstraint(e)
+                        ? Resumption.discarding("the copy", "rows from several moments break a key", e)
+                        : e;
+            }
         } else {
+            noteIfNotResumable();
             database.createWhole(targets.schema(), draft.blueprint());
             older = loadInOrder(reading.continued(), feeds);
             finishReading(reading);
@@ -228,6 +244,26 @@ public final class DatabaseLoad {
         return new Outcome(String.join(" and ", backends), tables, rejects, draft.omissions());
     }
 
+    private boolean resumed() {
+        return database.kept().filter(KeptTables::resumed).isPresent();
+    }
+
+    private static boolean breaksConstraint(@Nullable Throwable failure) {
+        return failure != null
+                && ((failure instanceof SQLException refusal
+                                && requireNonNullElse(refusal.getSQLState(), "").startsWith("23"))
+                        || breaksConstraint(failure.getCause()));
+    }
+
+    private void noteIfNotResumable() {
+        if (traits.contains(Trait.RESUMABLE) && database.kept().isEmpty()) {
+            engine.run()
+                    .notes()
+                    .announce(
+                            "--resume can keep nothing of this copy, since all its rows have to go into one transaction.");
+        }
+    }
+
     private static void finishReading(ReadTransaction reading) throws SQLException {
         reading.verify();
         reading.release();
@@ -235,13 +271,13 @@ public final class DatabaseLoad {
 
     private void fillThenIndex(ReadTransaction reading, Draft draft, List<Feed> feeds)
             throws SQLException, IOException {
-        // A replica of consistent rows breaks only those keys that the source breaks itself.
-        List<String> checked = draft.replica() && traits.contains(Trait.CONSISTENT) ? List.of() : targets.missing();
+
         try (Helpers helpers = new Helpers(engine, request.writers())) {
             HiddenTables hidden = inParallel() && helpers.connect(1) > 0
-                    ? helpers.commit(
-                            helper -> database.create(targets.schema(), draft.blueprint(), Optional.of(helper)))
-                    : database.create(targets.schema(), draft.blueprint(), Optional.empty());
+                    ? helpers.commit(helper -> database.create(
+                            targets.schema(), draft.blueprint(), Optional.of(helper), traits.contains(Trait.RESUMABLE)))
+                    : database.create(targets.schema(), draft.blueprint(), Optional.empty(), false);
+            noteIfNotResumable();
             if (hidden.shared()) {
                 Pipeline.Result<TableSink.Receipt> result = new ParallelLoad(
                                 engine, database, hidden, helpers, draft.blueprint())
@@ -262,8 +298,11 @@ public final class DatabaseLoad {
                 finishReading(reading);
                 database.step(leader, Blueprint.NewTable::indexes);
             }
-            database.step(leader, Blueprint.NewTable::foreignKeys);
-            checked.forEach(table -> database.checkReferences(leader, table));
+            draft.blueprint().tables().forEach(table -> database.alter(leader, table, KeptTables.Step.FOREIGN_KEYS));
+            // A replica of consistent rows breaks only those keys that the source breaks itself.
+            if (!draft.replica() || !traits.contains(Trait.CONSISTENT) || resumed()) {
+                targets.missing().forEach(table -> database.checkReferences(leader, table));
+            }
         }
     }
 
@@ -333,6 +372,7 @@ public final class DatabaseLoad {
                 new TableSink.Receipt(
                         receipt.target(), receipt.atomic(), receipt.counts().after(older.refilled())),
                 result.reached().mark(),
+                result.reached().moments(),
                 older.deleted(),
                 Optional.ofNullable(evolutions.get(source))
                         .map(TableEvolution::changes)

@@ -3,12 +3,13 @@ package xfer.engine.load;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import xfer.api.database.Counts;
-import xfer.api.database.HiddenTables;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.SinkWriter;
@@ -17,8 +18,7 @@ import xfer.api.pipeline.WritePlan;
 import xfer.values.sql.Sql;
 
 /** A table that nobody sees yet, as a sink. Each task writes through a session of its own, and commits as it ends. */
-record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, boolean validates)
-        implements Sink<TableSink.Receipt> {
+record HiddenTableSink(TableSink planner, Filling filling, boolean validates) implements Sink<TableSink.Receipt> {
     @Override
     public String name() {
         return planner.name();
@@ -35,6 +35,11 @@ record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, 
     }
 
     @Override
+    public Optional<Ledger> ledger(WritePlan plan) {
+        return filling.ledger();
+    }
+
+    @Override
     public SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException, SQLException {
         return plan.open(
                 new Attempt(
@@ -42,7 +47,7 @@ record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, 
                         attempt.storage(),
                         attempt.run(),
                         attempt.source(),
-                        () -> helpers.borrow(hidden),
+                        () -> filling.borrow(part),
                         attempt.id(),
                         attempt.memory()),
                 part);
@@ -54,11 +59,12 @@ record HiddenTableSink(TableSink planner, HiddenTables hidden, Helpers helpers, 
         if (validates) {
             planner.requireAdded(
                     counts,
-                    helpers.commit(session -> Sql.number(
-                            session.connection(),
-                            "SELECT COUNT(*) FROM "
-                                    + session.ownRows(hidden.table(session, name()))
-                                            .rows())));
+                    filling.helpers()
+                            .commit(session -> Sql.number(
+                                    session.connection(),
+                                    "SELECT COUNT(*) FROM "
+                                            + session.ownRows(filling.hidden().table(session, name()))
+                                                    .rows())));
         }
         return new TableSink.Receipt(name(), true, counts);
     }

@@ -3,10 +3,10 @@ package xfer.engine.load;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.database.Counts;
-import xfer.api.database.HiddenTables;
 import xfer.api.database.Loader;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
@@ -16,6 +16,7 @@ import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.SinkWriter;
@@ -27,7 +28,7 @@ import xfer.values.text.Failures;
  * A hidden replica of a table, which takes its rows as the source's server packed them. Nothing has to be cast or checked,
  * so each task's reader writes them itself, in one statement.
  */
-record PackedSink(String name, List<String> packed, HiddenTables hidden, Helpers helpers, Footprint footprint)
+record PackedSink(String name, List<String> packed, Filling filling, Footprint footprint)
         implements Sink<TableSink.Receipt>, WritePlan {
     @Override
     public Demand demand(Source source) {
@@ -37,6 +38,11 @@ record PackedSink(String name, List<String> packed, HiddenTables hidden, Helpers
     @Override
     public WritePlan begin(Scan scan) {
         return this;
+    }
+
+    @Override
+    public Optional<Ledger> ledger(WritePlan plan) {
+        return filling.ledger();
     }
 
     @Override
@@ -52,11 +58,11 @@ record PackedSink(String name, List<String> packed, HiddenTables hidden, Helpers
     /** A failure of the target is never thrown as an SQLException, since a split whose reader is lost is read again. */
     @Override
     public SinkWriter open(Attempt attempt, int part) {
-        SessionPool.Loan loan = helpers.borrow(hidden);
+        SessionPool.Loan loan = filling.borrow(part);
         Session session = loan.session();
         Loader.PackedStream stream;
         try {
-            stream = session.loader().packed(hidden.table(session, name), packed);
+            stream = session.loader().packed(filling.hidden().table(session, name), packed);
         } catch (SQLException | RuntimeException e) {
             loan.close();
             throw Failures.of(e);
@@ -77,7 +83,7 @@ record PackedSink(String name, List<String> packed, HiddenTables hidden, Helpers
             public List<TableWrites.Loaded> finish() {
                 try {
                     long rows = stream.end();
-                    session.commit();
+                    loan.commit();
                     committed = true;
                     return List.of(new TableWrites.Loaded(Counts.ofInserted(rows)));
                 } catch (SQLException e) {

@@ -36,7 +36,11 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
             routes.forEach(route -> pipeline.join(route.source(), sink(planner, route.request(), packed)));
             return pipeline.plan();
         });
-        int wanted = Math.min(routes.get(0).request().writers(), plan.tasks().size());
+        int wanted = Math.min(
+                routes.get(0).request().writers(),
+                plan.transfers().stream()
+                        .mapToInt(transfer -> transfer.splits().size())
+                        .sum());
         int writers = helpers.connect(
                 wanted > Engine.FEW_CONNECTIONS ? database.leader().connections(wanted) : wanted);
         Pipeline.Result<TableSink.Receipt> result = pipeline.run();
@@ -49,15 +53,15 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
     private Sink<TableSink.Receipt> sink(Session planner, LoadRequest request, Map<String, List<String>> packed) {
         String name = request.target().name();
         boolean validates = request.has(LoadRequest.Option.VALIDATE);
+        Filling filling = new Filling(name, hidden, helpers, database.kept(), planner);
         return packed.containsKey(name) && !validates
                 ? new PackedSink(
                         name,
                         packed.get(name),
-                        hidden,
-                        helpers,
+                        filling,
                         Footprint.ofDatabase(engine.endpoints().target().address(), 0))
                 : new HiddenTableSink(
-                        new TableSink(engine, database, planner, request, Rejects.NONE), hidden, helpers, validates);
+                        new TableSink(engine, database, planner, request, Rejects.NONE), filling, validates);
     }
 
     /** The largest tables come first, so that the last to end is a small one. */
@@ -70,7 +74,7 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
                         .sorted(Comparator.comparingLong(table -> -rows.getOrDefault(table.name(), 0L)))
                         .<Callable<String>>map(table -> () -> helpers.commit(helper -> {
                             hidden.enter(helper);
-                            database.execute(helper, table, table.indexes());
+                            database.alter(helper, table, KeptTables.Step.INDEXES);
                             return table.name();
                         }))
                         .toList());

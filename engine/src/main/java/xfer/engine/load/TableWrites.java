@@ -115,7 +115,7 @@ public record TableWrites(
             public List<Loaded> finish() throws IOException, SQLException {
                 Counts counts = loader.await();
                 fence.claim();
-                loan.session().commit();
+                loan.commit();
                 return List.of(new Loaded(counts));
             }
 

@@ -19,6 +19,7 @@ import xfer.api.database.Database;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Rejects;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.Engine;
@@ -40,6 +41,7 @@ public final class TargetDatabase implements Closeable {
     private Map<String, String> hiddenNames = Map.of();
 
     private @Nullable HiddenTables hidden;
+    private Optional<KeptTables> kept = Optional.empty();
 
     /** Whether the commit has happened, or may have. */
     private boolean settled;
@@ -54,14 +56,24 @@ public final class TargetDatabase implements Closeable {
         return leader;
     }
 
-    /** Makes the tables, with no indexes or foreign keys yet. Given a helper, which the caller commits, it may leave them where further sessions can fill them. */
-    HiddenTables create(String schema, Blueprint tables, Optional<Session> helper) throws SQLException {
-        HiddenTables place = leader.ddl().hide(schema, tables, helper);
+    /**
+     * Makes the tables, with no indexes or foreign keys yet. Given a helper, which the caller commits, it may leave them where further
+     * sessions can fill them. Only there can they be resumable, and then they may be those of an earlier run.
+     */
+    HiddenTables create(String schema, Blueprint tables, Optional<Session> helper, boolean resumable)
+            throws SQLException {
+        kept = KeptTables.find(engine, leader, schema, tables, resumable && helper.isPresent());
+        HiddenTables place =
+                kept.isPresent() ? kept.get().hidden() : leader.ddl().hide(schema, tables, helper);
         hidden = place;
         blueprint = tables;
         hiddenNames = tables.names().stream()
                 .collect(toMap(name -> name, name -> leader.ddl().hiddenName(schema, name)));
         Session maker = place.shared() ? helper.orElseThrow() : leader;
+        if (kept.isPresent()) {
+            step(maker, Blueprint.NewTable::counters);
+            return place;
+        }
         place.execute(
                 maker,
                 Stream.concat(tables.outside().stream(), tables.types().stream())
@@ -74,6 +86,10 @@ public final class TargetDatabase implements Closeable {
                 place.enter(maker);
             }
             execute(maker, tables.tables().get(i), tables.tables().get(i).create());
+        }
+        if (resumable && place.shared()) {
+            kept = Optional.of(
+                    KeptTables.begin(maker, place, tables, engine.run().notes()));
         }
         return place;
     }
@@ -93,7 +109,7 @@ public final class TargetDatabase implements Closeable {
     /** Makes the tables with every constraint, so that each row is checked as it is loaded. */
     public void createWhole(String schema, Blueprint tables) throws SQLException {
         if (!tables.tables().isEmpty()) {
-            create(schema, tables, Optional.empty());
+            create(schema, tables, Optional.empty(), false);
             step(leader, Blueprint.NewTable::indexes);
             step(leader, Blueprint.NewTable::foreignKeys);
         }
@@ -108,6 +124,19 @@ public final class TargetDatabase implements Closeable {
 
     void execute(Session session, Blueprint.NewTable table, List<String> statements) {
         about(table.name(), () -> requireNonNull(hidden).execute(session, statements));
+    }
+
+    Optional<KeptTables> kept() {
+        return kept;
+    }
+
+    /** Runs a step on a table that is full, or what an earlier run left of it. */
+    void alter(Session session, Blueprint.NewTable table, KeptTables.Step step) {
+        if (kept.isPresent()) {
+            about(table.name(), () -> kept.get().alter(session, table, step));
+        } else {
+            execute(session, table, step.statements(table));
+        }
     }
 
     void checkReferences(Session session, String table) {
@@ -176,6 +205,7 @@ public final class TargetDatabase implements Closeable {
         } catch (SQLException e) {
             boolean lost = committing.run().fail(Failures.of(e)).category() == XferException.Category.LOST_CONNECTION;
             settled |= lost;
+            kept = Optional.empty(); // a part of the commit may have happened
             throw lost ? TableWrites.outcomeUnknown(subject, e) : Failures.of(e);
         }
     }
@@ -186,7 +216,9 @@ public final class TargetDatabase implements Closeable {
         watched.close();
         leader.close();
         try {
-            if (!settled && hidden != null) {
+            if (!settled && kept.filter(KeptTables::holdsWork).isPresent()) {
+                engine.run().notes().leaves(Ledger.KEPT);
+            } else if (!settled && hidden != null) {
                 hidden.discard(() -> engine.connect(Database.Access.LOAD));
             }
         } catch (SQLException | XferException e) {

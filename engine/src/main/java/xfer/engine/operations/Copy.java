@@ -33,6 +33,7 @@ import xfer.engine.load.LoadRequest;
 import xfer.engine.load.Rejecting;
 import xfer.engine.load.TargetDatabase;
 import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Resumption;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
@@ -62,7 +63,9 @@ public record Copy(
         implements Operation {
     @Override
     public Report run(Engine engine, PrintWriter out) {
-        return Retries.run(engine, load.commits(), this::attempt);
+        // Tasks on a cluster fill a staging table, which does not outlast its run.
+        boolean here = options.contains(ReadOption.RESUME) && !engine.backends().forced();
+        return Retries.run(here ? engine.locally() : engine, load.commits(), this::attempt);
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
@@ -133,7 +136,11 @@ public record Copy(
                 return Report.Drafted.of(target.leader(), targets, whole).after(alterations);
             }
             target.alter(alterations);
-            return new Report.Copied(source.consistency(), loading.run(source, whole, feeds));
+            DatabaseLoad.Outcome outcome = loading.run(source, whole, feeds);
+            return new Report.Copied(
+                    Resumption.consistency(
+                            source.consistency(), outcome.tables().stream().map(DatabaseLoad.Loaded::moments)),
+                    outcome);
         }
     }
 
@@ -167,6 +174,8 @@ public record Copy(
         return Sets.of(Map.of(
                 DatabaseLoad.Trait.MARKED,
                 increments,
+                DatabaseLoad.Trait.RESUMABLE,
+                options.contains(ReadOption.RESUME),
                 DatabaseLoad.Trait.ROW_BY_ROW,
                 rejecting != null || (query && !load.updateKeys().isEmpty()),
                 DatabaseLoad.Trait.CONSISTENT,

@@ -103,7 +103,7 @@ public record ExportAll(
     private Map<String, FileSource> sources(Engine engine) throws IOException {
         Storage storage = engine.storage();
         String parent = storage.resolve(path);
-        Map<String, String> folders = Placement.tables(storage, parent, "--export-dir");
+        Map<String, String> folders = Placement.tables(engine.context(FolderChecks.STRICT), parent, "--export-dir");
         if (rejecting != null
                 && (storage.resolve(rejecting.folder()) + "/").startsWith(parent + "/")
                 && !Storage.hidden(Storage.name(rejecting.folder()))) {

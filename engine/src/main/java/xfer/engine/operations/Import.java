@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ import xfer.engine.increments.Incremental;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.Plan;
+import xfer.engine.pipeline.Resumption;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
@@ -49,6 +51,8 @@ public record Import(
         Set<ReadOption> options,
         TableFlags flags)
         implements Operation {
+    private static final int STORE_TARGETS_AT_ONCE = 64;
+
     /** Where the rows go. */
     public sealed interface Into extends Tagged {}
 
@@ -76,7 +80,7 @@ public record Import(
     private Report attempt(Engine engine) throws SQLException, IOException {
         try (SourceDatabase database = new SourceDatabase(engine, read, splitting, options);
                 Run.Registration busy = engine.run().busy();
-                Closeables<Sink<Published>> sinks = new Closeables<>()) {
+                Closeables<Sink<Published>> sinks = new Closeables<>(atOnce(engine))) {
             List<TableFlags.Own<Import>> own =
                     flags.of(database.relations(), this, Import.class, Import::read, database.session());
             List<Relation> relations =
@@ -87,8 +91,10 @@ public record Import(
                     "import " + (relations.size() == 1 ? relations.get(0).name() : relations.size() + " tables"));
             // Every target is locked before any increment waits for writers, and every increment is settled before the
             // snapshot.
-            own.forEach(table -> sinks.add(
-                    pipeline.about(table.relation().name(), () -> table.asked().sink(engine, table.relation()))));
+            sinks.open(own.stream()
+                    .<Callable<Sink<Published>>>map(table -> () -> pipeline.about(
+                            table.relation().name(), () -> table.asked().sink(engine, table.relation())))
+                    .toList());
             List<Route> routes = new ArrayList<>();
             List<Report.ImportedTable> tables = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
@@ -111,7 +117,13 @@ public record Import(
                                         .settle()));
                 if (settled.orElse(null) instanceof Increment.Blocked blocked) {
                     tables.add(new Report.ImportedTable(
-                            relation.name(), sink.name(), 0, new Published(0, 0), blocked.kept(), blocked.reason()));
+                            relation.name(),
+                            sink.name(),
+                            0,
+                            new Published(0, 0),
+                            blocked.kept(),
+                            List.of(),
+                            blocked.reason()));
                 } else {
                     routes.add(new Route(relation, asked, sink, settled.map(IncrementBounds.class::cast)));
                 }
@@ -147,14 +159,34 @@ public record Import(
                         committed.rows(),
                         committed.receipt(),
                         committed.reached().mark(),
+                        committed.reached().moments(),
                         null));
             }
-            return new Report.Imported(result.backend(), database.consistency(), tables);
+            return new Report.Imported(
+                    result.backend(),
+                    Resumption.consistency(
+                            database.consistency(), tables.stream().map(Report.ImportedTable::moments)),
+                    tables);
         }
     }
 
+    /** How many targets are opened or closed at a time. In an object store each takes several calls. */
+    private int atOnce(Engine engine) throws IOException {
+        return into instanceof IntoFolders folders
+                        && engine.storage()
+                                .objectStore(engine.storage()
+                                        .resolve(folders.placement().root()))
+                                .isPresent()
+                ? STORE_TARGETS_AT_ONCE
+                : 1;
+    }
+
     private Sink<Published> sink(Engine engine, Relation relation) throws IOException {
-        Context context = engine.context(checks).planning(options.contains(ReadOption.DRY_RUN));
+        Context context = engine.context(checks)
+                .in(
+                        options.contains(ReadOption.DRY_RUN)
+                                ? Context.Mode.DRY_RUN
+                                : options.contains(ReadOption.RESUME) ? Context.Mode.RESUMABLE : Context.Mode.ONCE);
         if (into instanceof IntoPipe piped) {
             return new StreamSink(context, piped.pipe(), layout, relation);
         }

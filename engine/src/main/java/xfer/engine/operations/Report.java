@@ -27,6 +27,7 @@ public sealed interface Report extends Tagged {
      * One table or query of an import.
      *
      * @param mark that of an increment
+     * @param moments when the runs began that read its rows, if it was resumed
      * @param obstacle why that has to be tried again later, if it has
      */
     record ImportedTable(
@@ -35,6 +36,7 @@ public sealed interface Report extends Tagged {
             long rows,
             Published published,
             @Nullable Mark mark,
+            List<String> moments,
             @Nullable String obstacle) {}
 
     record Planned(String backend, DryRun plan) implements Report {}

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
-import xfer.api.file.Manifest;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
@@ -77,7 +76,10 @@ public record Verify(
             List<FileSource> folders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
             Map<String, String> unmatched = read.all()
-                    ? Placement.tables(engine.storage(), engine.storage().resolve(placement.root()), "--warehouse-dir")
+                    ? Placement.tables(
+                            engine.context(FolderChecks.STRICT),
+                            engine.storage().resolve(placement.root()),
+                            "--warehouse-dir")
                     : new HashMap<>();
             for (TableFlags.Own<Verify> own :
                     flags.of(database.someRelations(), this, Verify.class, Verify::read, database.session())) {
@@ -94,7 +96,7 @@ public record Verify(
                 asked.add(own.asked());
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
             }
-            missing.addAll(withoutTables(engine.storage(), unmatched));
+            missing.addAll(withoutTables(engine, unmatched));
             database.freeze(relations);
             List<Sides> sides = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
@@ -115,12 +117,13 @@ public record Verify(
     }
 
     /** Those of the folders that an import has finished, and whose tables were asked for. */
-    private List<String> withoutTables(Storage storage, Map<String, String> folders) throws IOException {
+    private List<String> withoutTables(Engine engine, Map<String, String> folders) throws IOException {
+        Storage storage = engine.storage();
         List<String> names = new ArrayList<>();
         for (Map.Entry<String, String> folder : folders.entrySet()) {
             if (read.scope() instanceof ReadRequest.Many many
                     && many.filter().takes(folder.getKey())
-                    && (storage.exists(Storage.child(folder.getValue(), Manifest.PATH))
+                    && (engine.plugins().folders().described(storage, folder.getValue())
                             || storage.exists(Storage.child(folder.getValue(), "_SUCCESS")))) {
                 names.add(folder.getKey() + " (in the database)");
             }

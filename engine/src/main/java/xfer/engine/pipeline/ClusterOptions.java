@@ -1,6 +1,7 @@
 package xfer.engine.pipeline;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,18 @@ public record ClusterOptions(
     public List<String> jars() {
         int flag = generic.indexOf("-libjars");
         return flag < 0 ? List.of() : List.of(generic.get(flag + 1).split(","));
+    }
+
+    /** The properties that -D sets. Of two with one name the last counts. */
+    public Map<String, String> properties() {
+        Map<String, String> properties = new HashMap<>();
+        for (int flag = 0; flag < generic.size(); flag += 2) {
+            String[] sides = generic.get(flag + 1).split("=", 2);
+            if (generic.get(flag).equals("-D") && sides.length == 2) {
+                properties.put(sides[0], sides[1]);
+            }
+        }
+        return properties;
     }
 
     /** With further jars for the tasks. Hadoop reads only one -libjars. */

@@ -53,6 +53,11 @@ public record Engine(
         return failures.stream().filter(failure -> failure.retry() == how).findFirst();
     }
 
+    /** Whether the last attempt found the work of earlier runs to be of no use. */
+    public boolean afresh() {
+        return !failures.isEmpty() && failures.get(failures.size() - 1).retry() == XferException.Retry.AFRESH;
+    }
+
     /** An engine that reads the target of a copy, on this machine. */
     public Engine ofTarget() {
         return new Engine(
@@ -80,7 +85,7 @@ public record Engine(
     }
 
     public Context context(FolderChecks checks) {
-        return new Context(plugins, storage, run, checks, false);
+        return new Context(plugins, storage, run, checks, Context.Mode.ONCE);
     }
 
     public Endpoint endpoint(Database.Access access) {

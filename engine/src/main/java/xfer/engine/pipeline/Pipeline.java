@@ -4,15 +4,21 @@ import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
+import xfer.api.pipeline.ResumableScan;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.Source;
@@ -30,6 +36,9 @@ public final class Pipeline<R> {
     /** A folder's commit is mostly waiting for the disk, which syncs several files as quickly as one. */
     private static final int COMMITS_AT_ONCE = 16;
 
+    /** In an object store it is a dozen calls in turn. */
+    private static final int STORE_COMMITS_AT_ONCE = 64;
+
     /** What one sink was given, and what its commit reported. */
     public record Committed<R>(long rows, List<Split.Summary> read, Checkpoint reached, R receipt) {}
 
@@ -40,11 +49,12 @@ public final class Pipeline<R> {
         }
     }
 
-    private record Route<R>(Scan scan, Sink<R> sink, Plan.Transfer transfer) {}
+    private record Route<R>(Scan scan, Sink<R> sink, Plan.Transfer transfer, Optional<Resumption> resumption) {}
 
     private final Engine engine;
     private final ReadTransaction reading;
     private final String title;
+    private final String moment = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
     private final List<Route<R>> routes = new ArrayList<>();
 
     public Pipeline(Engine engine, ReadTransaction reading, String title) {
@@ -63,7 +73,16 @@ public final class Pipeline<R> {
         String name = scan.schema().name();
         routes.add(about(name, () -> {
             WritePlan plan = sink.begin(scan);
-            return new Route<>(scan, sink, new Plan.Transfer(name, scan.splits(plan), plan, 0));
+            Optional<Ledger> ledger = sink.ledger(plan);
+            if (ledger.isPresent() && scan instanceof ResumableScan resumable) {
+                Resumption resumption = Resumption.of(engine, resumable, plan, ledger.get(), sink.name(), moment);
+                return new Route<>(
+                        scan,
+                        sink,
+                        new Plan.Transfer(name, resumption.splits(), plan, 0, resumption.recording()),
+                        Optional.of(resumption));
+            }
+            return new Route<>(scan, sink, new Plan.Transfer(name, scan.splits(plan), plan, 0), Optional.empty());
         }));
         return this;
     }
@@ -94,7 +113,8 @@ public final class Pipeline<R> {
             Plan plan = plan();
             Backend backend = backend(plan);
             engine.run().progress().set(0, plan.reads().rows());
-            List<Task.Result> results = routes.isEmpty()
+            List<Task> tasks = plan.tasks();
+            List<Task.Result> results = tasks.isEmpty()
                     ? List.of()
                     : backend.run(
                             engine,
@@ -104,20 +124,33 @@ public final class Pipeline<R> {
             List<Callable<Committed<R>>> commits = new ArrayList<>();
             int first = 0;
             for (Route<R> route : routes) {
-                int next = first + route.transfer().splits().size();
-                commits.add(finish(route, results.subList(first, next)));
+                int next = first
+                        + (int) route.transfer().splits().stream()
+                                .filter(split -> !(split instanceof Plan.Skipped))
+                                .count();
+                commits.add(finish(route, tasks.subList(first, next), results.subList(first, next)));
                 first = next;
             }
             reading.verify();
             reading.release();
             engine.run().check();
             boolean parallel = routes.stream().allMatch(route -> route.sink().commitsInParallel());
+            boolean inStore = plan.writes().paths().stream()
+                    .anyMatch(path -> engine.storage().objectStore(path).isPresent());
+            List<Committed<R>> committed = Threads.all(
+                    "xfer-commit", !parallel ? 1 : inStore ? STORE_COMMITS_AT_ONCE : COMMITS_AT_ONCE, commits);
+            routes.forEach(route -> route.sink().conclude());
             return new Result<>(
                     backend.name(),
-                    Threads.all("xfer-commit", parallel ? COMMITS_AT_ONCE : 1, commits),
-                    Stream.concat(
+                    committed,
+                    Stream.of(
                                     results.stream().map(Task.Result::counts),
+                                    routes.stream()
+                                            .flatMap(route -> route.resumption().stream())
+                                            .flatMap(resumed -> resumed.kept().stream())
+                                            .map(Ledger.Finished::counts),
                                     routes.stream().map(route -> route.sink().counts()))
+                            .flatMap(Function.identity())
                             .flatMap(counts -> counts.entrySet().stream())
                             .filter(count -> count.getValue() > 0)
                             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new)));
@@ -127,13 +160,25 @@ public final class Pipeline<R> {
     }
 
     /** Has the source check what was read, and returns the commit. */
-    private Callable<Committed<R>> finish(Route<R> route, List<Task.Result> results) throws IOException, SQLException {
+    private Callable<Committed<R>> finish(Route<R> route, List<Task> tasks, List<Task.Result> own)
+            throws IOException, SQLException {
+        List<Task.Result> results =
+                route.resumption().map(resumed -> resumed.joined(tasks, own)).orElse(own);
+        List<String> moments = route.resumption().map(Resumption::moments).orElse(List.of());
         long rows = results.stream().mapToLong(Task.Result::rows).sum();
         List<Split.Summary> read =
                 results.stream().flatMap(result -> result.read().stream()).toList();
         List<Fragment> written =
                 results.stream().flatMap(result -> result.written().stream()).toList();
-        Checkpoint reached = route.scan().finish(read, rows);
+        Checkpoint reached;
+        try {
+            reached = new Checkpoint(route.scan().finish(read, rows).mark(), moments);
+        } catch (XferException e) {
+            throw moments.isEmpty() || engine.run().stopped()
+                    ? e
+                    : Resumption.discarding(
+                            route.sink().name(), "rows from several moments do not pass the validation", e);
+        }
         return () -> new Committed<>(
                 rows,
                 read,

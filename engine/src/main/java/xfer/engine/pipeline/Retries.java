@@ -40,7 +40,11 @@ public final class Retries {
                     Backend cluster = engine.backends().cluster()) {
                 return body.run(attempt);
             } catch (SQLException | IOException | RuntimeException e) {
-                XferException failure = attempt.run().fail(Failures.of(e));
+                XferException first = attempt.run().fail(Failures.of(e));
+                // What asks for a fresh start has looked at the failure that stopped the attempt.
+                XferException failure = Failures.of(e).retry() == XferException.Retry.AFRESH && !whole.stopped()
+                        ? Failures.of(e)
+                        : first;
                 failures.add(failure);
                 if (failures.stream()
                                 .filter(other -> other.retry() == failure.retry())
@@ -53,6 +57,8 @@ public final class Retries {
                 } else if (failure.retry() == XferException.Retry.CHECKING_LISTS) {
                     whole.notes()
                             .announce("An array does not fit in a list. Starting again, with a look at all of them.");
+                } else if (failure.retry() == XferException.Retry.AFRESH) {
+                    whole.notes().announce(failure.getMessage());
                 } else if (failure.retry() == XferException.Retry.NEVER) {
                     whole.notes().announce("The connection to the database was lost. Starting again.");
                     awaitServers(engine, failure);
@@ -69,7 +75,7 @@ public final class Retries {
                 failure.category() == XferException.Category.LOST_CONNECTION && commits == Commits.AT_THE_END
                         ? ATTEMPTS
                         : 1;
-            case IN_A_NEW_SNAPSHOT -> ATTEMPTS;
+            case IN_A_NEW_SNAPSHOT, AFRESH -> ATTEMPTS;
             case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, CHECKING_LISTS -> 2;
         };
     }

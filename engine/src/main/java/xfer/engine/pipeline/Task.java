@@ -11,12 +11,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
@@ -29,7 +31,7 @@ import xfer.values.process.Closeables;
  *
  * @param transfer the index of its transfer in the plan
  */
-public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
+public record Task(int transfer, Split split, WritePlan sink, int firstPart, Plan.@Nullable Recording recording) {
     /** What all of a process's writers may buffer between them. */
     public static final long MEMORY = 128 << 20;
 
@@ -91,7 +93,22 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart) {
                 written.addAll(writer.finish());
                 writer.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
             }
-            return new Result(rows.get(), summary.stream().toList(), written, counts);
+            Result result = new Result(rows.get(), summary.stream().toList(), written, counts);
+            if (recording != null) {
+                recording
+                        .recorder()
+                        .record(
+                                attempt.storage(),
+                                new Ledger.Finished(
+                                        firstPart,
+                                        attempt.id(),
+                                        recording.moment(),
+                                        result.rows(),
+                                        result.read(),
+                                        written,
+                                        counts));
+            }
+            return result;
         } catch (SQLException | IOException | RuntimeException e) {
             run.progress().add(-rows.get()); // another attempt may read them again
             throw e;

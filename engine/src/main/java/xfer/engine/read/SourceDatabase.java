@@ -1,11 +1,14 @@
 package xfer.engine.read;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
 import xfer.api.XferException;
 import xfer.api.database.Database;
+import xfer.api.database.Sampler;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
@@ -14,13 +17,17 @@ import xfer.engine.increments.IncrementBounds;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.ReadTransaction;
+import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
+import xfer.engine.splits.Pace;
 import xfer.engine.splits.Splitter;
 import xfer.engine.splits.Splitting;
 
 /** The database that a pipeline reads: its leading session and then, once that is fixed, the snapshot of all its sources. */
 public final class SourceDatabase implements ReadTransaction, AutoCloseable {
+    private static final int ROWS_MEASURED = 20;
+
     private final Engine engine;
     private final ReadRequest request;
 
@@ -114,7 +121,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
     /** Cuts a selection from the relation into splits. */
     Splitter.Splits split(TableSource source, Relation rows, String selectList) throws SQLException {
         Relation written = source.relation();
-        Splitting how = source.splitting().among(Math.min(source.splitting().mappers(), splitting.mappers()));
+        Splitting how = splitting(source);
         Splitter.Splits splits = split(written, rows, selectList, how.fewestRows() > 0 ? how.among(1) : how);
         long worthwhile =
                 how.fewestRows() > 0 ? Math.min(how.mappers(), splits.estimate().rows() / how.fewestRows()) : 1;
@@ -122,10 +129,80 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         return worthwhile > 1 ? split(written, rows, selectList, how.among((int) worthwhile)) : splits;
     }
 
+    private Splitting splitting(TableSource source) {
+        return source.splitting().among(Math.min(source.splitting().mappers(), splitting.mappers()));
+    }
+
     private Splitter.Splits split(Relation written, Relation rows, String selectList, Splitting how)
             throws SQLException {
-        return new Splitter(session(), rows, written.written(how.column()), how, sharesSnapshot(), engine.run())
+        return new Splitter(
+                        session(),
+                        rows,
+                        written.written(how.column()),
+                        how,
+                        sharesSnapshot() ? Splitter.Span.ONE_SNAPSHOT : Splitter.Span.ONE_RUN,
+                        Optional.empty(),
+                        engine.run())
                 .split(selectList);
+    }
+
+    /**
+     * Cuts it by a key, into splits that are small enough to lose. Empty if it has no key, or if its rows may differ from one statement to
+     * the next. The primary key comes before a column that the user named, whose values may change between two runs.
+     */
+    Optional<Splitter.Splits> splitByKey(
+            TableSource source, Relation rows, Projection picked, Optional<List<List<String>>> earlier)
+            throws SQLException, IOException {
+        Splitting asked = splitting(source);
+        boolean primary = !rows.primaryKey().isEmpty();
+        Splitting how = primary && asked.boundaryQuery() == null && asked.limit() == 0 ? asked.byPrimaryKey() : asked;
+        if (!primary && how.column() == null) {
+            return Optional.empty();
+        }
+        String written = source.relation().written(how.column());
+        Sampler.Estimate estimate = session().sampler().estimate(rows.selection(), picked.selectList(), written);
+        if (estimate.unrepeatable() != null) {
+            return Optional.empty();
+        }
+        long usual = how.fewestRows() > 0 ? Math.min(how.mappers(), estimate.rows() / how.fewestRows()) : how.mappers();
+        int count = earlier.isPresent()
+                ? earlier.get().size() + 1
+                : (int) Math.max(
+                        usual,
+                        new Pace(how.mappers(), engine.limits())
+                                .splits(estimate.rows(), rowBytes(rows, picked, estimate)));
+        clockBound |= estimate.clockBound();
+        Splitter.Splits splits = new Splitter(
+                        session(), rows, written, how.among(count), Splitter.Span.SEVERAL_RUNS, earlier, engine.run())
+                .split(picked.selectList());
+        return Optional.of(splits).filter(found -> !found.cuts().isEmpty());
+    }
+
+    /** The size of a table's first rows. A view's or a query's might take as long to get as all of them. */
+    private long rowBytes(Relation rows, Projection picked, Sampler.Estimate estimate)
+            throws SQLException, IOException {
+        LongSummaryStatistics sizes = new LongSummaryStatistics();
+        if (estimate.rows() > ROWS_MEASURED
+                && rows.table().filter(table -> !table.view()).isPresent()) {
+            session()
+                    .read(
+                            session()
+                                    .sampler()
+                                    .first(
+                                            ROWS_MEASURED,
+                                            Selection.of(rows.selection().from())
+                                                    .select(picked.selectList())),
+                            picked.read(),
+                            batch -> sizes.accept(batch.heap.length
+                                    + (long) batch.rows
+                                            * Long.BYTES
+                                            * picked.read().size()));
+        }
+        return Math.max(1, sizes.getSum() / ROWS_MEASURED);
+    }
+
+    boolean plansResumable() {
+        return options.containsAll(Set.of(ReadOption.RESUME, ReadOption.DRY_RUN));
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -13,23 +14,28 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.RowSource;
 import xfer.api.data.TableSchema;
+import xfer.api.database.Endpoint;
 import xfer.api.database.Selection;
 import xfer.api.database.Snapshot;
+import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
+import xfer.api.database.Watermarks;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Footprint;
-import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.ResumableScan;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
+import xfer.engine.increments.IncrementBounds;
 import xfer.engine.increments.IncrementReading;
 import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.Relation;
 import xfer.engine.splits.QuerySplit;
 import xfer.engine.splits.Splitter;
 import xfer.values.sql.Sql;
+import xfer.values.text.Secrets;
 
 /** The rows of a table or a query, as statements that share a snapshot. */
-final class TableScan implements Scan {
+final class TableScan implements ResumableScan {
     /** The most files among which one statement's rows are dealt. */
     private static final int MAX_OPEN_FILES = 64;
 
@@ -87,19 +93,83 @@ final class TableScan implements Scan {
 
     @Override
     public List<Split> splits(WritePlan plan) throws IOException, SQLException {
+        if (database.plansResumable()) {
+            return cut(plan, Optional.empty()).splits();
+        }
         Projection picked = projection.picked(plan.picks(), plan.columns());
-        Relation pinned = database.pinned(source.relation());
-        Optional<IncrementReading> increment = source.increment().isEmpty()
+        Optional<IncrementReading> increment =
+                reading(source.increment(), picked, plan, database.consistency().equals(Snapshot.ONE_MOMENT));
+        return splits(database.split(source, rows(increment), picked.selectList()), increment, picked, plan);
+    }
+
+    /** An increment keeps the bounds of its first run, and is read as if no snapshot were shared. */
+    @Override
+    public Cut cut(WritePlan plan, Optional<Course> earlier) throws IOException, SQLException {
+        Projection picked = projection.picked(plan.picks(), plan.columns());
+        Optional<IncrementReading> increment = reading(
+                source.increment().map(bounds -> earlier.map(bounds::following).orElse(bounds)), picked, plan, false);
+        Optional<Splitter.Splits> keyed = database.splitByKey(
+                source, rows(increment), picked, earlier.filter(Course::keyed).map(Course::cuts));
+        Splitter.Splits splits =
+                keyed.isPresent() ? keyed.get() : database.split(source, rows(increment), picked.selectList());
+        Endpoint endpoint = database.engine().endpoints().source();
+        Relation relation = source.relation();
+        return new Cut(
+                splits(splits, increment, picked, plan),
+                new Course(
+                        digest(
+                                source.origin(),
+                                Secrets.withoutSettings(endpoint.url()),
+                                endpoint.user(),
+                                endpoint.setting(Endpoint.ENCODING)),
+                        generation(earlier),
+                        digest(picked.selectList(), picked.read(), relation.primaryKey()),
+                        digest(
+                                relation.selection(),
+                                source.splitting().column(),
+                                source.splitting().boundaryQuery(),
+                                ZoneId.systemDefault(),
+                                increment.map(IncrementReading::choice)),
+                        keyed.isPresent(),
+                        keyed.map(Splitter.Splits::cuts).orElse(List.of()),
+                        increment.map(IncrementReading::next).orElse(null),
+                        increment.map(IncrementReading::filled).orElse(List.of())));
+    }
+
+    private static String digest(@Nullable Object... terms) {
+        return Secrets.digest(Arrays.toString(terms));
+    }
+
+    /** That of the earlier course, for as long as the table outlasts it. */
+    private String generation(Optional<Course> earlier) throws SQLException {
+        Table table = source.relation().table().filter(found -> !found.view()).orElse(null);
+        Watermarks marks = database.session().watermarks();
+        return table == null
+                ? ""
+                : earlier.isPresent() && marks.outlasts(table, earlier.get().storage())
+                        ? earlier.get().storage()
+                        : marks.generation(table);
+    }
+
+    private Optional<IncrementReading> reading(
+            Optional<IncrementBounds> bounds, Projection picked, WritePlan plan, boolean oneMoment)
+            throws IOException, SQLException {
+        return bounds.isEmpty()
                 ? Optional.empty()
-                : Optional.of(source.increment()
-                        .get()
+                : Optional.of(bounds.get()
                         .reading(
-                                pinned,
+                                database.pinned(source.relation()),
                                 plan.transactional() ? picked.asRead() : picked,
                                 plan,
-                                database.consistency().equals(Snapshot.ONE_MOMENT)));
-        Splitter.Splits splits =
-                database.split(source, increment.map(IncrementReading::fresh).orElse(pinned), picked.selectList());
+                                oneMoment));
+    }
+
+    private Relation rows(Optional<IncrementReading> increment) {
+        return increment.map(IncrementReading::fresh).orElseGet(() -> database.pinned(source.relation()));
+    }
+
+    private List<Split> splits(
+            Splitter.Splits splits, Optional<IncrementReading> increment, Projection picked, WritePlan plan) {
         planned = new Planned(splits.whole(), increment);
         String columns = increment.map(IncrementReading::columns).orElse(picked.selectList());
         int dealt = splits.dealt() && plan.filePerPart() ? Math.min(splits.files(), MAX_OPEN_FILES) : 1;

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
-import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
 import xfer.api.pipeline.WriteMode;
 import xfer.values.text.Names;
 
@@ -43,7 +43,8 @@ public record Placement(@Nullable String target, String parent, WriteMode mode, 
     }
 
     /** The folders in a parent, by the tables that they are named for. One whose name starts with "_" counts only if it has a manifest. */
-    public static Map<String, String> tables(Storage storage, String parent, String flag) throws IOException {
+    public static Map<String, String> tables(Context context, String parent, String flag) throws IOException {
+        Storage storage = context.storage();
         if (storage.find(parent).filter(Storage.Entry::folder).isEmpty()) {
             throw XferException.failed(parent + " is not a folder. Check " + flag + ".");
         }
@@ -51,7 +52,7 @@ public record Placement(@Nullable String target, String parent, WriteMode mode, 
         for (Storage.Entry entry : storage.list(parent)) {
             if (entry.folder()
                     && !entry.name().startsWith(".")
-                    && (!entry.hidden() || storage.exists(Storage.child(entry.path(), Manifest.PATH)))) {
+                    && (!entry.hidden() || context.plugins().folders().described(storage, entry.path()))) {
                 folders.put(Names.percentDecoded(entry.name()), entry.path());
             }
         }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -12,7 +13,22 @@ import java.util.stream.IntStream;
  * share a bound, and NULL keys go with the first.
  */
 public final class Ranges {
+    /** Text in quotes, which ends at the same place whatever a backslash means. */
+    private static final Pattern QUOTED = Pattern.compile("'(?:[^'\\\\]|''|\\\\\\\\)*+'");
+
+    /** What the databases put around such text, if anything, or else a number. */
+    private static final Pattern LITERAL = Pattern.compile(
+            "(?i)[-+]?[\\d.]+(e[-+]?\\d+)?|true|false|([enx]|_utf8mb4 x|date |time |timestamp )?'|cast\\(' as \\w+(\\(\\d\\))?\\)|convert_from\\(decode\\(', '\\), '\\)|hextoraw\\('\\)");
+
     private Ranges() {}
+
+    /** Whether SQL is nothing but one value. */
+    static boolean isLiteral(String sql) {
+        String bare = QUOTED.matcher(sql).replaceAll("\0");
+        return sql.indexOf(0) < 0
+                && bare.indexOf('\'') < 0
+                && LITERAL.matcher(bare.replace('\0', '\'')).matches();
+    }
 
     /**
      * There is one condition more than there are bounds.
@@ -35,13 +51,13 @@ public final class Ranges {
         return conditions;
     }
 
-    /** Spelled out, because not every server uses an index for a row comparison. */
+    /** Spelled out, because not every server uses an index for a row comparison. The first key's own bound lets all read one range of it. */
     private static String compare(List<String> keys, List<String> bound, String strict, String last) {
         String key = keys.get(0);
         if (keys.size() == 1) {
             return key + " " + last + " " + bound.get(0);
         }
-        return "(" + key + " " + strict + " " + bound.get(0) + " OR " + key + " = " + bound.get(0) + " AND "
+        return key + " " + strict + "= " + bound.get(0) + " AND (" + key + " " + strict + " " + bound.get(0) + " OR "
                 + compare(keys.subList(1, keys.size()), bound.subList(1, bound.size()), strict, last) + ")";
     }
 

@@ -22,9 +22,27 @@ import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 import xfer.values.text.Names;
 
-/** Divides one input into the selections of its part files. */
+/**
+ * Divides one input into the selections of its part files.
+ *
+ * @param earlier the cuts of an earlier run, which are taken in the place of new ones
+ */
 public record Splitter(
-        Session session, Relation relation, String written, Splitting options, boolean sharedSnapshot, Run run) {
+        Session session,
+        Relation relation,
+        String written,
+        Splitting options,
+        Span span,
+        Optional<List<List<String>>> earlier,
+        Run run) {
+    /** When the splits are read. */
+    public enum Span {
+        ONE_SNAPSHOT,
+        /** Each at a moment of its own. */
+        ONE_RUN,
+        /** Some perhaps by a later run, for which their cuts are stored. */
+        SEVERAL_RUNS
+    }
 
     /**
      * The selections that a source was cut into.
@@ -32,8 +50,15 @@ public record Splitter(
      * @param whole every row that will be read
      * @param parts fewer than {@code files} if the last files are empty, or if the rows are dealt
      * @param dealt whether the rows of the one part may go to any of the files
+     * @param cuts the keys between the parts
      */
-    public record Splits(Selection whole, List<Selection> parts, int files, boolean dealt, Sampler.Estimate estimate) {}
+    public record Splits(
+            Selection whole,
+            List<Selection> parts,
+            int files,
+            boolean dealt,
+            Sampler.Estimate estimate,
+            List<List<String>> cuts) {}
 
     public Splits split(String selectList) throws SQLException {
         Selection whole = relation.selection();
@@ -65,7 +90,7 @@ public record Splitter(
                                         ? ". A query needs $CONDITIONS and --split-by."
                                         : ". Name a column with --split-by."));
             }
-            return new Splits(whole, List.of(whole), 1, false, estimate);
+            return new Splits(whole, List.of(whole), 1, false, estimate, List.of());
         }
         if (estimate.unrepeatable() != null) {
             return unsplit(whole, estimate, estimate.unrepeatable());
@@ -73,7 +98,12 @@ public record Splitter(
         Bounds bounds = new Bounds(
                 session, whole, relation.table().orElse(null), options.limit() > 0 ? keys.subList(0, 1) : keys);
         boolean primary = options.column() == null;
-        List<List<String>> cuts = options.limit() > 0 ? bounds.limited(options.mappers(), options.limit()) : null;
+        List<List<String>> cuts = earlier.filter(known -> known.stream()
+                        .allMatch(cut -> cut.size() == bounds.compared().size()))
+                .orElse(null);
+        if (cuts == null && options.limit() > 0) {
+            cuts = bounds.limited(options.mappers(), options.limit());
+        }
         if (cuts == null) {
             if (options.limit() > 0) {
                 run.notes().add("--split-limit has no effect: it applies to integers, dates and timestamps.");
@@ -82,13 +112,25 @@ public record Splitter(
                     ? List.of()
                     : bounds.balanced(options.mappers(), estimate.rows(), primary || isPrimaryKey(keys));
         }
+        cuts = storable(cuts);
         if (cuts.isEmpty()) {
             return unsplit(whole, estimate, null);
         }
-        List<Selection> parts = Ranges.conditions(bounds.compared(), cuts, !primary).stream()
-                .map(whole::and)
-                .toList();
-        return new Splits(whole, parts, parts.size(), false, estimate);
+        List<Selection> parts =
+                Ranges.conditions(bounds.compared(), cuts, !primary || span == Span.SEVERAL_RUNS).stream()
+                        .map(whole::and)
+                        .toList();
+        return new Splits(whole, parts, parts.size(), false, estimate, cuts);
+    }
+
+    /** Stored cuts go into SQL, and others may be able to write where they are stored. So only plain literals are kept, or believed. */
+    private List<List<String>> storable(List<List<String>> cuts) {
+        return span != Span.SEVERAL_RUNS
+                ? cuts
+                : cuts.stream()
+                        .filter(cut -> cut.stream().allMatch(Ranges::isLiteral))
+                        .distinct()
+                        .toList();
     }
 
     /** One statement reads all the rows. They stay together in the first file if they have an order, or no key. An empty source has no other files. */
@@ -102,7 +144,8 @@ public record Splitter(
                 List.of(whole),
                 several ? options.mappers() : 1,
                 reason != null && !SqlText.of(relation.template().orElse("")).ordered(),
-                estimate);
+                estimate,
+                List.of());
     }
 
     private boolean hasRows(Selection selection) throws SQLException {
@@ -129,7 +172,7 @@ public record Splitter(
         // An update moves a row, so its physical address can be split by only within one snapshot.
         boolean aboutValues = options.boundaryQuery() != null
                 || (options.limit() > 0 && !table.primaryKey().isEmpty());
-        if (table.locator() != null && sharedSnapshot && !aboutValues) {
+        if (table.locator() != null && span == Span.ONE_SNAPSHOT && !aboutValues) {
             return List.of(table.locator());
         }
         List<String> key = table.primaryKey();
@@ -181,17 +224,24 @@ public record Splitter(
             return unsplit(whole, estimate, "$CONDITIONS does not divide its rows");
         }
         List<List<String>> cuts =
-                Ranges.even(new BigInteger(ends.get(0)), new BigInteger(ends.get(1)), options.mappers()).stream()
-                        .map(cut -> List.of(cut.toString()))
-                        .toList();
+                storable(earlier.filter(known -> known.stream().allMatch(cut -> cut.size() == 1))
+                        .orElseGet(() ->
+                                Ranges.even(new BigInteger(ends.get(0)), new BigInteger(ends.get(1)), options.mappers())
+                                        .stream()
+                                        .map(cut -> List.of(cut.toString()))
+                                        .toList()));
+        if (cuts.isEmpty()) {
+            return unsplit(whole, estimate, null);
+        }
         return new Splits(
                 whole,
                 Ranges.conditions(List.of(column), cuts, true).stream()
                         .map(range -> where.apply(between + " AND " + range))
                         .toList(),
-                options.mappers(),
+                cuts.size() + 1,
                 false,
-                estimate);
+                estimate,
+                cuts);
     }
 
     /** The low and the high bound as literals, or nothing if there is none. */

@@ -23,6 +23,11 @@ public record Splitting(
         return new Splitting(readers, column, boundaryQuery, limit, oneIfKeyless, fewestRows);
     }
 
+    /** With no column of the user's, so that the primary key is taken. */
+    public Splitting byPrimaryKey() {
+        return new Splitting(mappers, null, boundaryQuery, limit, oneIfKeyless, fewestRows);
+    }
+
     /** For a sink that has no part files, so that a small table is best read whole. */
     public Splitting onlyIfLarge() {
         return new Splitting(mappers, column, boundaryQuery, limit, oneIfKeyless, WORTHWHILE_ROWS);

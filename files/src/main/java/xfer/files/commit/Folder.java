@@ -22,18 +22,21 @@ import xfer.api.file.PartitionField;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Plugins;
 import xfer.files.partitions.PartitionPaths;
+import xfer.files.storage.Inventory;
 
 /** What a folder holds already, whoever wrote it. */
 public record Folder(
         String path, List<Storage.Entry> files, @Nullable Manifest manifest) {
     private static final int HEAD = 256;
 
-    public static Folder read(Storage storage, String path) throws IOException {
+    public static Folder read(Storage files, String path) throws IOException {
+        Storage storage = Inventory.of(files, path);
         return storage.exists(path) ? of(storage, path, visible(storage, path)) : empty(path);
     }
 
     /** The folder with the files of its partitions, in the place of their folders. */
-    public static Folder tree(Storage storage, String path) throws IOException {
+    public static Folder tree(Storage files, String path) throws IOException {
+        Storage storage = Inventory.of(files, path);
         return storage.exists(path) ? of(storage, path, walk(storage, path, partition -> {})) : empty(path);
     }
 
@@ -60,10 +63,22 @@ public record Folder(
 
     /**
      * The folder whose files were just listed. A commit that overlapped the listing is either still under way, or in the manifest that
-     * is read now.
+     * is read now. In an object store, the files of a commit that is not settled are left out: the new ones before its manifest, and the
+     * old ones after it.
      */
     public static Folder of(Storage storage, String path, List<Storage.Entry> files) throws IOException {
-        if (Target.committing(storage, path)) {
+        if (storage.objectStore(path).isPresent()) {
+            Storage listed = Inventory.of(storage, Storage.child(path, Manifest.FOLDER));
+            Folder all = new Folder(path, files, Manifests.read(listed, path).orElse(null));
+            Set<String> surplus = Journal.surplus(listed, path, all.manifest);
+            return new Folder(
+                    path,
+                    files.stream()
+                            .filter(file -> !surplus.contains(all.name(file)))
+                            .toList(),
+                    all.manifest);
+        }
+        if (WorkFolder.inside(storage, path).exchanging()) {
             throw new XferException(
                     XferException.Category.DAMAGED,
                     path
@@ -131,6 +146,11 @@ public record Folder(
                 : manifest.files().stream()
                         .filter(part -> names.contains(part.name()))
                         .toList();
+    }
+
+    /** Whether it has a manifest, and just the files which that lists. */
+    public boolean asListed() {
+        return manifest != null && files.size() == manifest.files().size() && parts().size() == files.size();
     }
 
     /** The names of the part files that are known to have no rows. */

@@ -2,6 +2,7 @@ package xfer.files.commit;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import xfer.api.Run;
@@ -9,6 +10,7 @@ import xfer.api.XferException;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.files.storage.FolderLock;
+import xfer.files.storage.ObjectStorage;
 import xfer.files.storage.Trees;
 import xfer.values.text.Failures;
 
@@ -22,18 +24,19 @@ record WorkFolder(Storage storage, String path, String target) {
     }
 
     static WorkFolder inside(Storage storage, String target) {
-        return new WorkFolder(storage, Storage.child(target, Manifest.FOLDER + "/work"), target);
+        return new WorkFolder(storage, Storage.child(target, ObjectStorage.WORK), target);
     }
 
     Storage.Lock lock() throws IOException {
-        return storage.lock(
-                path,
-                holder -> XferException.failed(
-                        target + " is being written by " + holder + ". Wait for that run to end."));
+        return storage.lock(path, holder -> Target.busy(target, holder));
     }
 
     String staging() {
-        return Storage.child(path, "new");
+        return Storage.child(path, ObjectStorage.STAGING);
+    }
+
+    String kept() {
+        return Storage.child(path, Target.KEPT);
     }
 
     String staged(String name) {
@@ -112,10 +115,10 @@ record WorkFolder(Storage storage, String path, String target) {
         }
     }
 
-    /** Removes all but the lock. What cannot be removed is put out of the next run's way, and named. */
-    void clear(Run run) throws IOException {
+    /** Removes all but the lock and what is spared. What cannot be removed is put out of the next run's way, and named. */
+    void clear(Run run, Set<String> spared) throws IOException {
         for (Storage.Entry entry : storage.list(path)) {
-            if (entry.name().startsWith(FolderLock.FILE)) {
+            if (entry.name().startsWith(FolderLock.FILE) || spared.contains(entry.name())) {
                 continue;
             }
             try {

@@ -8,18 +8,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
 import xfer.api.file.Storage;
+import xfer.files.storage.RoutedStorage;
 
 /** A file system with one more file, which is a pipe. */
-public final class PipedStorage implements Storage, Closeable {
+public final class PipedStorage extends RoutedStorage implements Closeable {
     /** More than is looked at to describe a file, so that no table is locked while its first bytes are awaited. */
     private static final int HEAD = 1 << 20;
 
@@ -88,58 +87,13 @@ public final class PipedStorage implements Storage, Closeable {
     }
 
     @Override
-    public OutputStream createScratch(String path) throws IOException {
-        return files.createScratch(path);
+    protected Storage of(String path) {
+        return files;
     }
 
     @Override
     public String resolve(String path) throws IOException {
         return path.equals(name) ? name : files.resolve(path);
-    }
-
-    @Override
-    public List<String> precious(String near) throws IOException {
-        return files.precious(near);
-    }
-
-    @Override
-    public List<Entry> list(String folder) throws IOException {
-        return files.list(folder);
-    }
-
-    @Override
-    public boolean makeFolderLike(String path, String model) throws IOException {
-        return files.makeFolderLike(path, model);
-    }
-
-    @Override
-    public void makeFolders(String path) throws IOException {
-        files.makeFolders(path);
-    }
-
-    @Override
-    public void rename(String from, String to) throws IOException {
-        files.rename(from, to);
-    }
-
-    @Override
-    public void sync(String folder) throws IOException {
-        files.sync(folder);
-    }
-
-    @Override
-    public void delete(String path) throws IOException {
-        files.delete(path);
-    }
-
-    @Override
-    public void deleteIfEmpty(String folder) throws IOException {
-        files.deleteIfEmpty(folder);
-    }
-
-    @Override
-    public Lock lock(String folder, Function<String, XferException> busy) throws IOException {
-        return files.lock(folder, busy);
     }
 
     @Override

@@ -1,32 +1,26 @@
 package xfer.files.pipe;
 
 import java.io.Closeable;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.files.storage.PositionedStream;
+import xfer.files.storage.UnnamedFile;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
 /**
- * A stream that can be read again and at any position, while it is still arriving. A thread copies it to a private
- * file, which has no name and so cannot outlive the process.
+ * A stream that can be read again and at any position, while it is still arriving. A thread copies it to a file.
  */
 final class Spool implements Closeable {
     private final Run run;
 
-    /** Not a channel, which the interruption of any reader would close. */
-    private final RandomAccessFile file;
+    private final UnnamedFile file;
 
     private long size;
     private boolean whole;
@@ -34,25 +28,17 @@ final class Spool implements Closeable {
 
     Spool(InputStream in, String name, Run run) {
         this.run = run;
-        String folder = Optional.ofNullable(System.getenv("TMPDIR"))
-                .filter(set -> !set.isEmpty())
-                .orElse("/tmp");
+
         Function<IOException, XferException> noRoom = e -> XferException.failed(
-                "Cannot keep a copy of " + name + " in " + folder + ": " + Failures.reason(e)
+                "Cannot keep a copy of " + name + " in " + UnnamedFile.folder() + ": " + Failures.reason(e)
                         + " Set TMPDIR to a folder with room for it.",
                 e);
         try {
-            Path path = Files.createTempFile(Path.of(folder), "xfer", null);
-            try {
-                this.file = new RandomAccessFile(path.toFile(), "r");
-                OutputStream out = new FileOutputStream(path.toFile());
-                Threads.daemon("xfer-spool", () -> copy(in, name, out, noRoom)).start();
-            } finally {
-                Files.delete(path);
-            }
+            this.file = new UnnamedFile();
         } catch (IOException e) {
             throw noRoom.apply(e);
         }
+        Threads.daemon("xfer-spool", () -> copy(in, name, file.out(), noRoom)).start();
     }
 
     private void copy(InputStream in, String name, OutputStream out, Function<IOException, XferException> noRoom) {
@@ -108,10 +94,7 @@ final class Spool implements Closeable {
 
     private int read(long position, byte[] into, int offset, int length) throws IOException {
         await(position + 1);
-        synchronized (file) {
-            file.seek(position);
-            return file.read(into, offset, length);
-        }
+        return file.read(position, into, offset, length);
     }
 
     @Override

@@ -86,6 +86,9 @@ public record Inspector(Context context, PrintWriter out) {
         out.println("Bytes:   "
                 + sources.files().stream().mapToLong(Storage.Entry::size).sum());
         out.println("Rows:    " + rows(scan));
+        if (manifest != null && manifest.moments() != null) {
+            out.println("Resumed: the last import read its rows at " + String.join(" and ", manifest.moments()));
+        }
         Mark mark = manifest == null ? null : manifest.mark();
         if (mark != null) {
             out.println("Mark:    --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT)

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.FolderChecks;
@@ -18,7 +19,9 @@ import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.files.commit.Folder;
+import xfer.files.commit.Target;
 import xfer.files.partitions.PartitionPaths;
+import xfer.files.storage.Inventory;
 
 /**
  * The files that some paths and globs stand for, each once, with what the nearest manifest says of it.
@@ -31,19 +34,41 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
     /** A file, with its folder's manifest if that lists it. */
     record Found(Storage.Entry file, @Nullable Manifest manifest, Manifest.@Nullable Part part) {}
 
+    private static final int MAX_LISTINGS = 10;
+
     static final Listing NONE = new Listing("", List.of(), List.of(), List.of());
 
+    /** A commit to an object store may overlap a listing. So one that differs from its manifests is taken again, until it stays the same. */
     static Listing of(Context context, String flag, List<String> named) throws IOException {
-        Storage storage = context.storage();
+        Lister lister = list(context.storage(), flag, named);
+        List<Folder> folders = lister.folders();
+        for (int listings = 1; listings < MAX_LISTINGS && !settled(context.storage(), folders); listings++) {
+            List<Folder> before = folders;
+            lister = list(context.storage(), flag, named);
+            folders = lister.folders();
+            if (folders.equals(before)) {
+                break;
+            }
+        }
+        return lister.describe(folders, context.checks());
+    }
+
+    private static boolean settled(Storage storage, List<Folder> folders) {
+        return folders.stream()
+                .allMatch(folder -> storage.objectStore(folder.path()).isEmpty() || folder.asListed());
+    }
+
+    private static Lister list(Storage storage, String flag, List<String> named) throws IOException {
         Lister lister = new Lister(storage);
-        String base = null;
+
         for (String each : named) {
             String path = storage.resolve(each);
             Optional<Storage.Entry> exact = storage.find(path);
             boolean glob = exact.isEmpty() && !Globs.base(path).equals(path);
             List<Storage.Entry> tops =
                     glob ? Globs.matches(storage, path) : exact.stream().toList();
-            if (tops.isEmpty()) {
+            // In an object store the work of a run that has not committed makes no folder.
+            if (tops.isEmpty() || (!glob && tops.get(0).folder() && !Target.exists(lister.storage.take(path), path))) {
                 throw XferException.failed(
                         path + (glob ? " matches nothing" : " does not exist") + ". Check " + flag + ".");
             }
@@ -51,9 +76,9 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
                 lister.add(top);
             }
             String own = glob ? Globs.base(path) : tops.get(0).folder() ? path : Storage.parent(path);
-            base = base == null ? own : common(base, own);
+            lister.base = lister.base == null ? own : common(lister.base, own);
         }
-        return lister.describe(requireNonNull(base), context.checks());
+        return lister;
     }
 
     private static String common(String one, String other) {
@@ -90,7 +115,7 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
 
     /** Lists all files before it reads any manifest, so that a commit in between is noticed. */
     private static final class Lister {
-        private final Storage storage;
+        private final Inventory storage;
         private final Map<String, Storage.Entry> files = new LinkedHashMap<>();
         private final Set<String> named = new LinkedHashSet<>();
 
@@ -99,12 +124,15 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
 
         private final Map<String, String> roots = new HashMap<>();
 
+        private @Nullable String base;
+
         Lister(Storage storage) {
-            this.storage = storage;
+            this.storage = new Inventory(storage);
         }
 
         void add(Storage.Entry top) throws IOException {
             if (top.folder()) {
+                storage.take(top.path());
                 named.add(top.path());
                 whole.add(top.path());
             }
@@ -129,7 +157,8 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
             return root;
         }
 
-        Listing describe(String base, FolderChecks checks) throws IOException {
+        /** The files by the folders whose manifests would list them. */
+        List<Folder> folders() throws IOException {
             Map<String, List<Storage.Entry>> byRoot = new LinkedHashMap<>();
             for (String folder : whole) {
                 byRoot.putIfAbsent(root(folder), new ArrayList<>());
@@ -138,25 +167,32 @@ record Listing(String base, List<String> folders, List<Found> files, List<Manife
                 byRoot.computeIfAbsent(root(Storage.parent(file.path())), first -> new ArrayList<>())
                         .add(file);
             }
-            Map<String, Found> listed = new HashMap<>();
-            List<Manifest> manifests = new ArrayList<>();
+            List<Folder> folders = new ArrayList<>();
             for (Map.Entry<String, List<Storage.Entry>> root : byRoot.entrySet()) {
-                Manifest manifest = narrowed(Folder.of(storage, root.getKey(), root.getValue()))
-                        .checked(checks)
-                        .manifest();
+                folders.add(narrowed(Folder.of(storage, root.getKey(), root.getValue())));
+            }
+            return folders;
+        }
+
+        Listing describe(List<Folder> folders, FolderChecks checks) {
+            Map<String, Found> found = new HashMap<>();
+            List<Manifest> manifests = new ArrayList<>();
+            for (Folder folder : folders) {
+                folder.files().forEach(file -> found.put(file.path(), new Found(file, null, null)));
+                Manifest manifest = folder.checked(checks).manifest();
                 if (manifest != null) {
                     manifests.add(manifest);
                     for (Manifest.Part part : manifest.files()) {
-                        String path = Storage.child(root.getKey(), part.name());
-                        listed.put(path, new Found(requireNonNull(files.get(path)), manifest, part));
+                        String path = Storage.child(folder.path(), part.name());
+                        found.put(path, new Found(requireNonNull(files.get(path)), manifest, part));
                     }
                 }
             }
             return new Listing(
-                    base,
+                    requireNonNull(base),
                     List.copyOf(named),
-                    files.values().stream()
-                            .map(file -> listed.getOrDefault(file.path(), new Found(file, null, null)))
+                    files.keySet().stream()
+                            .flatMap(path -> Stream.ofNullable(found.get(path)))
                             .toList(),
                     manifests);
         }

@@ -55,7 +55,7 @@ public final class RejectFolder implements Rejects {
             throws IOException {
         this.plugins = context.plugins();
         this.storage = context.storage();
-        this.target = Target.open(storage, path, WriteMode.APPEND, context.run());
+        this.target = Target.open(context, path, WriteMode.APPEND);
         this.table = table;
         this.limit = limit;
         this.options = options;

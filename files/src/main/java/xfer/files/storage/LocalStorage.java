@@ -43,14 +43,6 @@ public final class LocalStorage implements Storage {
         this.directory = directory;
     }
 
-    public static void refuseObjectStore(String scheme) {
-        if (scheme.matches("s3[an]?|abfss?|wasbs?|adl|gs|oss|cosn?")) {
-            throw XferException.usage(
-                    scheme
-                            + ": is an object store, which cannot rename a folder atomically. Use HDFS or a local folder, and copy from there.");
-        }
-    }
-
     /** The scheme of a path that is written as a URI. */
     public static Optional<String> scheme(String path) {
         Matcher scheme = SCHEME.matcher(path);

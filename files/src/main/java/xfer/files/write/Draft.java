@@ -61,6 +61,7 @@ final class Draft implements Sink<Published> {
 
     @Override
     public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException {
+        context.storage().sync(path);
         written = new Manifest(
                 Manifest.VERSION, "", requireNonNull(plan).columns(), List.of(), PartFile.parts(fragments), null);
         context.storage().writeText(Storage.child(path, Manifest.PATH), Json.line(written));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,9 +84,9 @@ public final class FolderCompaction implements Folders.Compaction {
             throw XferException.failed(path + " does not exist.");
         }
         this.context = context;
-        this.target = Target.open(context.storage(), path, WriteMode.APPEND, context.run());
+        this.target = Target.open(context, path, WriteMode.APPEND);
         try {
-            this.folder = Folder.tree(context.storage(), path).checked(context.checks());
+            this.folder = Folder.tree(target.view(), path).checked(context.checks());
             this.manifest = Optional.ofNullable(folder.manifest())
                     .filter(found -> !found.columns().isEmpty())
                     .orElseThrow(
@@ -185,7 +186,10 @@ public final class FolderCompaction implements Folders.Compaction {
         return new Joined(
                 manifest.fileColumns(),
                 key,
-                runs.stream().map(run -> run.get(run.size() - 1)).toList(),
+                runs.stream()
+                        .map(run -> run.get(run.size() - 1))
+                        .map(last -> last.named(target.renewed(last.name())))
+                        .toList(),
                 folder.path(),
                 target.staging());
     }
@@ -194,12 +198,15 @@ public final class FolderCompaction implements Folders.Compaction {
     public Published commit(List<Fragment> written, Checkpoint reached) throws IOException {
         List<Manifest.Part> joined = PartFile.parts(written);
         Set<String> leaving = small().stream().map(Manifest.Part::name).collect(toSet());
-        Map<String, Manifest.Part> renewed = joined.stream().collect(toMap(Manifest.Part::name, part -> part));
+        Map<String, Manifest.Part> renewed = new HashMap<>();
+        for (int i = 0; i < runs.size(); i++) {
+            renewed.put(runs.get(i).get(runs.get(i).size() - 1).name(), joined.get(i));
+        }
         target.rewrite(
                 manifest.with(List.of())
                         .listing(manifest.files().stream()
-                                .filter(part -> renewed.containsKey(part.name()) || !leaving.contains(part.name()))
-                                .map(part -> renewed.getOrDefault(part.name(), part))
+                                .flatMap(part -> Stream.ofNullable(
+                                        leaving.contains(part.name()) ? renewed.get(part.name()) : part))
                                 .toList()),
                 leaving);
         return Published.of(joined);

@@ -35,7 +35,7 @@ public record FolderRewrite(Context context, Target target) implements Folders.R
 
     @Override
     public Sink<Published> replacing(Set<String> paths, Arrangement arrangement) throws IOException {
-        Folder folder = Folder.tree(context.storage(), path()).checked(context.checks());
+        Folder folder = Folder.tree(target.view(), path()).checked(context.checks());
         return RewriteSink.replacing(
                 context, target, folder, paths, arrangement, PartFiles.MERGED, List.of(), UnaryOperator.identity());
     }

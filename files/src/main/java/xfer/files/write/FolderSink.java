@@ -31,6 +31,7 @@ import xfer.api.pipeline.FileScan;
 import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
@@ -87,21 +88,21 @@ public final class FolderSink implements FolderTarget {
         this.reviser = reviser;
         this.path = storage.resolve(destination.path());
         WriteMode mode = destination.mode();
-        if (incremental() && mode == WriteMode.CREATE && storage.exists(path)) {
+        if (incremental() && mode == WriteMode.CREATE && Target.exists(storage, path)) {
             throw XferException.failed("Output directory " + path
                     + " already exists. Pass --merge-key to replace its changed rows, or --append to add them.");
         }
         if (context.dryRun()) {
             Target.check(storage, path, mode);
         }
-        this.target = context.dryRun() ? null : Target.open(storage, path, mode, context.run());
+        this.target = context.dryRun() ? null : Target.open(context, path, mode);
         try {
             this.older = OlderFiles.of(
                     context,
                     mode == WriteMode.APPEND
-                            ? Folder.tree(storage, path).checked(context.checks())
+                            ? Folder.tree(view(), path).checked(context.checks())
                             : Folder.empty(path));
-            this.present = mode == WriteMode.REPLACE ? OlderFiles.replaced(context, path) : older;
+            this.present = mode == WriteMode.REPLACE ? OlderFiles.replaced(context, view(), path) : older;
             this.layout = present.inherited(destination.layout());
             if (merges()) {
                 older.rewritable();
@@ -110,6 +111,10 @@ public final class FolderSink implements FolderTarget {
             close();
             throw e;
         }
+    }
+
+    private Storage view() {
+        return target == null ? storage : target.view();
     }
 
     private boolean incremental() {
@@ -137,7 +142,7 @@ public final class FolderSink implements FolderTarget {
 
     @Override
     public boolean holdsUnmarkedRows() throws IOException {
-        return Manifests.unmarked(storage, path);
+        return Manifests.unmarked(view(), path);
     }
 
     @Override
@@ -248,7 +253,9 @@ public final class FolderSink implements FolderTarget {
                         target == null ? "" : target.staging(),
                         PartFiles.IMPORTED,
                         Target.nextPart(older.folder()),
-                        format.suffix(zoned)),
+                        target != null && destination.mode() == WriteMode.REPLACE
+                                ? target.renewed(format.suffix(zoned))
+                                : format.suffix(zoned)),
                 scan.schema().with(evolution.columns()),
                 evolution);
     }
@@ -267,25 +274,34 @@ public final class FolderSink implements FolderTarget {
         if (plan.evolution().stale()) {
             older.rewritable();
         }
-        for (Map.Entry<String, String> companion : context.plugins()
-                .format(layout.format())
-                .companions(files.columns(), files.layout())
-                .entrySet()) {
-            String file = Storage.child(target.staging(), companion.getKey());
-            storage.makeFolders(Storage.parent(file));
-            storage.writeText(file, companion.getValue());
-        }
+
         changes = merges() && older.any() ? draft("changes", same -> files) : null;
         return changes == null ? files : changes.begin(scan);
     }
 
-    /** The tasks of this process leave their scattered rows to the commit, so that each partition gets one file for them all. */
+    @Override
+    public Optional<Ledger> ledger(WritePlan plan) throws IOException {
+        PartFiles files = (PartFiles) plan;
+        return target == null
+                ? Optional.empty()
+                : target.ledger(
+                        plan,
+                        List.of(files.arrangement(), files.key(), destination.growth())
+                                .toString());
+    }
+
+    /**
+     * The tasks of this process leave their scattered rows to the commit, so that each partition gets one file for them all. A split that
+     * is to outlast the run writes its own.
+     */
     @Override
     public SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException {
-        return ((PartFiles) plan).open(attempt, part, (rows, ofTask) -> {
-            waiting.add(rows);
-            return List.of();
-        });
+        return context.mode() == Context.Mode.RESUMABLE
+                ? ((PartFiles) plan).open(attempt, part)
+                : ((PartFiles) plan).open(attempt, part, (rows, ofTask) -> {
+                    waiting.add(rows);
+                    return List.of();
+                });
     }
 
     @Override
@@ -293,7 +309,9 @@ public final class FolderSink implements FolderTarget {
         Planned plan = requireNonNull(planned);
         Target locked = requireNonNull(target);
         Folder folder = older.folder();
-        Manifest described = plan.manifest().marked(reached.mark());
+        boolean exists = Target.exists(view(), path);
+        Manifest described = plan.manifest().marked(reached.mark()).readAt(reached.moments());
+        writeCompanions(plan.files(), locked);
         List<Manifest.Part> parts =
                 PartFile.parts(Stream.concat(fragments.stream(), WaitingRows.write(waiting, counts).stream())
                         .toList());
@@ -301,7 +319,7 @@ public final class FolderSink implements FolderTarget {
             changes.commit(fragments, reached);
             parts = List.of();
         } else if (incremental()) {
-            parts = RewriteSink.withRows(storage, locked, parts, !storage.exists(path));
+            parts = RewriteSink.withRows(storage, locked, parts, !exists);
         }
         Optional<FileScan> newer =
                 changes == null || changes.rows() == 0 ? Optional.empty() : Optional.of(changes.scan());
@@ -343,7 +361,7 @@ public final class FolderSink implements FolderTarget {
                             revised -> complete(described.listing(revised.files()))));
         }
         Manifest before = folder.manifest();
-        if (parts.isEmpty() && reached.mark() != null && storage.exists(path)) {
+        if (parts.isEmpty() && reached.mark() != null && exists) {
             // A new column is recorded only with the first rows that have it, so that its older values are looked for
             // until then.
             boolean wider = before != null
@@ -357,10 +375,23 @@ public final class FolderSink implements FolderTarget {
             locked.rewrite(
                     described.listing(parts),
                     older.rewritable().stream().map(folder::name).collect(toSet()));
-        } else {
+        } else if (incremental()) {
             locked.commit(folder.appended(described.listing(parts)));
+        } else {
+            locked.commitOnce(folder.appended(described.listing(parts)));
         }
         return Published.of(parts);
+    }
+
+    private void writeCompanions(PartFiles files, Target locked) throws IOException {
+        for (Map.Entry<String, String> companion : context.plugins()
+                .format(layout.format())
+                .companions(files.columns(), files.layout())
+                .entrySet()) {
+            String file = Storage.child(locked.staging(), companion.getKey());
+            storage.makeFolders(Storage.parent(file));
+            storage.writeText(file, companion.getValue());
+        }
     }
 
     private Manifest complete(Manifest revised) {
@@ -369,6 +400,11 @@ public final class FolderSink implements FolderTarget {
             throw ifIncomplete.get();
         }
         return revised;
+    }
+
+    @Override
+    public void conclude() {
+        requireNonNull(target).conclude();
     }
 
     @Override

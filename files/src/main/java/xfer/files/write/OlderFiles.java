@@ -22,6 +22,7 @@ import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.files.commit.Folder;
+import xfer.files.commit.Manifests;
 import xfer.files.partitions.Partitioner;
 import xfer.files.read.FolderScan;
 import xfer.files.read.FolderSource;
@@ -43,9 +44,9 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
     }
 
     /** The files that are to be replaced. Damage does not stop a replacement. */
-    static OlderFiles replaced(Context context, String path) throws IOException {
+    static OlderFiles replaced(Context context, Storage view, String path) throws IOException {
         try {
-            return of(context, Folder.tree(context.storage(), path));
+            return of(context, Folder.tree(view, path));
         } catch (XferException damaged) {
             return of(context, Folder.empty(path));
         }
@@ -148,7 +149,7 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
                 manifest != null
                         ? List.of()
                         : folder.files().stream().map(folder::name).toList())) {
-            if (context.storage().exists(Storage.child(Storage.child(folder.path(), partition), Manifest.PATH))) {
+            if (Manifests.exists(context.storage(), Storage.child(folder.path(), partition))) {
                 throw XferException.failed(
                         "The partition " + partition + " of " + folder.path()
                                 + " was imported by itself, and has its own manifest. Name a partition with --target-dir, or import into another folder.");

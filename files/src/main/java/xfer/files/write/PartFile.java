@@ -18,7 +18,17 @@ import xfer.files.storage.Crc32c;
 /** One data file, while it is written. */
 public final class PartFile implements SinkWriter {
     /** A finished file. */
-    public record Written(Manifest.Part part) implements Fragment {}
+    public record Written(Manifest.Part part) implements Fragment.File {
+        @Override
+        public String path() {
+            return part.name();
+        }
+
+        @Override
+        public long size() {
+            return part.size();
+        }
+    }
 
     private final String name;
     private final KeyRanges key;
@@ -54,7 +64,7 @@ public final class PartFile implements SinkWriter {
         try {
             this.writer = attempt.plugins().format(layout.format()).writer(new Summed(), columns, layout, memory);
         } catch (IOException | RuntimeException e) {
-            out.close();
+            giveUp(out);
             throw e;
         }
     }
@@ -92,6 +102,13 @@ public final class PartFile implements SinkWriter {
 
     @Override
     public void close() throws IOException {
+        giveUp(out);
+    }
+
+    private static void giveUp(OutputStream out) throws IOException {
+        if (out instanceof Storage.Abortable upload) {
+            upload.abort();
+        }
         out.close();
     }
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,9 +32,12 @@ import xfer.api.pipeline.WritePlan;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Target;
 import xfer.files.partitions.Partitioner;
+import xfer.values.process.Threads;
 
 /** A folder for rows that keep the layout in which they are stored, as those of a merge do. Its lock is the caller's. */
 final class RewriteSink implements Sink<Published> {
+    private static final int DELETIONS_AT_ONCE = 16;
+
     /** Commits the staged files. */
     @FunctionalInterface
     interface Publisher {
@@ -97,14 +101,19 @@ final class RewriteSink implements Sink<Published> {
     static List<Manifest.Part> withRows(Storage storage, Target target, List<Manifest.Part> parts, boolean leaveOne)
             throws IOException {
         List<Manifest.Part> kept = new ArrayList<>();
+        List<Callable<Boolean>> deletions = new ArrayList<>();
         boolean wanted = leaveOne && parts.stream().allMatch(part -> part.rows() == 0);
         for (Manifest.Part part : parts) {
             if (part.rows() > 0 || (wanted && kept.isEmpty())) {
                 kept.add(part);
             } else {
-                storage.delete(Storage.child(target.staging(), part.name()));
+                deletions.add(() -> {
+                    storage.delete(Storage.child(target.staging(), part.name()));
+                    return true;
+                });
             }
         }
+        Threads.all("xfer-delete", DELETIONS_AT_ONCE, deletions);
         return kept;
     }
 
@@ -135,7 +144,7 @@ final class RewriteSink implements Sink<Published> {
                 target.staging(),
                 prefix,
                 first,
-                format.suffix(layout));
+                target.renewed(format.suffix(layout)));
     }
 
     @Override

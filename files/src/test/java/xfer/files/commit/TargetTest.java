@@ -17,9 +17,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
 import xfer.api.pipeline.WriteMode;
 import xfer.files.storage.LocalStorage;
 
@@ -55,11 +57,15 @@ class TargetTest {
                 });
     }
 
+    private static Target open(Storage storage, String folder, WriteMode mode) throws IOException {
+        return Target.open(
+                new Context(null, storage, new Run(line -> {}), FolderChecks.STRICT, Context.Mode.ONCE), folder, mode);
+    }
+
     /** A merge is opened as an append is, and replaces the first part. */
     private void write(Storage storage, String folder, String kind, String content, String... names)
             throws IOException {
-        try (Target target =
-                Target.open(storage, folder, WriteMode.valueOf(kind.replace("MERGE", "APPEND")), new Run(line -> {}))) {
+        try (Target target = open(storage, folder, WriteMode.valueOf(kind.replace("MERGE", "APPEND")))) {
             for (String name : names) {
                 disk.makeFolders(Storage.parent(Storage.child(target.staging(), name)));
                 disk.writeText(Storage.child(target.staging(), name), content);
@@ -122,10 +128,10 @@ class TargetTest {
                 // The next run follows. A kill on one of the threads that sync partitions comes wrapped.
                 assertThat(e instanceof Killed ? e : e.getCause()).isInstanceOf(Killed.class);
             }
-            if (disk.exists(folder) && !Target.committing(disk, folder)) {
+            if (disk.exists(folder) && !WorkFolder.inside(disk, folder).exchanging()) {
                 seen.add(state(folder)); // which is what xfer's readers would take
             }
-            Target.open(disk, folder, WriteMode.APPEND, new Run(line -> {})).close();
+            open(disk, folder, WriteMode.APPEND).close();
             seen.add(state(folder));
             assertThat(disk.list(Storage.parent(folder)))
                     .extracting(Storage.Entry::name)

@@ -79,14 +79,14 @@ final class Pages {
     /** No page starts here or later. Old releases of parquet-java left the dictionary's header out of a chunk's size. */
     private long end;
 
-    Pages(Storage.Input input, ColumnMetaData chunk, Field.Leaf leaf, Budget budget) throws IOException {
+    Pages(Storage.Input input, ColumnMetaData chunk, Field.Leaf leaf, Budget budget, int columns) throws IOException {
         // An offset of zero means that there is no such page.
         long start = LongStream.of(chunk.getDictionary_page_offset(), chunk.getData_page_offset())
                 .filter(offset -> offset > 0)
                 .min()
                 .orElse(0);
         this.in = BoundedInputStream.builder()
-                .setInputStream(new BufferedInputStream(input.from(start)))
+                .setInputStream(new BufferedInputStream(input.from(start, chunk.getTotal_compressed_size(), columns)))
                 .get();
         this.end = chunk.getTotal_compressed_size();
         this.chunk = chunk;

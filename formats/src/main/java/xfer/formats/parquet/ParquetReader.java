@@ -113,7 +113,10 @@ final class ParquetReader implements ChunkReader {
                     throw new IOException("column " + name
                             + " is encrypted, or is kept in another file. Leave it out with --columns");
                 }
-                readers.put(leaf, new ColumnChunkReader(new Pages(input, chunk.getMeta_data(), leaf, budget), leaf));
+                readers.put(
+                        leaf,
+                        new ColumnChunkReader(
+                                new Pages(input, chunk.getMeta_data(), leaf, budget, group.getColumnsSize()), leaf));
             }
             if (field instanceof Field.Leaf leaf) {
                 plain.add(new Plain(i, leaf.stored(), requireNonNull(readers.get(leaf))));

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
@@ -16,15 +17,18 @@ public final class Threads {
     private Threads() {}
 
     public static <T> CompletableFuture<T> start(String name, Callable<T> work) {
+        return start(task -> daemon(name, task).start(), work);
+    }
+
+    public static <T> CompletableFuture<T> start(Executor threads, Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        daemon(name, () -> {
-                    try {
-                        result.complete(work.call());
-                    } catch (Throwable e) {
-                        result.completeExceptionally(e);
-                    }
-                })
-                .start();
+        threads.execute(() -> {
+            try {
+                result.complete(work.call());
+            } catch (Throwable e) {
+                result.completeExceptionally(e);
+            }
+        });
         return result;
     }
 

@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,15 @@ public final class Json {
 
     public static <T> T read(Class<T> type, String json) throws IOException {
         return MAPPER.beanFrom(type, json);
+    }
+
+    /** Empty if the text was cut short, or is of a form that this xfer does not know. */
+    public static <T> Optional<T> readIfWhole(Class<T> type, String json) {
+        try {
+            return Optional.ofNullable(read(type, json));
+        } catch (IOException | RuntimeException e) {
+            return Optional.empty();
+        }
     }
 
     public static Map<String, Object> readMap(String json) throws IOException {

@@ -33,7 +33,7 @@ public final class Secrets {
             Pattern.CASE_INSENSITIVE);
 
     private static final Pattern PROPERTY = Pattern.compile(
-            "(?i).*(password|passwd|passphrase|pwd|secret|token|credential|(secret|access|private|api)[._-]?key(\\.?id)?)|.*\\.(account\\.key|client\\.secret|sas)\\..*");
+            "(?i).*(password|passwd|passphrase|pwd|secret|token|credential|(secret|access|private|api|encryption)[._-]?key(\\.?id)?)|.*\\.(account\\.key|client\\.secret|sas)\\..*");
 
     private static final Pattern QUERY = Pattern.compile("(?s)([^\"`]*? query )(.*)");
     private static final String DIGEST = "sha256:";
@@ -75,7 +75,7 @@ public final class Secrets {
     }
 
     /** The digest of a text. One that is a digest already, or empty, stays as it is. */
-    private static String digest(String text) {
+    public static String digest(String text) {
         if (text.isEmpty() || text.matches(DIGEST + "\\p{XDigit}{64}")) {
             return text;
         }

@@ -169,13 +169,17 @@ public final class HBase implements Warehouse {
             this.files = !options.has("--hbase-bulkload") || context.dryRun()
                     ? null
                     : Target.open(
-                            context.storage(),
+                            context.in(Context.Mode.ONCE),
                             context.storage()
                                     .resolve(options.get("--target-dir")
                                             .orElse("hbase-" + table.getQualifierAsString() + "-"
                                                     + source.replaceAll("\\W", "_"))),
-                            WriteMode.APPEND,
-                            context.run());
+                            WriteMode.APPEND);
+            if (files != null && context.storage().objectStore(files.path()).isPresent()) {
+                files.close();
+                throw XferException.usage("HBase loads its files from the cluster's own file system, and "
+                        + files.path() + " is not there. Name another --target-dir.");
+            }
         }
 
         @Override

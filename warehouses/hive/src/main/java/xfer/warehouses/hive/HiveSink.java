@@ -2,6 +2,7 @@ package xfer.warehouses.hive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -30,6 +31,7 @@ import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
@@ -40,6 +42,7 @@ import xfer.files.commit.Folder;
 import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
 import xfer.values.process.Closeables;
+import xfer.values.text.Json;
 
 /**
  * A load of one table. Files go into its folder, or its partitions' folders, by the same commit as any import's, and the catalog
@@ -112,10 +115,7 @@ final class HiveSink implements Sink<Published> {
                 : folder(fixed);
         if (!context.dryRun() && !options.options().has(SCHEMA_ONLY)) {
             targets.add(Target.open(
-                    storage,
-                    path,
-                    options.overwrites() && !dynamic ? WriteMode.REPLACE : WriteMode.APPEND,
-                    context.run()));
+                    context, path, options.overwrites() && !dynamic ? WriteMode.REPLACE : WriteMode.APPEND));
         }
     }
 
@@ -236,6 +236,20 @@ final class HiveSink implements Sink<Published> {
                 asked == null ? null : asked.droppedDelimiters());
     }
 
+    @Override
+    public Optional<Ledger> ledger(WritePlan plan) throws IOException {
+        HiveWriter.Writes writes = (HiveWriter.Writes) plan;
+        return targets.all().isEmpty()
+                ? Optional.empty()
+                : targets.all()
+                        .get(0)
+                        .ledger(
+                                plan,
+                                name() + " " + writes.dataColumns() + " "
+                                        + Json.line(Stream.ofNullable(writes.replacement())
+                                                .toList()));
+    }
+
     /** Fails if the folder has files but no table. They are somebody's data, such as that of a dropped external table. */
     private void requireNoStrayFiles(Folder folder) throws IOException {
         if (holdsTable(table.location()) || options.externalFolder().isPresent()) {
@@ -263,7 +277,8 @@ final class HiveSink implements Sink<Published> {
 
     @Override
     public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException {
-        Manifest written = Manifest.of(requireNonNull(schema), List.of(), reached.mark());
+        Manifest written =
+                Manifest.of(requireNonNull(schema), List.of(), reached.mark()).readAt(reached.moments());
         Map<List<String>, List<HiveWriter.Written>> byPartition =
                 new LinkedHashMap<>(dynamic || targets.all().isEmpty() ? Map.of() : Map.of(fixed, new ArrayList<>()));
         for (HiveWriter.Written file : Fragment.all(HiveWriter.Written.class, fragments)) {
@@ -280,10 +295,9 @@ final class HiveSink implements Sink<Published> {
                     values,
                     dynamic
                             ? targets.add(Target.open(
-                                    storage,
+                                    context.in(Context.Mode.ONCE),
                                     folder(values),
-                                    options.overwrites() ? WriteMode.REPLACE : WriteMode.APPEND,
-                                    context.run()))
+                                    options.overwrites() ? WriteMode.REPLACE : WriteMode.APPEND))
                             : targets.all().get(0));
             if (dynamic) {
                 requireNoStrayFiles(
@@ -331,8 +345,8 @@ final class HiveSink implements Sink<Published> {
         List<Manifest.Part> parts = new ArrayList<>();
         for (HiveWriter.Written file : files) {
             Manifest.Part part = file.part();
-            String name = Target.partName(Target.nextPart(kept) + parts.size())
-                    + context.plugins().format(part.layout().format()).suffix(part.layout());
+            String name = target.renewed(Target.partName(Target.nextPart(kept) + parts.size())
+                    + context.plugins().format(part.layout().format()).suffix(part.layout()));
             storage.rename(Storage.child(staging, file.path()), Storage.child(target.staging(), "_" + name));
             parts.add(part.named(name));
         }
@@ -353,12 +367,13 @@ final class HiveSink implements Sink<Published> {
                     parts.stream().map(Manifest.Part::name).collect(joining("\n")));
         }
         Manifest manifest = kept.appended(new Manifest(
-                written.version(),
-                written.source(),
-                table.columns(),
-                List.of(),
-                parts,
-                dynamic ? null : written.mark()));
+                        written.version(),
+                        written.source(),
+                        table.columns(),
+                        List.of(),
+                        parts,
+                        dynamic ? null : written.mark())
+                .readAt(requireNonNullElse(written.moments(), List.of())));
         if (orphans.isEmpty() || options.overwrites()) {
             target.commit(manifest);
         } else {
@@ -389,6 +404,11 @@ final class HiveSink implements Sink<Published> {
                 storage.delete(folder);
             }
         }
+    }
+
+    @Override
+    public void conclude() {
+        targets.all().forEach(Target::conclude);
     }
 
     @Override

@@ -69,7 +69,12 @@ public final class HiveWriter implements SinkWriter {
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
     /** A finished file, by its path in the staging folder. */
-    public record Written(List<String> values, String path, Manifest.Part part) implements Fragment {}
+    public record Written(List<String> values, String path, Manifest.Part part) implements Fragment.File {
+        @Override
+        public long size() {
+            return part.size();
+        }
+    }
 
     private final Attempt attempt;
     private final String folder;

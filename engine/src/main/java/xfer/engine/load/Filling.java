@@ -1,0 +1,19 @@
+package xfer.engine.load;
+
+import java.util.Optional;
+import xfer.api.database.HiddenTables;
+import xfer.api.database.Session;
+import xfer.api.database.SessionPool;
+import xfer.api.pipeline.Ledger;
+
+/** How one hidden table is filled: each split through a session of its own, and with a ledger if its rows are to outlast a failure. */
+record Filling(String table, HiddenTables hidden, Helpers helpers, Optional<KeptTables> kept, Session planner) {
+    SessionPool.Loan borrow(int part) {
+        SessionPool.Loan loan = helpers.borrow(hidden);
+        return kept.map(tables -> tables.lend(table, part, loan)).orElse(loan);
+    }
+
+    Optional<Ledger> ledger() {
+        return kept.map(tables -> tables.ledger(planner, table));
+    }
+}

@@ -1,0 +1,165 @@
+package xfer.files.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
+import xfer.api.pipeline.Ledger;
+import xfer.files.storage.Trees;
+import xfer.values.process.Threads;
+import xfer.values.text.Json;
+
+/**
+ * The ledger of a folder: a file for the baseline and one for each finished split, beside the staging folder. A split counts only while
+ * its files are there, so nothing depends on the order in which those reached the disk.
+ */
+public final class FolderLedger implements Ledger {
+    /** Holds the id of the run that last began to commit the splits. */
+    static final String COMMITTING = "committing";
+
+    private static final String BASELINE = "baseline.json";
+    private static final String FINISHED = "finished";
+    private static final int CALLS_AT_ONCE = 16;
+
+    /** The id starts the names of the splits' records, since a task of an abandoned job may still add one for an earlier baseline. */
+    public record Head(String id, Baseline baseline) {}
+
+    /** Writes a file for each split. */
+    public record Records(String prefix) implements Recorder {
+        @Override
+        public void record(Storage storage, Finished split) throws IOException {
+            try (OutputStream out = storage.create(prefix + split.part())) {
+                out.write(Json.line(split).getBytes(UTF_8));
+            }
+        }
+    }
+
+    private final Target owner;
+    private final Storage storage;
+    private final String kept;
+    private final String staging;
+    private final String output;
+    private final String held;
+
+    /** The splits' files are in the staging folder, which is the target's or one of its drafts. */
+    FolderLedger(Target owner, String staging, String output, String held) {
+        this.owner = owner;
+        this.storage = owner.storage;
+        this.kept = Storage.parent(owner.staging());
+        this.staging = staging;
+        this.output = output;
+        this.held = held;
+    }
+
+    private boolean published() {
+        return owner.stage == Target.Stage.PUBLISHED;
+    }
+
+    @Override
+    public String output() {
+        return output;
+    }
+
+    /** The splits' own publication is no change. */
+    @Override
+    public String target() throws IOException {
+        return published() ? head().map(head -> head.baseline().target()).orElse(held) : held;
+    }
+
+    static boolean holdsWork(Storage storage, String kept) throws IOException {
+        String finished = Storage.child(kept, FINISHED);
+        return storage.exists(finished) && !storage.list(finished).isEmpty();
+    }
+
+    private Records records(Head head) {
+        return new Records(Storage.child(kept, FINISHED + "/" + head.id().replace("/", "") + "-"));
+    }
+
+    private Optional<Head> head() throws IOException {
+        String file = Storage.child(kept, BASELINE);
+        return storage.exists(file) ? Json.readIfWhole(Head.class, storage.readText(file)) : Optional.empty();
+    }
+
+    @Override
+    public Optional<Kept> read() throws IOException {
+        Optional<Head> head = head();
+        if (head.isEmpty()) {
+            return Optional.empty();
+        }
+        String prefix = records(head.get()).prefix();
+        List<Callable<Optional<Finished>>> checks = Trees.files(storage, Storage.child(kept, FINISHED)).stream()
+                .filter(record -> record.path().startsWith(prefix))
+                .<Callable<Optional<Finished>>>map(record -> () -> whole(storage.readText(record.path())))
+                .toList();
+        List<Finished> finished = Threads.all("xfer-ledger", CALLS_AT_ONCE, checks).stream()
+                .flatMap(Optional::stream)
+                .toList();
+        if (finished.size() < checks.size()) {
+            owner.run
+                    .notes()
+                    .add("Some splits that an earlier run finished were read again, since their files had gone.");
+        }
+        return Optional.of(new Kept(head.get().baseline(), finished));
+    }
+
+    /** The split that a record tells of, if it still has all its files. Those that a task on a cluster wrote are moved to the others. */
+    private Optional<Finished> whole(String record) throws IOException {
+        Optional<Finished> split = Json.readIfWhole(Finished.class, record);
+        for (Fragment.File file :
+                split.filter(any -> !published()).map(FolderLedger::files).orElse(List.of())) {
+            String path = Storage.child(staging, file.path());
+            String written = Storage.child(Attempt.folder(staging, split.get().attempt()), file.path());
+            if (("/" + file.path()).contains("/../")) {
+                return Optional.empty();
+            }
+            if (!written.equals(path) && storage.exists(written)) {
+                Trees.move(storage, written, path);
+            }
+            if (storage.find(path).filter(found -> found.size() == file.size()).isEmpty()) {
+                return Optional.empty();
+            }
+        }
+        return split;
+    }
+
+    private static List<Fragment.File> files(Finished split) {
+        return Fragment.all(Fragment.File.class, split.written());
+    }
+
+    @Override
+    public Recorder begin(Kept work) throws IOException {
+        String file = Storage.child(kept, BASELINE);
+        Head head = work.splits().isEmpty()
+                ? new Head(UUID.randomUUID().toString(), work.baseline())
+                : head().orElseThrow();
+        Records records = records(head);
+        if (published() && work.splits().isEmpty()) {
+            Target.checkAbsence(storage, owner.path(), owner.mode);
+            owner.stage = Target.Stage.UNPUBLISHED;
+        }
+        Set<String> wanted = new HashSet<>(published() ? Set.of(file, Storage.child(kept, COMMITTING)) : Set.of(file));
+        for (Finished split : work.splits()) {
+            wanted.add(records.prefix() + split.part());
+            files(split).forEach(own -> wanted.add(Storage.child(staging, own.path())));
+        }
+        if (work.splits().isEmpty()) {
+            storage.makeFolders(Storage.child(kept, FINISHED));
+            storage.writeText(file, Json.line(head));
+        }
+        Trees.delete(
+                storage,
+                Trees.files(storage, kept).stream()
+                        .filter(found -> !wanted.contains(found.path()))
+                        .toList());
+        return records;
+    }
+}
