@@ -89,13 +89,23 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
                         "XDG_CACHE_HOME",
                         root() + "/testkit/target/cache",
                         "XFER_JAVA_OPTS",
-                        "-XX:TieredStopAtLevel=1"),
+                        "-XX:TieredStopAtLevel=1",
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true",
+                        "AWS_CONFIG_FILE",
+                        "/dev/null",
+                        "AWS_SHARED_CREDENTIALS_FILE",
+                        "/dev/null"),
                 "");
     }
 
     public Xfer with(String variable, String value) {
+        return with(Map.of(variable, value));
+    }
+
+    public Xfer with(Map<String, String> variables) {
         Map<String, String> changed = new HashMap<>(environment);
-        changed.put(variable, value);
+        changed.putAll(variables);
         return new Xfer(command, folder, changed, input);
     }
 
@@ -179,7 +189,7 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
-        builder.environment().keySet().removeIf(name -> name.matches("(XFER|HADOOP|SQOOP|HIVE|HBASE)_.*|PG.*"));
+        builder.environment().keySet().removeIf(name -> name.matches("(XFER|HADOOP|SQOOP|HIVE|HBASE|AWS)_.*|PG.*"));
         builder.environment().putAll(environment);
         return new Running(builder.start(), out, err);
     }

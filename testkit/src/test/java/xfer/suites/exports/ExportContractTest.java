@@ -31,6 +31,7 @@ import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;
 
 /** All the rows or none, unchanged, on every database. */
+@Tag("long")
 class ExportContractTest extends ContractTest {
     private static final List<List<String>> LAYOUTS = List.of(
             List.of(),

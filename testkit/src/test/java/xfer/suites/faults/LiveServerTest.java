@@ -18,6 +18,7 @@ import xfer.testkit.Xfer;
 @ParameterizedClass
 @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
 @Tag("server")
+@Tag("long")
 class LiveServerTest extends CommandTest {
     @Parameter
     Dbms dbms;

@@ -85,7 +85,7 @@ class HdfsTest extends OnClusterTest {
         List<Object> line = List.of("import", db.login(), "--table", "t");
         xfer.with("HADOOP_CONF_DIR", "").run(line, "--backend", "yarn").failed(2, "HADOOP_CONF_DIR");
         xfer.with("HADOOP_CONF_DIR", "/nowhere").run(line).failed(2, "HADOOP_CONF_DIR", "not a folder");
-        xfer.run(line, "--target-dir", "s3a://bucket/t").failed(2, "s3a: is an object store");
+
         xfer.run(line, "--target-dir", "file://" + out, "--backend", "yarn").failed(2, "cannot reach");
         xfer.run(line, "-fs", "hdfs://127.0.0.1:" + Programs.freePort()).failed(1, "Connection refused");
     }

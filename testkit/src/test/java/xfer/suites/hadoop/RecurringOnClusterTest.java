@@ -38,6 +38,25 @@ class RecurringOnClusterTest extends OnClusterTest {
     }
 
     @Test
+    void splitsThatTasksFinishedAreKeptForTheNextRun() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, d numeric(9,2)); INSERT INTO t SELECT n, CASE n WHEN 20000 THEN 'NaN' ELSE 1.0 END FROM "
+                        + db.series(24_000) + "; ANALYZE t");
+        runOn("yarn", "import", "--resume", "--as-parquetfile", "-m", 1).failed(1, "NaN");
+        db.execute("UPDATE t SET d = 2");
+        assertThat(runOn("yarn", "import", "--resume", "--as-parquetfile", "-m", 1)
+                        .succeeded()
+                        .err())
+                .contains("Resuming", "backend yarn, resumed");
+        assertThat(
+                        Output.parquet(
+                                fetched(),
+                                "SELECT count(*), count(DISTINCT id), count(*) FILTER (d = 1) BETWEEN 17000 AND 20000 FROM files"))
+                .containsExactly("24000\t24000\ttrue");
+        assertNothingLeftBehind();
+    }
+
+    @Test
     void partitionsAreWrittenAndRevisedByTasks() throws Exception {
         db.execute(
                 "CREATE TABLE t (id int PRIMARY KEY, p text, at timestamp); INSERT INTO t SELECT n, 'a:' || n % 3, '2024-05-01' FROM "

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,6 +17,7 @@ import xfer.testkit.Output;
 import xfer.testkit.Xfer;
 
 /** A folder whose source loses rows, and changes its columns. */
+@Tag("long")
 class FollowingSourceTest extends EveryDatabaseTest {
     private static final List<String> MERGING = List.of("--merge-key", "id", "--as-parquetfile");
 

@@ -22,6 +22,7 @@ import xfer.testkit.Programs;
 import xfer.testkit.Xfer;
 
 /** Incremental imports: bounds, marks, merging, and sources that change shape. */
+@Tag("long")
 class IncrementalTest extends EveryDatabaseTest {
 
     private void stamped() throws SQLException {

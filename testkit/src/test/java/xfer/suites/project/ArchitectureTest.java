@@ -105,6 +105,8 @@ class ArchitectureTest {
                         List.of("org.postgresql..", "com.mysql..", "org.mariadb..", "org.sqlite..", "io.agroal.."),
                         "xfer.formats..",
                         List.of("org.apache.parquet..", "org.apache.avro.."),
+                        "xfer.files.s3..",
+                        List.of("software.amazon.awssdk.services.."),
                         "xfer.cli..",
                         List.of("io.quarkus..", "picocli.."),
                         "xfer.backend.mapreduce..",

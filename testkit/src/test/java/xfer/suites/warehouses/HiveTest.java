@@ -314,4 +314,19 @@ class HiveTest extends OnHiveTest {
                 .succeeded();
         assertSameLines(ask("SELECT note FROM " + table + "2"), List.of("a$$b$é", "NULL"));
     }
+
+    @Test
+    void aLoadThatFailedIsResumedAndThenForgotten() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id int PRIMARY KEY, v int, site varchar(5)); INSERT INTO t SELECT n, if(n = 25000, 999, 1), n % 2 FROM "
+                        + db.series(30_000) + "; ANALYZE TABLE t");
+        define("(id int, v tinyint) PARTITIONED BY (site string)");
+        List<String> flags = List.of("--hcatalog-table", table, "--resume", "-m", "1");
+        load(flags).failed(1, "999");
+        db.execute("UPDATE t SET v = 1");
+        assertThat(load(flags).succeeded().err()).contains("Resuming");
+        assertSameLines(ask("SELECT id FROM " + table), range(1, 30_000));
+        assertThat(load(flags, "--where", "id < 0").succeeded().err())
+                .doesNotContain("Resuming", "afresh", "read again");
+    }
 }

@@ -1,0 +1,2 @@
+/** Transfers that go on where an earlier run ended. */
+package xfer.suites.resuming;

@@ -1,0 +1,2 @@
+/** Folders in object stores. */
+package xfer.suites.stores;
