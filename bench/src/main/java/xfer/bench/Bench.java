@@ -151,6 +151,8 @@ public final class Bench {
                         "UTC",
                         "XFER_HOME",
                         Xfer.root() + "/cli/target",
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true",
                         "PGPASSWORD",
                         Server.PASSWORD,
                         "MYSQL_PWD",

@@ -41,7 +41,7 @@ final class Cases {
                 .toList();
     }
 
-    List<Case> all() {
+    List<Case> all() throws IOException {
         List<Case> cases = new ArrayList<>();
         for (Dbms dbms : List.of(Dbms.POSTGRESQL, Dbms.MYSQL)) {
             cases.add(printing(dbms, "list-databases"));
@@ -72,6 +72,8 @@ final class Cases {
         cases.addAll(new SqliteCases(this, tables, out).all());
         cases.addAll(new FolderCases(this, tables, out, xfer).all());
         cases.addAll(new LakeCases(this, tables, out, xfer).all());
+        cases.addAll(new StoreCases(this, tables, out, xfer).all());
+        cases.addAll(new ResumeCases(this, tables, out, xfer).all());
         cases.add(codegen());
         cases.addAll(new HugeCases(this, tables, out, xfer).all());
         cases.addAll(new ClusterCases(this, tables, out, xfer).all());
