@@ -12,6 +12,7 @@
 
   <modules>
     <module>keyvalue</module>
+    <module>iceberg</module>
     <module>hive</module>
     <module>hbase</module>
     <module>accumulo</module>

@@ -11,6 +11,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>xfer</groupId>
+      <artifactId>xfer-iceberg</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-standalone-metastore-common</artifactId>
       <version>4.1.0</version>

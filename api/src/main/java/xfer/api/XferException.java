@@ -44,7 +44,9 @@ public final class XferException extends RuntimeException {
         /** After asking the database which of its arrays are no lists. */
         CHECKING_LISTS,
         /** Without the work that earlier runs left, which has turned out to be of no use. */
-        AFRESH
+        AFRESH,
+        /** In a process that has a cluster's file systems, since a table has turned out to be on one. */
+        WITH_CLUSTER_FILES
     }
 
     private final Category category;

@@ -30,6 +30,11 @@ import xfer.files.commit.Journal;
 import xfer.files.commit.Manifests;
 import xfer.files.s3.Multipart;
 import xfer.files.write.PartFile;
+import xfer.formats.parquet.TableField;
+import xfer.warehouses.iceberg.commit.Stamp;
+import xfer.warehouses.iceberg.commit.Workspace;
+import xfer.warehouses.iceberg.write.TablePlan;
+import xfer.warehouses.iceberg.write.WrittenFile;
 
 /** The records that are read or written as JSON, with all that they hold, for the native image. */
 @RegisterForReflection(
@@ -41,6 +46,11 @@ import xfer.files.write.PartFile;
             FolderLedger.Head.class,
             Ledger.Finished.class,
             PartFile.Written.class,
+            WrittenFile.class,
+            TableField.class,
+            TablePlan.Level.class,
+            Stamp.class,
+            Workspace.Intent.class,
             TableWrites.Loaded.class,
             IncrementSplit.Tally.class,
             Compact.class,

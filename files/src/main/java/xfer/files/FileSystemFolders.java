@@ -8,9 +8,9 @@ import xfer.api.file.Storage;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
-import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.RevisableSink;
 import xfer.api.pipeline.WriteMode;
 import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
@@ -30,7 +30,7 @@ public final class FileSystemFolders implements Folders {
     }
 
     @Override
-    public FolderTarget sink(Context context, Destination destination, Reviser reviser) throws IOException {
+    public RevisableSink sink(Context context, Destination destination, Reviser reviser) throws IOException {
         return new FolderSink(context, destination, reviser);
     }
 
@@ -62,6 +62,8 @@ public final class FileSystemFolders implements Folders {
 
     @Override
     public void inspect(Context context, List<String> paths, int records, PrintWriter out) throws IOException {
-        new Inspector(context, out).run(paths, records);
+        FolderSource source = FolderSource.of(context, "the path", paths, ReadOptions.of(context.checks()));
+        out.println("Path:    " + source.name());
+        new Inspector(context, out).run(source, records);
     }
 }

@@ -41,14 +41,17 @@ import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 import xfer.values.text.JdbcUrls;
 import xfer.values.text.Json;
+import xfer.warehouses.iceberg.Iceberg;
+import xfer.warehouses.iceberg.read.IcebergFormat;
 
 /**
  * The job jar's entry point. It reads one request from standard input, runs it with Hadoop at hand, and writes events to standard output. The bytes of a pipe follow the request, or go among the events. The end of its input means that its parent is gone or was interrupted, and stops the run.
  */
 public final class JobMain {
     private static final long PROGRESS_MILLIS = 250;
-    private static final Plugins PLUGINS =
-            new Plugins(Databases.all(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of());
+    private static final Plugins PLUGINS = new Plugins(
+                    Databases.all(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of())
+            .with(List.of(new IcebergFormat()), List.of(new Iceberg()));
 
     private final PrintStream events = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     private final Run run = new Run(line -> send(new Event.Announcement(line)));

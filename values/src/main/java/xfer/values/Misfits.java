@@ -24,6 +24,13 @@ public final class Misfits {
                 + ". Pass --map-column-java " + column + "=String to carry it as text.");
     }
 
+    /** The failure of an import whose subject, such as "Column id", has a NULL that the table forbids. */
+    public static XferException nullInRequired(String subject) {
+        return XferException.failed(
+                subject
+                        + " holds NULL, but the table requires a value there. Leave such rows out with --where, or load a table that allows NULL.");
+    }
+
     /** A type does not say what is inside a map or a struct, so a typed file could not get it back as it was. */
     public static void requireFlat(Column column, String format) {
         Type value = requireNonNullElse(column.type().element(), column.type());

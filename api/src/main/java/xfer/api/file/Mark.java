@@ -65,6 +65,11 @@ public record Mark(
         return new Mark(other, value, lastValue, gaps, olderGaps, window, ahead, witness, run);
     }
 
+    /** The same mark, as set at another time. */
+    public Mark at(String time) {
+        return new Mark(scope, value, lastValue, gaps, olderGaps, window, ahead, witness, time);
+    }
+
     public Mark with(Window other) {
         return new Mark(scope, value, lastValue, gaps, olderGaps, other, ahead, witness, run);
     }

@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import xfer.api.Tagged;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
 
@@ -28,13 +29,20 @@ public record SourceFile(
         List<Integer> mapping,
         List<Constant> constants) {
     /** What a manifest says of the file. The row count and the checksum are absent if it says nothing. */
-    public record Recorded(long rows, @Nullable String crc32c, List<KeyRange> ranges) {
+    public record Recorded(
+            long rows,
+            @Nullable String crc32c,
+            List<KeyRange> ranges,
+            @Nullable View view) {
         public static final Recorded NOTHING = new Recorded(0, null);
 
         public Recorded(long rows, @Nullable String crc32c) {
-            this(rows, crc32c, List.of());
+            this(rows, crc32c, List.of(), null);
         }
     }
+
+    /** How a table shows one of its files, such as without the rows that were deleted since. Such a file never changes. */
+    public interface View extends Tagged {}
     /** The field is not loaded. */
     public static final int DROPPED = -1;
     /** The field is the empty one after a trailing separator. */

@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import xfer.api.XferException;
 
 /** Files and folders. Renames are atomic, unless they are in an {@link ObjectStore}. Paths are absolute and use "/". */
@@ -95,6 +97,12 @@ public interface Storage {
      * @param busy makes the error from a description of the lock's holder
      */
     Lock lock(String folder, Function<String, XferException> busy) throws IOException;
+
+    /**
+     * From now on a folder of an object store is reached with these settings, such as keys, before all others. They are asked for at each call,
+     * and so may be renewed.
+     */
+    default void grant(String folder, Supplier<Map<String, String>> settings) {}
 
     /** The object store that holds the path, if one does. */
     default Optional<ObjectStore> objectStore(String path) {

@@ -16,6 +16,11 @@ public interface Contents {
         return Optional.empty();
     }
 
+    /** Whether its rows can be taken back to an earlier state, so that no checkpoint but its own counts. */
+    default boolean rollsBack() {
+        return false;
+    }
+
     /** Whether rows are there that would stay beside any new copies of them. */
     default boolean holdsRows() throws IOException {
         return false;

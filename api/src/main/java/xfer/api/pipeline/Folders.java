@@ -95,7 +95,7 @@ public interface Folders {
         return source(context, namedBy, List.of(path), options);
     }
 
-    FolderTarget sink(Context context, Destination destination, Reviser reviser) throws IOException;
+    RevisableSink sink(Context context, Destination destination, Reviser reviser) throws IOException;
 
     Rewrite rewrite(Context context, String path, WriteMode mode) throws IOException;
 

@@ -3,6 +3,7 @@ package xfer.api.pipeline;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.database.Database;
 import xfer.api.database.Session;
@@ -16,6 +17,16 @@ public record Plugins(
         List<FileFormat> formats,
         Folders folders,
         List<Warehouse> warehouses) {
+    /** With further formats and warehouses, which come before its own. */
+    public Plugins with(List<FileFormat> moreFormats, List<Warehouse> moreWarehouses) {
+        return new Plugins(
+                databases,
+                pools,
+                Stream.concat(moreFormats.stream(), formats.stream()).toList(),
+                folders,
+                Stream.concat(moreWarehouses.stream(), warehouses.stream()).toList());
+    }
+
     public Warehouse warehouse(String name) {
         return warehouses.stream()
                 .filter(warehouse -> warehouse.name().equals(name))

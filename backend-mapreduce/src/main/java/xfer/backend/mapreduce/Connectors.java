@@ -27,7 +27,6 @@ import xfer.values.text.Failures;
 
 /** Object stores that Hadoop's connectors reach, such as gs: and abfs:. Staged files are hidden objects, which the commit renames. */
 final class Connectors extends ObjectStorage {
-    private static final int CALLS_AT_ONCE = 16;
 
     /** A connector makes a call for each read at a position, so such reads are gathered. */
     private static final int READ_BYTES = 16 << 20;
@@ -177,7 +176,7 @@ final class Connectors extends ObjectStorage {
     public void deleteAll(List<Entry> objects) throws IOException {
         Threads.all(
                 "xfer-delete",
-                CALLS_AT_ONCE,
+                Threads.WAITING,
                 objects.stream()
                         .<Callable<Boolean>>map(
                                 object -> () -> files.system(object.path()).delete(new Path(object.path()), false))

@@ -2,7 +2,6 @@ package xfer.backend.mapreduce;
 
 import java.io.IOException;
 import java.net.URI;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,13 +57,7 @@ public final class HadoopStorage extends RoutedStorage {
 
     /** Properties with which tasks reach those of the paths that are on S3. They hold secrets. */
     Map<String, String> access(List<String> paths) {
-        Map<String, String> access = new HashMap<>();
-        paths.stream()
-                .filter(S3Storage::holds)
-                .map(ObjectStorage::root)
-                .distinct()
-                .forEach(bucket -> access.putAll(s3.access(bucket)));
-        return access;
+        return s3.access(paths.stream().filter(S3Storage::holds).toList());
     }
 
     @Override

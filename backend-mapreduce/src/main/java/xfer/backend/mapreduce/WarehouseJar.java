@@ -26,7 +26,7 @@ import xfer.values.text.Failures;
 /** What a warehouse's jar adds to a process that has it on its class path. */
 public interface WarehouseJar {
     /** The configuration is the one that jobs get, so a warehouse may add its own to it. The endpoint holds its secrets. */
-    Warehouse warehouse(Configuration configuration, Endpoint endpoint);
+    List<Warehouse> warehouses(Configuration configuration, Endpoint endpoint);
 
     default List<FileFormat> formats(Configuration configuration) {
         return List.of();
@@ -43,15 +43,13 @@ public interface WarehouseJar {
 
     static Plugins added(Plugins base, Configuration configuration, Endpoint endpoint) {
         List<WarehouseJar> jars = all();
-        return new Plugins(
-                base.databases(),
-                base.pools(),
-                Stream.concat(
-                                jars.stream().flatMap(jar -> jar.formats(configuration).stream()),
-                                base.formats().stream())
+        return base.with(
+                jars.stream()
+                        .flatMap(jar -> jar.formats(configuration).stream())
                         .toList(),
-                base.folders(),
-                jars.stream().map(jar -> jar.warehouse(configuration, endpoint)).toList());
+                jars.stream()
+                        .flatMap(jar -> jar.warehouses(configuration, endpoint).stream())
+                        .toList());
     }
 
     /** Reads a product's site file, such as hive-site.xml, from where its own tools would. What -D set still wins. */

@@ -95,7 +95,9 @@ public final class Arguments {
     }
 
     private static boolean isSecret(String flag) {
-        return flag.contains("password") || flag.equals("-P") || flag.matches("--connect|--to");
+        return flag.contains("password")
+                || flag.equals("-P")
+                || flag.matches("--connect|--to|--iceberg-(catalog|property)");
     }
 
     /** The error for a word that is no flag. Such a word may be a password, so it is shown only where it cannot be one. */

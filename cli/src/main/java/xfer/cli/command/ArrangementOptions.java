@@ -18,7 +18,8 @@ final class ArrangementOptions {
     @Option(
             names = "--partition-by",
             paramLabel = "COL,...",
-            description = "Write a folder for each value of a column, or of day(COL), month(COL) or year(COL).")
+            description =
+                    "Write a folder for each value of a column, or of day(COL), month(COL) or year(COL). Iceberg also has hour(COL), bucket(N, COL) and truncate(N, COL).")
     @Nullable
     String partitions;
 

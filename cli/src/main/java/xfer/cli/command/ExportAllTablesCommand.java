@@ -1,11 +1,15 @@
 package xfer.cli.command;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import xfer.api.XferException;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.operations.ExportAll;
 
 @Command(
@@ -19,9 +23,12 @@ public final class ExportAllTablesCommand implements Tool {
     @Option(
             names = {"--warehouse-dir", "--export-dir"},
             paramLabel = "DIR",
-            required = true,
-            description = "Parent of the folders that are named for their tables.")
-    String path = "";
+            description = "Parent of the folders that are named for their tables, or the folder of an Iceberg catalog.")
+    @Nullable
+    String path;
+
+    @Mixin
+    IcebergFlags.Reading iceberg;
 
     @Mixin
     TableOptions tables;
@@ -40,11 +47,16 @@ public final class ExportAllTablesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        if (path.equals("-")) {
+        WarehouseOptions order = iceberg.order(path, true);
+        if (path == null && order == null) {
+            throw XferException.usage(
+                    "Name the parent of the folders with --export-dir, or Iceberg tables with --iceberg-namespace.");
+        }
+        if ("-".equals(path)) {
             throw XferException.usage("Standard input holds the rows of one table. Use xfer export.");
         }
         ExportAll export = new ExportAll(
-                path,
+                order != null ? new ExportAll.FromWarehouse(order) : new ExportAll.FromFolders(requireNonNull(path)),
                 tables.filter(),
                 input.options(),
                 input.folder.checks(),

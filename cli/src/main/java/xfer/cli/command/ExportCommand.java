@@ -105,11 +105,22 @@ public final class ExportCommand implements Tool {
     @Mixin
     InputOptions input;
 
+    @Mixin
+    IcebergFlags.Reading iceberg;
+
+    @Option(
+            names = "--warehouse-dir",
+            paramLabel = "DIR",
+            description = "The folder whose catalog has the Iceberg table.")
+    @Nullable
+    String warehouse;
+
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         Run run = invocation.run();
         WarehouseFlags flags = new WarehouseFlags(spec);
-        Export request = request(flags.order(Map.of(), run), invocation);
+        Export request =
+                request(WarehouseFlags.either(flags.order(Map.of(), run), iceberg.order(warehouse, false)), invocation);
         connection.inputIsData = request.from().equals(new Export.FromPipe(Pipe.STANDARD_INPUT));
         if (javaTypes != null) {
             run.notes().add("No effect in xfer's export, which takes types from the table: --map-column-java.");
@@ -156,7 +167,10 @@ public final class ExportCommand implements Tool {
     }
 
     private Export request(@Nullable WarehouseOptions order, Invocation invocation) throws IOException {
-        refuse(paths.isEmpty() == (order == null), "Give either --export-dir or --hcatalog-table.");
+        refuse(
+                paths.isEmpty() == (order == null),
+                "Give either --export-dir or --hcatalog-table, or name an Iceberg table with --iceberg-table.");
+
         List<String> keys = load.keys();
         boolean replace = load.replace;
         refuse((table == null) == (call == null), "Give either --table or --call.");
@@ -190,7 +204,10 @@ public final class ExportCommand implements Tool {
                 ? new LoadRequest.IntoProcedure(call)
                 : new LoadRequest.IntoTable(requireNonNull(table), stagingTable);
         return new Export(
-                order != null ? new Export.FromWarehouse(order, order.required("--hcatalog-table")) : files(invocation),
+                order != null
+                        ? new Export.FromWarehouse(
+                                order, order.get("--hcatalog-table").orElse(target.name()))
+                        : files(invocation),
                 input.options(),
                 input.folder.checks(),
                 renames(),

@@ -25,6 +25,7 @@ final class FlagSections {
                 "Increments and merges",
                 "incremental|check-column|last-value|merge-key|delete-missing|tables-file|max-wait|overlap"),
         OTHER("Other flags", ""),
+        ICEBERG("Iceberg", "iceberg-.*"),
         HADOOP(
                 "Hadoop",
                 "D|conf|fs|jt|libjars|files|archives|tokenCacheFile|principal|keytab|password-alias|backend|mapreduce-.*|cluster-.*"),

@@ -15,7 +15,7 @@ import xfer.engine.schemas.ReadRequest;
 
 @Command(
         name = "import-all-tables",
-        header = "Copy every table, from one snapshot, to a folder each.",
+        header = "Copy every table, from one snapshot, to a folder or an Iceberg table each.",
         description = {
             "",
             "  xfer import-all-tables --connect jdbc:mysql://host/shop --username me -P --warehouse-dir shop",

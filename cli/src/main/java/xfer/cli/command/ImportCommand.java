@@ -4,10 +4,11 @@ import java.io.IOException;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import xfer.api.XferException;
 
 @Command(
         name = "import",
-        header = "Copy a table or a query's rows to files, Hive, HBase or Accumulo.",
+        header = "Copy a table or a query's rows to files, Iceberg, Hive, HBase or Accumulo.",
         description = {"", "  xfer import --connect jdbc:postgresql://host/shop --username me -P --table orders", ""})
 public final class ImportCommand implements Tool {
     @Mixin
@@ -21,6 +22,9 @@ public final class ImportCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
+        if (source.query != null && options.iceberg.given() && options.iceberg.table == null) {
+            throw XferException.usage("A query has no name to give its table. Name one with --iceberg-table.");
+        }
         options.run(
                 invocation,
                 connection,

@@ -31,6 +31,7 @@ import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
 import xfer.values.text.Sets;
+import xfer.warehouses.iceberg.catalog.IcebergOptions;
 
 /** What import and import-all-tables share: the flags for format and placement, and the run itself. */
 final class ImportOptions {
@@ -49,10 +50,12 @@ final class ImportOptions {
     @Nullable
     String warehouse;
 
-    @Option(names = "--delete-target-dir", description = "Replace the folder, once the new data is complete.")
+    @Option(
+            names = {"--delete-target-dir", "--replace"},
+            description = "Replace the folder, or an Iceberg table's rows, once the new data is complete.")
     boolean replace;
 
-    @Option(names = "--append", description = "Add part files to the folder.")
+    @Option(names = "--append", description = "Add part files to the folder, or rows to an Iceberg table.")
     boolean append;
 
     @Mixin
@@ -118,6 +121,9 @@ final class ImportOptions {
 
     @Mixin
     EncodingOption encoding;
+
+    @Mixin
+    IcebergFlags iceberg;
 
     @Option(names = "--hive-drop-import-delims", description = "Remove \\n, \\r and \\001 from strings.")
     boolean dropDelimiters;
@@ -196,6 +202,9 @@ final class ImportOptions {
      * warehouse.
      */
     private Import.Into into(WarehouseOptions order, Run run) {
+        if (order.warehouse().equals(IcebergOptions.NAME)) {
+            return new Import.IntoWarehouse(order);
+        }
         if (increment.mergeKey != null && order.warehouse().equals("hive")) {
             throw XferException.usage(
                     "--merge-key does not go with Hive's flags. Merge into a folder, and define an external table over that.");
@@ -218,13 +227,54 @@ final class ImportOptions {
         Optional.ofNullable(text.flags().fieldSeparator())
                 .ifPresent(separator -> further.put("--fields-terminated-by", separator));
         Optional.ofNullable(target).ifPresent(folder -> further.put("--target-dir", folder));
-        return new WarehouseFlags(spec).order(further, run);
+        return WarehouseFlags.either(
+                new WarehouseFlags(spec).order(further, run),
+                iceberg.order(
+                        iceberg.given() ? forIceberg(run) : Map.of(),
+                        !spec.name().equals("import")));
+    }
+
+    /** What the flags for folders mean to a table. */
+    private Map<String, String> forIceberg(Run run) {
+        Stream.of("--as-textfile", "--as-avrodatafile", "--as-sequencefile", "--as-jsonl", "--sqoop-types")
+                .filter(spec.commandLine().getParseResult()::hasMatchedOption)
+                .forEach(flag -> {
+                    throw XferException.usage(
+                            "xfer writes Iceberg tables as Parquet, in Iceberg's types. Drop " + flag + ".");
+                });
+        WriteMode mode = mode();
+        boolean merges = increment.merges(mode);
+        Map<String, String> flags = new HashMap<>(Map.of(
+                IcebergOptions.MODE,
+                increment.targetMode(mode, merges).name(),
+                "--merge-key",
+                String.join(",", increment.key(mode, run))));
+        Map.of(
+                        IcebergOptions.MERGES,
+                        merges,
+                        "--incremental",
+                        increment.mode != null,
+                        "--delete-missing",
+                        increment.deleteMissing)
+                .forEach((flag, set) -> flags.putAll(set ? Map.of(flag, "true") : Map.of()));
+        Optional.ofNullable(files.partitions).ifPresent(terms -> flags.put("--partition-by", terms));
+        Optional.ofNullable(files.maxFile)
+                .ifPresent(size -> flags.put("--max-file-size", Long.toString(ArrangementOptions.maxFileBytes(size))));
+        Optional.ofNullable(warehouse).ifPresent(folder -> flags.put("--warehouse-dir", folder));
+        Optional.ofNullable(target)
+                .ifPresent(
+                        folder -> flags.put(spec.name().equals("import") ? "--target-dir" : "--warehouse-dir", folder));
+        if (flags.containsValue("-") || "".equals(target) || "".equals(warehouse)) {
+            throw XferException.usage("An Iceberg table needs a folder. Name one with --warehouse-dir.");
+        }
+        return flags;
     }
 
     private Layout layout(@Nullable String table, Run run) {
         String format = oneOf(
                         "--as-textfile", "--as-parquetfile", "--as-avrodatafile", "--as-sequencefile", "--as-jsonl")
-                .orElse("--as-textfile")
+                .filter(flag -> !iceberg.given())
+                .orElse(iceberg.given() ? "--as-parquetfile" : "--as-textfile")
                 .replaceAll("^--as-|(data)?file$", "");
         String dropped = oneOf("--hive-drop-import-delims", "--hive-delims-replacement")
                 .map(flag -> flag.contains("drop") ? "" : Escapes.expand(requireNonNull(delimiterReplacement)))
@@ -262,19 +312,20 @@ final class ImportOptions {
         Import.Into into = pipe.isPresent()
                 ? new Import.IntoPipe(pipe.get())
                 : order != null ? into(order, run) : into(folder, parent, run);
-        if (resume && (pipe.isPresent() || (order != null && !order.warehouse().equals("hive")))) {
+        if (resume && (pipe.isPresent() || (order != null && !order.warehouse().matches("hive|iceberg")))) {
             throw XferException.usage("--resume needs a target that can hold unpublished rows, and "
                     + (pipe.isPresent() ? "a pipe" : requireNonNull(order).warehouse())
                     + " cannot. Drop it, or import into a folder.");
         }
         Layout layout = layout(source.scope() instanceof ReadRequest.OneTable one ? one.name() : null, run);
-        boolean anyNames = order == null && (!layout.fixedNames() || files.partitions != null);
+        boolean revisable = order == null || iceberg.given();
+        boolean anyNames = revisable && (!layout.fixedNames() || files.partitions != null);
         return new Import(
                 source,
                 anyNames && transfer.tasks.mappers == null ? splitting.onlyIfLarge() : splitting,
                 into,
                 layout,
-                increment.incremental(order == null && increment.merges(mode()), run),
+                increment.incremental(revisable && increment.merges(mode()), run),
                 existing.checks(),
                 Sets.of(Map.of(
                         ReadOption.NO_SNAPSHOT,

@@ -31,7 +31,7 @@ final class IncrementOptions {
     @Option(
             names = "--merge-key",
             paramLabel = "COL,...",
-            description = "With lastmodified, replace the folder's rows that have the same key.")
+            description = "With lastmodified, replace the older rows that have the same key.")
     @Nullable
     String mergeKey;
 

@@ -50,6 +50,8 @@ import xfer.formats.Formats;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
 import xfer.values.text.Secrets;
+import xfer.warehouses.iceberg.Iceberg;
+import xfer.warehouses.iceberg.read.IcebergFormat;
 
 /** One run of the program: its streams, its signals, and the one handler that turns a failure into a sentence. */
 public final class Invocation {
@@ -118,7 +120,8 @@ public final class Invocation {
     }
 
     public static Plugins plugins() {
-        return new Plugins(Databases.bundled(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of());
+        return new Plugins(Databases.bundled(), AgroalPool::new, Formats.bundled(), new FileSystemFolders(), List.of())
+                .with(List.of(new IcebergFormat()), List.of(new Iceberg()));
     }
 
     /** Runs the request, and reports on it. */
@@ -147,9 +150,16 @@ public final class Invocation {
     private Report hereOrHandedOff(Request request) throws SQLException, IOException {
         Pipe pipe = request.pipe().orElse(null);
         if (pipe == null) {
-            return HandOff.needed(request)
-                    ? HandOff.execute(request, InputStream.nullInputStream(), OutputStream.nullOutputStream(), out, run)
-                    : here(request, storage(request));
+            try {
+                if (!HandOff.needed(request)) {
+                    return here(request, storage(request));
+                }
+            } catch (XferException e) {
+                if (e.retry() != XferException.Retry.WITH_CLUSTER_FILES) {
+                    throw e;
+                }
+            }
+            return HandOff.execute(request, InputStream.nullInputStream(), OutputStream.nullOutputStream(), out, run);
         }
         if (request.cluster().choice() == ClusterOptions.Choice.YARN) {
             throw XferException.usage("Tasks on the cluster cannot reach " + pipe.name() + ". Use --backend local.");

@@ -28,7 +28,7 @@ import xfer.engine.splits.Splitting;
 
 @Command(
         name = "verify",
-        header = "Compare tables with their folders or their copies, cell by cell. Exits 1 if they differ.",
+        header = "Compare tables with their folders, Iceberg tables or copies, cell by cell. Exits 1 if they differ.",
         description = {
             "",
             "  xfer verify --connect jdbc:postgresql://host/shop --username me -P --table orders --target-dir orders",
@@ -63,8 +63,12 @@ public final class VerifyCommand implements Tool {
     @Option(
             names = "--warehouse-dir",
             paramLabel = "DIR",
-            description = "Parent of the folder that is named for the table.")
-    String warehouse = ".";
+            description = "Parent of the folder that is named for the table, or the folder of an Iceberg catalog.")
+    @Nullable
+    String warehouse;
+
+    @Mixin
+    IcebergFlags.Reading iceberg;
 
     @Mixin
     TaskOptions tasks;
@@ -90,7 +94,10 @@ public final class VerifyCommand implements Tool {
                     "--to-schema, --to-table and --snake-case are for another database. Name it with --to.");
         }
         String target = targets.isEmpty() ? null : targets.get(0);
-        ReadRequest read = source.request(connection, tables, target, true);
+        if (target != null && iceberg.names.given()) {
+            throw XferException.usage("Give either --target-dir or an Iceberg table.");
+        }
+        ReadRequest read = source.request(connection, tables, target != null ? target : iceberg.names.table, true);
         if (read.all() && targets.size() > 1) {
             throw XferException.usage("Several paths hold the rows of one table. Name it with --table.");
         }
@@ -102,20 +109,25 @@ public final class VerifyCommand implements Tool {
     }
 
     private Verify ofFolders(ReadRequest read, @Nullable String target) {
+        String parent = requireNonNullElse(warehouse, ".");
         Splitting splitting = source.splitting(tasks.mappers(), true);
         return new Verify(
                 read,
                 read.all() ? splitting.onlyIfLarge() : splitting,
                 read.all()
-                        ? new Placement(null, requireNonNullElse(target, warehouse), WriteMode.APPEND, List.of())
-                        : new Placement(target, warehouse, WriteMode.APPEND, List.of()),
+                        ? new Placement(null, requireNonNullElse(target, parent), WriteMode.APPEND, List.of())
+                        : new Placement(target, parent, WriteMode.APPEND, List.of()),
                 targets.stream().skip(1).toList(),
+                iceberg.order(warehouse, read.all()),
                 Layout.of("text", text.dialect(null), ZoneId.systemDefault().getId(), false),
                 folder.checks(),
                 TableFlags.NONE);
     }
 
     private Request againstCopies() throws IOException {
+        if (iceberg.order(warehouse, false) != null) {
+            throw XferException.usage("Give either --to or an Iceberg table.");
+        }
         if (!targets.isEmpty() || tasks.backend == ClusterOptions.Choice.YARN) {
             throw XferException.usage(
                     "Two databases are compared on this machine, with no folder. Drop --target-dir and --backend yarn, or drop --to.");

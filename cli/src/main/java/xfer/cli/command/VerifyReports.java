@@ -29,7 +29,7 @@ record VerifyReports(Reports reports) {
                     "keys",
                     found.keys()));
         } else if (!equal && (report.damage() == null || !found.keys().isEmpty())) {
-            print(found, "the folder");
+            print(found, report.place());
         }
         if (!equal) {
             throw failure(report.damage(), report.target() + " differs from " + report.source() + ".");
@@ -73,7 +73,7 @@ record VerifyReports(Reports reports) {
                             .toList()));
         } else {
             report.missing().forEach(table -> reports.invocation().out().println("Missing: " + table));
-            differing.forEach(table -> print(table, "the target"));
+            differing.forEach(table -> print(table, Comparison.TARGET));
         }
         if (faults > 0 || report.damage() != null) {
             throw failure(

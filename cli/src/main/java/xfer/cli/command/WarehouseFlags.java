@@ -136,6 +136,16 @@ public final class WarehouseFlags {
                 : new WarehouseOptions(requireNonNull(SELECTORS.get(selectors.get(0))), flags);
     }
 
+    /** The one of the two that was given, if either was. */
+    static @Nullable WarehouseOptions either(@Nullable WarehouseOptions order, @Nullable WarehouseOptions iceberg) {
+        if (order != null && iceberg != null) {
+            throw XferException.usage(
+                    "The flags of " + order.warehouse()
+                            + " and of Iceberg exclude each other. For Iceberg in Hive's metastore, pass --iceberg-catalog thrift://host:port.");
+        }
+        return order != null ? order : iceberg;
+    }
+
     /** The request, with the secrets among the endpoint's own properties. */
     Request withSecrets(Request request) {
         Map<String, String> secrets = new HashMap<>();

@@ -42,16 +42,20 @@ public final class HadoopSetup {
      */
     public static boolean resolves(String path, ClusterOptions options) {
         if (S3Storage.holds(path)) {
-            return configuration().isPresent()
-                    || options.generic().contains("-conf")
-                    || options.properties().keySet().stream()
-                            .anyMatch(name -> name.endsWith("credential.provider.path"));
+            return mayHaveSettings(options);
         }
         return LocalStorage.scheme(path)
                 .map(name -> !name.equals("file"))
                 .orElseGet(() -> configuration().isPresent()
                         || options.generic().stream()
                                 .anyMatch(word -> word.matches("-fs|-conf|fs\\.default(FS|\\.name)=.*")));
+    }
+
+    /** Whether there are files of Hadoop's, which only it reads. */
+    static boolean mayHaveSettings(ClusterOptions options) {
+        return configuration().isPresent()
+                || options.generic().contains("-conf")
+                || options.properties().keySet().stream().anyMatch(name -> name.endsWith("credential.provider.path"));
     }
 
     /** One of the JDK's programs. */

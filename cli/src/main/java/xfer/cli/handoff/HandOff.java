@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
-import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.args.UserFiles;
 import xfer.databases.Databases;
 import xfer.engine.operations.Copy;
@@ -38,6 +37,7 @@ import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
+import xfer.warehouses.iceberg.catalog.IcebergOptions;
 
 /** Runs a request in a child JVM that has Hadoop and the user's drivers. The request, secrets and all, goes through a pipe, and events come back. */
 public final class HandOff {
@@ -47,12 +47,35 @@ public final class HandOff {
 
     public static boolean needed(Request request) {
         return needsDriver(request)
-                || request.operation().warehouseOptions().isPresent()
+                || warehouseJar(request).isPresent()
+                // An Iceberg table may be on any file system, and only its catalog knows which.
+                || (request.operation().warehouseOptions().isPresent()
+                        && HadoopSetup.mayHaveSettings(request.cluster()))
                 || request.password() != null
                 || (request.operation() instanceof Copy
                         && request.cluster().choice() == ClusterOptions.Choice.YARN
                         && HadoopSetup.configuration().isPresent())
-                || request.operation().paths().stream().anyMatch(path -> HadoopSetup.resolves(path, request.cluster()));
+                || paths(request).anyMatch(path -> HadoopSetup.resolves(path, request.cluster()));
+    }
+
+    /** With the folder that a warehouse's new tables go to. */
+    private static Stream<String> paths(Request request) {
+        return Stream.concat(
+                request.operation().paths().stream(),
+                request.operation().warehouseOptions().stream()
+                        .flatMap(options -> Stream.of("--warehouse-dir", "--target-dir")
+                                .flatMap(flag -> options.get(flag).stream())));
+    }
+
+    /** The warehouse whose jar it needs. Iceberg is in this program, but for the client of Hive's metastore. */
+    private static Optional<String> warehouseJar(Request request) {
+        return request.operation()
+                .warehouseOptions()
+                .flatMap(options -> !options.warehouse().equals(IcebergOptions.NAME)
+                        ? Optional.of(options.warehouse())
+                        : options.get("--iceberg-catalog")
+                                .filter(url -> url.startsWith("thrift://"))
+                                .map(url -> "hive"));
     }
 
     private static boolean needsDriver(Request request) {
@@ -67,11 +90,11 @@ public final class HandOff {
         JobJar jar = JobJar.unpack();
         boolean needsDriver = needsDriver(asked);
         List<String> shipped = new ArrayList<>(needsDriver ? DriverJars.find() : List.of());
-        boolean needsConnector = asked.operation().paths().stream().anyMatch(ObjectStorage::needsConnector);
+        boolean needsConnector = paths(asked).anyMatch(ObjectStorage::needsConnector);
         if (needsConnector) {
             shipped.addAll(DriverJars.connectors());
         }
-        Optional<String> warehouse = asked.operation().warehouseOptions().map(WarehouseOptions::warehouse);
+        Optional<String> warehouse = warehouseJar(asked);
         if (warehouse.isPresent()) {
             shipped.add(jar.unpack("xfer-" + warehouse.get() + ".jar").toString());
         }
@@ -184,7 +207,7 @@ public final class HandOff {
                 jar.jar().toString(),
                 jar.hash()));
         ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*PASSWORD|PGPASSWORD"));
+        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*(PASSWORD|TOKEN|CREDENTIAL)|PGPASSWORD"));
         builder.environment().put("LC_ALL", "C.UTF-8");
         return builder;
     }

@@ -22,6 +22,9 @@ public record JobLine(String tool, List<String> flags) {
 
     private static final List<String> PASSWORD_FLAGS = List.of("--password", "--password-file", "--password-alias");
 
+    /** The flags whose values are a name and a value. */
+    private static final List<String> PROPERTIES = List.of("-D", "--iceberg-property");
+
     /** Fails if the tool or a flag is unknown. */
     public static JobLine of(List<String> words, Function<String, CommandLine> tools, Run run) {
         if (words.isEmpty() || words.get(0).equals("job")) {
@@ -69,6 +72,13 @@ public record JobLine(String tool, List<String> flags) {
                 }
                 asks |= name(flag).equals("--connect")
                         && !JdbcUrls.withoutSecrets(url).equals(url);
+            } else if (name(flag).equals("--iceberg-catalog")) {
+                String url = flag.substring(name(flag).length() + 1);
+                Endpoint endpoint = JdbcUrls.endpoint(url.strip(), null, null, null, Map.of());
+                kept.add(name(flag) + "=" + JdbcUrls.withoutSecrets(url));
+                if (endpoint.password() != null) {
+                    kept.add("--iceberg-property=jdbc.user=" + endpoint.user());
+                }
             } else if (name(flag).matches("--(query|where|boundary-query|split-by)")
                     && !Secrets.redact(flag).equals(flag)) {
                 throw XferException.usage("The SQL of " + name(flag)
@@ -91,14 +101,14 @@ public record JobLine(String tool, List<String> flags) {
     private static boolean isSecret(String flag) {
         String[] parts = flag.split("=", 3);
         return name(flag).matches("--(\\w+-)?password")
-                || (parts.length == 3 && parts[0].equals("-D") && Secrets.inProperty(parts[1], parts[2]));
+                || (parts.length == 3 && PROPERTIES.contains(parts[0]) && Secrets.inProperty(parts[1], parts[2]));
     }
 
-    /** With these flags in the place of the saved ones of the same names. Hadoop takes the last of two properties. */
+    /** With these flags in the place of the saved ones of the same names. Of two properties the last counts. */
     public JobLine overriddenBy(JobLine typed) {
         Set<String> replaced = typed.flags.stream()
                 .map(JobLine::name)
-                .filter(name -> !name.equals("-D"))
+                .filter(name -> !PROPERTIES.contains(name))
                 .collect(Collectors.toCollection(HashSet::new));
         if (System.getenv("XFER_PASSWORD") != null || PASSWORD_FLAGS.stream().anyMatch(replaced::contains)) {
             replaced.add("-P");

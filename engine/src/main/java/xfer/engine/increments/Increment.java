@@ -67,7 +67,13 @@ public record Increment(
                 options,
                 check,
                 scope,
-                Start.of(engine, check, scope, relation, options, target));
+                Start.of(
+                        engine,
+                        check,
+                        scope,
+                        relation,
+                        target.rollsBack() ? options.remembering(List.of(), List.of()) : options,
+                        target));
     }
 
     /** Fixes the bounds, and waits for the writers below them. */

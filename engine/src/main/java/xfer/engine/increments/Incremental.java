@@ -2,6 +2,7 @@ package xfer.engine.increments;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.api.XferException;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.engine.schemas.Placement;
@@ -36,6 +37,12 @@ public record Incremental(
      */
     public record Memory(@Nullable String firstValue, List<Mark> marks, List<Placement> unsettled) {
         public static final Memory NONE = new Memory(null, List.of(), List.of());
+    }
+
+    /** The failure for a source whose missing rows cannot be told. */
+    public static XferException keyless(String source) {
+        return XferException.usage(
+                "--delete-missing needs a key, and " + source + " has none. Name one with --merge-key.");
     }
 
     /** With a last value that counts only while there is no mark. */

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.pipeline.Checkpoint;
@@ -47,10 +46,7 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
             Sink<Published> sink = replacing.apply(touched);
             Published published = rewrite(revision, older.only(touched), gone, sink);
             if (gone != null) {
-                engine.run()
-                        .notes()
-                        .add("Rows removed from " + sink.name() + ", since the source no longer has them: "
-                                + gone.rows() + ".");
+                engine.run().notes().add(removed(sink.name(), gone.rows()));
             }
             if (!touched.isEmpty()
                     && (revision.newer().isEmpty()
@@ -62,6 +58,11 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
             }
             return published;
         }
+    }
+
+    /** The note for the rows whose keys have gone from the source. */
+    public static String removed(String sink, long rows) {
+        return "Rows removed from " + sink + ", since the source no longer has them: " + rows + ".";
     }
 
     private Published rewrite(
@@ -101,11 +102,7 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
                         sink)
                 .run()
                 .single();
-        HashMerge.Tally tally = MergeScan.tally(merged.read());
-        engine.run()
-                .notes()
-                .add("Merged into " + sink.name() + ": " + tally.matched() + " rows replaced, "
-                        + (tally.keys() - tally.matched()) + " added.");
+        engine.run().notes().add(MergeScan.tally(merged.read()).merged(sink.name()));
         return merged.receipt();
     }
 
@@ -129,12 +126,6 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
             return live;
         }
         RowSource values = join.among(revision.backfill().get().rows(), live);
-        return writers -> {
-            HashMerge.Tally tally = join.merge(live, values, writers);
-            if (tally.superseded() > 0 || tally.replaced() > tally.matched()) {
-                throw XferException.failed(
-                        "Several rows share a key, so the values of the new columns cannot be matched with the older rows. It needs a full load, into another folder.");
-            }
-        };
+        return writers -> join.merge(live, values, writers).requireMatchedValues();
     }
 }

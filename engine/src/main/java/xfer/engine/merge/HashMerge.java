@@ -50,6 +50,36 @@ public final class HashMerge {
             @Nullable String repeated) implements Split.Summary {
         public static final Tally NONE = new Tally(0, 0, 0, 0, null);
 
+        /** Whether rows on either side shared a key that was looked for. */
+        public boolean ambiguous() {
+            return superseded > 0 || replaced > matched;
+        }
+
+        /** Fails if a merge has kept only one of several rows that share a key. */
+        public void requireDistinctKeys() {
+            if (ambiguous()) {
+                throw XferException.failed(
+                        "Several "
+                                + (repeated != null
+                                        ? "new rows have the key " + repeated
+                                        : "older rows share the key of a new one")
+                                + ", and a merge would keep only one of them. Add columns to --merge-key, as in --merge-key a,b. Nothing was committed.");
+            }
+        }
+
+        /** Fails unless each of the rows that bring new columns' values has taken the place of a single one. */
+        public void requireMatchedValues() {
+            if (ambiguous()) {
+                throw XferException.failed(
+                        "Several rows share a key, so the values of the new columns cannot be matched with the older rows. It needs a full load, into another folder or table.");
+            }
+        }
+
+        /** The note for a merge into the sink of this name. */
+        public String merged(String sink) {
+            return "Merged into " + sink + ": " + matched + " rows replaced, " + (keys - matched) + " added.";
+        }
+
         public Tally plus(Tally other) {
             return new Tally(
                     keys + other.keys,
@@ -61,7 +91,7 @@ public final class HashMerge {
     }
 
     /** Which rows come out. */
-    private enum Join {
+    public enum Join {
         /** The older rows whose keys are not among the newer ones, and then the newer rows. */
         MERGE,
         /** Only the first of those. */
@@ -93,6 +123,12 @@ public final class HashMerge {
     /** Of newer rows with one key the last wins. Older rows with one key all stay, unless a newer one has it. */
     public Tally merge(RowSource older, RowSource newer, List<BatchConsumer> writers) throws IOException, SQLException {
         return merge(Join.MERGE, older, newer, writers, 1);
+    }
+
+    /** Gives the writers the rows that the join picks. */
+    public Tally select(Join join, RowSource older, RowSource newer, List<BatchConsumer> writers)
+            throws IOException, SQLException {
+        return merge(join, older, newer, writers, 1);
     }
 
     /** The rows whose keys are among those of the others. */

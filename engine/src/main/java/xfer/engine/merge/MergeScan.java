@@ -1,7 +1,6 @@
 package xfer.engine.merge;
 
 import java.util.List;
-import xfer.api.XferException;
 import xfer.api.data.TableSchema;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.Attempt;
@@ -50,13 +49,8 @@ public record MergeScan(
         HashMerge.Tally tally = tally(summaries);
         // Only the source's own key shows that rows which share a key are versions of one row.
         boolean versions = !schema.primaryKey().isEmpty() && key.containsAll(schema.primaryKey());
-        if (!versions && (tally.superseded() > 0 || tally.replaced() > tally.matched())) {
-            throw XferException.failed(
-                    "Several "
-                            + (tally.repeated() != null
-                                    ? "new rows have the key " + tally.repeated()
-                                    : "older rows share the key of a new one")
-                            + ", and a merge would keep only one of them. Add columns to --merge-key, as in --merge-key a,b. Nothing was committed.");
+        if (!versions) {
+            tally.requireDistinctKeys();
         }
         return reached;
     }

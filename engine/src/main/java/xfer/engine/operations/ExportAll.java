@@ -9,17 +9,23 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.Tagged;
 import xfer.api.XferException;
 import xfer.api.data.TableSchema;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
+import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Rejects;
 import xfer.api.pipeline.Source;
+import xfer.api.pipeline.Warehouse;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.load.DatabaseLoad;
 import xfer.engine.load.Feed;
 import xfer.engine.load.LoadRequest;
@@ -37,18 +43,25 @@ import xfer.engine.schemas.Targets;
 import xfer.values.process.Closeables;
 
 /**
- * The folders in a folder, into the tables that they are named for.
+ * The folders in a folder, or a warehouse's tables, into the tables that they are named for.
  *
  * @param rejecting null if the first bad record fails the run
  */
 public record ExportAll(
-        String path,
+        From from,
         TableFilter filter,
         ReadOptions options,
         FolderChecks checks,
         LoadRequest load,
         @Nullable Rejecting rejecting)
         implements Operation {
+    /** Where the tables' rows are. */
+    public sealed interface From extends Tagged {}
+
+    public record FromFolders(String parent) implements From {}
+
+    public record FromWarehouse(WarehouseOptions options) implements From {}
+
     /** Each folder is decoded on several threads already. */
     private static final int FOLDERS_AT_ONCE = 2;
 
@@ -58,7 +71,9 @@ public record ExportAll(
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
-        Map<String, FileSource> sources = sources(engine);
+        Map<String, FileSource> sources = from instanceof FromWarehouse warehouse
+                ? tables(engine, warehouse.options())
+                : folders(engine, ((FromFolders) from).parent());
         try (Run.Registration busy = engine.run().busy();
                 Closeables<Rejects> rejects = new Closeables<>();
                 TargetDatabase target = new TargetDatabase(engine)) {
@@ -100,7 +115,21 @@ public record ExportAll(
         }
     }
 
-    private Map<String, FileSource> sources(Engine engine) throws IOException {
+    private Map<String, FileSource> tables(Engine engine, WarehouseOptions named) throws IOException {
+        Warehouse warehouse = engine.plugins().warehouse(named.warehouse());
+        Context context = engine.context(checks);
+        Map<String, FileSource> sources = new LinkedHashMap<>();
+        for (String name :
+                filter.of(warehouse.tables(named, context), engine.run().notes())) {
+            sources.put(name, warehouse.source(named, name, options, context));
+        }
+        if (sources.isEmpty()) {
+            throw XferException.failed("The namespace holds no table to load. Check its name, and the catalog.");
+        }
+        return sources;
+    }
+
+    private Map<String, FileSource> folders(Engine engine, String path) throws IOException {
         Storage storage = engine.storage();
         String parent = storage.resolve(path);
         Map<String, String> folders = Placement.tables(engine.context(FolderChecks.STRICT), parent, "--export-dir");
@@ -130,6 +159,14 @@ public record ExportAll(
 
     @Override
     public List<String> paths() {
-        return rejecting == null ? List.of(path) : List.of(path, rejecting.folder());
+        return Stream.concat(
+                        from instanceof FromFolders folders ? Stream.of(folders.parent()) : Stream.empty(),
+                        Stream.ofNullable(rejecting).map(Rejecting::folder))
+                .toList();
+    }
+
+    @Override
+    public Optional<WarehouseOptions> warehouseOptions() {
+        return from instanceof FromWarehouse warehouse ? Optional.of(warehouse.options()) : Optional.empty();
     }
 }

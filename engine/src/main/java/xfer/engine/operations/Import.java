@@ -18,8 +18,8 @@ import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.file.Pipe;
 import xfer.api.pipeline.Context;
-import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Published;
+import xfer.api.pipeline.RevisableSink;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.increments.Increment;
@@ -51,7 +51,6 @@ public record Import(
         Set<ReadOption> options,
         TableFlags flags)
         implements Operation {
-    private static final int STORE_TARGETS_AT_ONCE = 64;
 
     /** Where the rows go. */
     public sealed interface Into extends Tagged {}
@@ -130,9 +129,9 @@ public record Import(
             }
             database.freeze(routes.stream().map(Route::relation).toList());
             for (Route route : options.contains(ReadOption.DRY_RUN) ? List.<Route>of() : routes) {
-                if (route.sink() instanceof FolderTarget folder
+                if (route.sink() instanceof RevisableSink revisable
                         && route.increment().isPresent()) {
-                    FolderRoute.joinRevisions(pipeline, route.source(database), folder);
+                    Revisions.join(pipeline, route.source(database), revisable);
                 }
             }
             routes.forEach(route -> pipeline.join(route.source(database), route.sink()));
@@ -170,14 +169,17 @@ public record Import(
         }
     }
 
-    /** How many targets are opened or closed at a time. In an object store each takes several calls. */
+    /** How many targets are opened or closed at a time. */
     private int atOnce(Engine engine) throws IOException {
+        if (into instanceof IntoWarehouse warehouse) {
+            return engine.plugins().warehouse(warehouse.options().warehouse()).sinksAtOnce();
+        }
         return into instanceof IntoFolders folders
                         && engine.storage()
                                 .objectStore(engine.storage()
                                         .resolve(folders.placement().root()))
                                 .isPresent()
-                ? STORE_TARGETS_AT_ONCE
+                ? Pipeline.IN_STORE_AT_ONCE
                 : 1;
     }
 

@@ -78,6 +78,7 @@ public sealed interface Report extends Tagged {
     record Verified(
             String source,
             String target,
+            String place,
             Comparison.Findings findings,
             @Nullable String damage) implements Report {}
 

@@ -1,5 +1,7 @@
 package xfer.engine.operations;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
@@ -18,6 +21,7 @@ import xfer.api.file.ReadOptions;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
+import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.SourceDatabase;
@@ -32,18 +36,20 @@ import xfer.engine.verify.Sides;
  * Tables and their folders, each into a checksum.
  *
  * @param more further paths that hold a single table's rows
+ * @param warehouse has the other sides instead of the folders, if it is not null
  */
 public record Verify(
         ReadRequest read,
         Splitting splitting,
         Placement placement,
         List<String> more,
+        @Nullable WarehouseOptions warehouse,
         Layout layout,
         FolderChecks checks,
         TableFlags flags)
         implements Operation {
     public Verify with(TableFlags others) {
-        return new Verify(read, splitting, placement, more, layout, checks, others);
+        return new Verify(read, splitting, placement, more, warehouse, layout, checks, others);
     }
 
     /** A folder that is not as its manifest says is compared all the same, to show what has changed. */
@@ -75,12 +81,7 @@ public record Verify(
             List<Verify> asked = new ArrayList<>();
             List<FileSource> folders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
-            Map<String, String> unmatched = read.all()
-                    ? Placement.tables(
-                            engine.context(FolderChecks.STRICT),
-                            engine.storage().resolve(placement.root()),
-                            "--warehouse-dir")
-                    : new HashMap<>();
+            Map<String, String> unmatched = read.all() ? places(engine) : new HashMap<>();
             for (TableFlags.Own<Verify> own :
                     flags.of(database.someRelations(), this, Verify.class, Verify::read, database.session())) {
                 Relation named = own.relation();
@@ -89,9 +90,13 @@ public record Verify(
                     missing.add(named.name());
                     continue;
                 }
-                FileSource folder = engine.plugins()
-                        .folders()
-                        .source(context, "--target-dir", with(path), ReadOptions.of(strictness));
+                FileSource folder = warehouse != null
+                        ? engine.plugins()
+                                .warehouse(warehouse.warehouse())
+                                .source(warehouse, named.name(), ReadOptions.of(strictness), context)
+                        : engine.plugins()
+                                .folders()
+                                .source(context, "--target-dir", with(path), ReadOptions.of(strictness));
                 folders.add(folder);
                 asked.add(own.asked());
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
@@ -108,12 +113,23 @@ public record Verify(
                         layout,
                         context));
             }
-            List<Comparison.Findings> findings = new Comparison(engine, database, Optional.empty()).run(sides);
+            String place = warehouse == null ? Comparison.FOLDER : Comparison.TARGET;
+            List<Comparison.Findings> findings = new Comparison(engine, database, Optional.empty(), place).run(sides);
             return read.all()
-                    ? new Report.Compared(placement.root(), findings, missing, damage)
+                    ? new Report.Compared(
+                            warehouse != null ? "The namespace" : placement.root(), findings, missing, damage)
                     : new Report.Verified(
-                            relations.get(0).name(), folders.get(0).name(), findings.get(0), damage);
+                            relations.get(0).name(), folders.get(0).name(), place, findings.get(0), damage);
         }
+    }
+
+    /** Where each table's other side is, by the table's name. */
+    private Map<String, String> places(Engine engine) throws IOException {
+        Context context = engine.context(FolderChecks.STRICT);
+        return warehouse == null
+                ? Placement.tables(context, engine.storage().resolve(placement.root()), "--warehouse-dir")
+                : engine.plugins().warehouse(warehouse.warehouse()).tables(warehouse, context).stream()
+                        .collect(toMap(name -> name, name -> name, (first, again) -> first, TreeMap::new));
     }
 
     /** Those of the folders that an import has finished, and whose tables were asked for. */
@@ -123,7 +139,8 @@ public record Verify(
         for (Map.Entry<String, String> folder : folders.entrySet()) {
             if (read.scope() instanceof ReadRequest.Many many
                     && many.filter().takes(folder.getKey())
-                    && (engine.plugins().folders().described(storage, folder.getValue())
+                    && (warehouse != null
+                            || engine.plugins().folders().described(storage, folder.getValue())
                             || storage.exists(Storage.child(folder.getValue(), "_SUCCESS")))) {
                 names.add(folder.getKey() + " (in the database)");
             }
@@ -133,7 +150,12 @@ public record Verify(
 
     @Override
     public List<String> paths() {
-        return with(placement.root());
+        return warehouse != null ? List.of() : with(placement.root());
+    }
+
+    @Override
+    public Optional<WarehouseOptions> warehouseOptions() {
+        return Optional.ofNullable(warehouse);
     }
 
     private List<String> with(String first) {

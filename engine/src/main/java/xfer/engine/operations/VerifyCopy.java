@@ -89,7 +89,7 @@ public record VerifyCopy(
             }
             return new Report.Compared(
                     engine.endpoints().target().address(),
-                    new Comparison(engine, source, Optional.of(target)).run(sides),
+                    new Comparison(engine, source, Optional.of(target), Comparison.TARGET).run(sides),
                     targets.missing(),
                     null);
         }

@@ -18,6 +18,9 @@ public final class Connections {
     /** A setting that marks the target of a copy, which has flags of its own. */
     public static final String SECOND = "second";
 
+    /** A setting: the flag that gave the URL, if it is neither the source's nor the target's. */
+    public static final String FLAG = "flag";
+
     private Connections() {}
 
     public static Session open(Plugins plugins, Endpoint endpoint, Database.Access access) {
@@ -42,7 +45,8 @@ public final class Connections {
                     : second ? "--to" : "--connect";
             throw new XferException(
                     login ? XferException.Category.FAILED : XferException.Category.OUTAGE,
-                    "Cannot connect to " + endpoint + ": " + reason + " Check " + advice + ".",
+                    "Cannot connect to " + endpoint + ": " + reason + " Check "
+                            + endpoint.setting(FLAG).orElse(advice) + ".",
                     e);
         }
     }

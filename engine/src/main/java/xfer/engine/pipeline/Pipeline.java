@@ -33,11 +33,8 @@ import xfer.values.text.Failures;
  * @param <R> what the sinks' commits report
  */
 public final class Pipeline<R> {
-    /** A folder's commit is mostly waiting for the disk, which syncs several files as quickly as one. */
-    private static final int COMMITS_AT_ONCE = 16;
-
-    /** In an object store it is a dozen calls in turn. */
-    private static final int STORE_COMMITS_AT_ONCE = 64;
+    /** How many sinks in an object store are opened, committed or closed at a time. Each of those is a dozen calls in turn. */
+    public static final int IN_STORE_AT_ONCE = 64;
 
     /** What one sink was given, and what its commit reported. */
     public record Committed<R>(long rows, List<Split.Summary> read, Checkpoint reached, R receipt) {}
@@ -137,8 +134,8 @@ public final class Pipeline<R> {
             boolean parallel = routes.stream().allMatch(route -> route.sink().commitsInParallel());
             boolean inStore = plan.writes().paths().stream()
                     .anyMatch(path -> engine.storage().objectStore(path).isPresent());
-            List<Committed<R>> committed = Threads.all(
-                    "xfer-commit", !parallel ? 1 : inStore ? STORE_COMMITS_AT_ONCE : COMMITS_AT_ONCE, commits);
+            List<Committed<R>> committed =
+                    Threads.all("xfer-commit", !parallel ? 1 : inStore ? IN_STORE_AT_ONCE : Threads.WAITING, commits);
             routes.forEach(route -> route.sink().conclude());
             return new Result<>(
                     backend.name(),

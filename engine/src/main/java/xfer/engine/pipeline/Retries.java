@@ -76,6 +76,7 @@ public final class Retries {
                         ? ATTEMPTS
                         : 1;
             case IN_A_NEW_SNAPSHOT, AFRESH -> ATTEMPTS;
+            case WITH_CLUSTER_FILES -> 1;
             case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, CHECKING_LISTS -> 2;
         };
     }

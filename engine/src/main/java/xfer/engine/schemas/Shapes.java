@@ -45,7 +45,7 @@ public record Shapes(Relation relation, Session session, FileFormat format, Layo
             List<Selected> shaped = shaped(columns);
             List<String> kept = names(
                     shaped,
-                    column -> shaped(column.column().type())
+                    column -> shaped(format.stored(column.column().type()))
                             && stored.containsKey(column.name())
                             && !shaped(requireNonNull(stored.get(column.name()))));
             List<Selected> lists = shaped.stream()

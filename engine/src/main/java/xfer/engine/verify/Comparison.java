@@ -23,9 +23,12 @@ import xfer.values.process.Threads;
 /**
  * Both sides are summed up by tasks. If the sums differ, further passes find keys and their values.
  *
- * @param copy the database that holds the other sides; empty if those are folders
+ * @param copy the database that holds the other sides; empty if those are files
+ * @param place what the findings call the other side
  */
-public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTransaction> copy) {
+public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTransaction> copy, String place) {
+    public static final String FOLDER = "the folder";
+    public static final String TARGET = "the target";
     private static final int BUCKETS = 4096;
     private static final int SEARCHED_BUCKETS = 3;
     private static final int SHOWN_KEYS = 5;
@@ -150,10 +153,6 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
                 .toList();
     }
 
-    private String place() {
-        return copy.isPresent() ? "the target" : "the folder";
-    }
-
     private List<String> differences(Sides sides, List<Integer> buckets) {
         Digests listed = digest(sides, new Pass(BUCKETS, buckets, List.of()));
         Map<String, Long> source = listed.source().keys();
@@ -180,7 +179,7 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
 
     private String finding(@Nullable Long source, @Nullable Long other) {
         if (source == null || other == null) {
-            return (other == null ? " is not in " : " is only in ") + place();
+            return (other == null ? " is not in " : " is only in ") + place;
         }
         return other == 2 * source ? " is doubled" : DIFFERS;
     }
@@ -191,7 +190,7 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
                 : IntStream.range(0, columns.size())
                         .filter(i -> !source.get(i).equals(other.get(i)))
                         .mapToObj(i -> columns.get(i) + " is " + source.get(i).split(" ", 2)[1] + " in the source and "
-                                + other.get(i).split(" ", 2)[1] + " in " + place())
+                                + other.get(i).split(" ", 2)[1] + " in " + place)
                         .collect(joining("; ", ": ", ""));
     }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import xfer.api.Notes;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
@@ -19,7 +20,7 @@ import xfer.values.process.Threads;
 import xfer.values.text.Json;
 
 /**
- * The ledger of a folder: a file for the baseline and one for each finished split, beside the staging folder. A split counts only while
+ * The ledger of a sink that writes files: a folder with a file for the baseline, and one for each finished split. A split counts only while
  * its files are there, so nothing depends on the order in which those reached the disk.
  */
 public final class FolderLedger implements Ledger {
@@ -28,7 +29,6 @@ public final class FolderLedger implements Ledger {
 
     private static final String BASELINE = "baseline.json";
     private static final String FINISHED = "finished";
-    private static final int CALLS_AT_ONCE = 16;
 
     /** The id starts the names of the splits' records, since a task of an abandoned job may still add one for an earlier baseline. */
     public record Head(String id, Baseline baseline) {}
@@ -43,25 +43,37 @@ public final class FolderLedger implements Ledger {
         }
     }
 
-    private final Target owner;
+    /** The sink whose ledger it is. */
+    public interface Owner {
+        /** Whether an earlier run has published the splits. */
+        boolean published();
+
+        /** The splits are to be read and published anew. Fails if the sink cannot take them beside those that it has. */
+        void startAgain() throws IOException;
+    }
+
+    private final Owner owner;
+    private final Notes notes;
     private final Storage storage;
     private final String kept;
     private final String staging;
     private final String output;
     private final String held;
 
-    /** The splits' files are in the staging folder, which is the target's or one of its drafts. */
-    FolderLedger(Target owner, String staging, String output, String held) {
+    /** The ledger is in the kept folder, and the splits' files are in the staging folder. The texts are its output and its target. */
+    public FolderLedger(
+            Owner owner, Storage storage, Notes notes, String kept, String staging, String output, String held) {
         this.owner = owner;
-        this.storage = owner.storage;
-        this.kept = Storage.parent(owner.staging());
+        this.storage = storage;
+        this.notes = notes;
+        this.kept = kept;
         this.staging = staging;
         this.output = output;
         this.held = held;
     }
 
     private boolean published() {
-        return owner.stage == Target.Stage.PUBLISHED;
+        return owner.published();
     }
 
     @Override
@@ -75,7 +87,7 @@ public final class FolderLedger implements Ledger {
         return published() ? head().map(head -> head.baseline().target()).orElse(held) : held;
     }
 
-    static boolean holdsWork(Storage storage, String kept) throws IOException {
+    public static boolean holdsWork(Storage storage, String kept) throws IOException {
         String finished = Storage.child(kept, FINISHED);
         return storage.exists(finished) && !storage.list(finished).isEmpty();
     }
@@ -100,13 +112,11 @@ public final class FolderLedger implements Ledger {
                 .filter(record -> record.path().startsWith(prefix))
                 .<Callable<Optional<Finished>>>map(record -> () -> whole(storage.readText(record.path())))
                 .toList();
-        List<Finished> finished = Threads.all("xfer-ledger", CALLS_AT_ONCE, checks).stream()
+        List<Finished> finished = Threads.all("xfer-ledger", Threads.WAITING, checks).stream()
                 .flatMap(Optional::stream)
                 .toList();
         if (finished.size() < checks.size()) {
-            owner.run
-                    .notes()
-                    .add("Some splits that an earlier run finished were read again, since their files had gone.");
+            notes.add("Some splits that an earlier run finished were read again, since their files had gone.");
         }
         return Optional.of(new Kept(head.get().baseline(), finished));
     }
@@ -143,8 +153,7 @@ public final class FolderLedger implements Ledger {
                 : head().orElseThrow();
         Records records = records(head);
         if (published() && work.splits().isEmpty()) {
-            Target.checkAbsence(storage, owner.path(), owner.mode);
-            owner.stage = Target.Stage.UNPUBLISHED;
+            owner.startAgain();
         }
         Set<String> wanted = new HashSet<>(published() ? Set.of(file, Storage.child(kept, COMMITTING)) : Set.of(file));
         for (Finished split : work.splits()) {

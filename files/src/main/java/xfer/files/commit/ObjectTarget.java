@@ -30,10 +30,9 @@ import xfer.values.text.Json;
 
 /**
  * A target in an object store. Its new files appear one by one, beside the old ones. The commit is the making of the next numbered
- * manifest, which the store grants to one run only. The lock merely keeps a second run from working in vain.
+ * manifest, which the store grants to one run only. The lock keeps a second run from working in vain, and from removing the first one's files as a dead run's.
  */
 final class ObjectTarget extends Target {
-    private static final int CALLS_AT_ONCE = 16;
 
     /** A run that stood still for this many commits could make a manifest whose number has been used. */
     private static final int MANIFESTS_KEPT = 10;
@@ -131,7 +130,7 @@ final class ObjectTarget extends Target {
     private void publish(List<String> names, Map<String, Storage.Entry> staged) {
         Threads.all(
                 "xfer-publish",
-                CALLS_AT_ONCE,
+                Threads.WAITING,
                 names.stream()
                         .<Callable<String>>map(name -> () -> {
                             store.publish(requireNonNull(staged.get(name)), at(name));

@@ -215,7 +215,20 @@ public abstract sealed class Target implements Closeable permits RenamingTarget,
                 ? Folder.walk(before, path, partition -> {}) + " "
                         + Manifests.latest(before, path).text()
                 : "";
-        return Optional.of(new FolderLedger(this, plan.staging(), mode + " " + output, held));
+        FolderLedger.Owner owner = new FolderLedger.Owner() {
+            @Override
+            public boolean published() {
+                return stage == Stage.PUBLISHED;
+            }
+
+            @Override
+            public void startAgain() throws IOException {
+                checkAbsence(storage, path, mode);
+                stage = Stage.UNPUBLISHED;
+            }
+        };
+        return Optional.of(new FolderLedger(
+                owner, storage, run.notes(), Storage.parent(staging()), plan.staging(), mode + " " + output, held));
     }
 
     /** Publishes the staged files that the manifest lists, and the hidden ones, as the mode says. */

@@ -30,10 +30,8 @@ import xfer.values.Printer;
 import xfer.values.rows.KeyTable;
 import xfer.values.text.Names;
 
-/** Numbers the partitions that rows fall into, in the order in which it meets them. Serves one thread. */
-public final class Partitioner {
-    /** The most partitions of one task. */
-    public static final int LIMIT = 100_000;
+/** The partitions of a folder, which are named by their subfolders. */
+public final class Partitioner implements Partitions {
 
     /** The longest name that file systems allow. */
     private static final int MAX_NAME_BYTES = 255;
@@ -101,11 +99,12 @@ public final class Partitioner {
     }
 
     /** The partitions' paths, by their numbers, each with a "/" at its end. */
-    public List<String> folders() {
+    @Override
+    public List<String> names() {
         return Collections.unmodifiableList(folders);
     }
 
-    /** The number of each row's partition. */
+    @Override
     public int[] assign(Batch batch) {
         Vector[] cells = new Vector[sources.length];
         Arrays.setAll(cells, i -> fields.get(i).identity() ? batch.vectors[sources[i]] : starts(i, batch));
@@ -161,10 +160,7 @@ public final class Partitioner {
     }
 
     private int add(Vector[] cells, int row) {
-        if (folders.size() == LIMIT) {
-            throw XferException.failed("The rows fall into more than " + LIMIT
-                    + " partitions, which is the limit. Choose a coarser --partition-by, such as a month for a day.");
-        }
+        Partitions.requireRoom(folders.size());
         StringBuilder path = new StringBuilder();
         for (int field = 0; field < cells.length; field++) {
             String value = text(field, cells[field], row);

@@ -77,7 +77,9 @@ final class ChunkQueue implements AutoCloseable {
                         queue.add(new Parsing(parsers.submit(() -> withConstants(parse.call(), split)), permits));
                     }
                 }
-                Integrity.requireUnchanged(storage, file.entry());
+                if (file.recorded().view() == null) {
+                    Integrity.requireUnchanged(storage, file.entry());
+                }
                 queue.add(new EndOfFile(file));
             } catch (Throwable e) { // reported in its turn, after any bad record that precedes it
                 Throwable failure = e instanceof IOException

@@ -52,12 +52,23 @@ public final class FolderSource implements FileSource {
     /** Folders, files and globs. Messages name the paths by the flag that gave them. */
     public static FolderSource of(Context context, String flag, List<String> named, ReadOptions options)
             throws IOException {
+        Listing listing = Listing.of(context, flag, named);
         return new FolderSource(
-                context, shown(context.storage(), named), Listing.of(context, flag, named), List.of(), options);
+                context,
+                shown(context.storage(), named),
+                listing,
+                listing.manifest().orElse(null),
+                List.of(),
+                options);
     }
 
     private FolderSource(
-            Context context, String name, Listing listing, List<SourceFile> described, ReadOptions options) {
+            Context context,
+            String name,
+            Listing listing,
+            @Nullable Manifest manifest,
+            List<SourceFile> described,
+            ReadOptions options) {
         this.context = context;
         this.usersOptions = options;
         this.storage = context.storage();
@@ -65,7 +76,7 @@ public final class FolderSource implements FileSource {
         this.listing = listing;
         this.found = listing.files();
         this.described = described;
-        this.manifest = listing.manifest().orElse(null);
+        this.manifest = manifest;
     }
 
     private static String shown(Storage storage, List<String> named) throws IOException {
@@ -74,12 +85,14 @@ public final class FolderSource implements FileSource {
 
     /** Only the files at these paths. */
     public FolderSource only(Set<String> paths) {
-        return new FolderSource(context, path, listing.only(paths), described, usersOptions);
+        Listing some = listing.only(paths);
+        return new FolderSource(context, path, some, some.manifest().orElse(null), described, usersOptions);
     }
 
-    /** The files of a warehouse's table, which describes them itself. */
-    public FolderSource(Context context, String name, List<SourceFile> files, ReadOptions options) {
-        this(context, name, Listing.NONE, files, options);
+    /** The files of a warehouse's table, which describes them itself. It may say the rest as a manifest would. */
+    public FolderSource(
+            Context context, String name, @Nullable Manifest table, List<SourceFile> files, ReadOptions options) {
+        this(context, name, Listing.NONE, table, files, options);
     }
 
     @Override
@@ -93,7 +106,10 @@ public final class FolderSource implements FileSource {
     }
 
     List<Storage.Entry> files() {
-        return found.stream().map(Found::file).toList();
+        return Stream.concat(
+                        described.stream().map(SourceFile::entry),
+                        found.stream().map(Found::file))
+                .toList();
     }
 
     @Override
@@ -272,6 +288,7 @@ public final class FolderSource implements FileSource {
                         .toList(),
                 Demand.Choice.ALL);
         List<SourceFile> files = new ArrayList<>();
+        described.forEach(file -> files.add(FieldMapping.whole(file, targets, context)));
         for (Found each : found) {
             probe(each, targets, constants(each, targets), each.part() != null ? options.deferring() : options, zone)
                     .ifPresent(file -> files.add(FieldMapping.whole(file, targets, context)));
@@ -353,7 +370,8 @@ public final class FolderSource implements FileSource {
                                             : new SourceFile.Recorded(
                                                     part.rows(),
                                                     part.crc32c(),
-                                                    requireNonNullElse(part.ranges(), List.of())))
+                                                    requireNonNullElse(part.ranges(), List.of()),
+                                                    null))
                             .with(targets.lacking(file, constants)))
                     .filter(known -> known.fieldCount() > 0 || known.recordedRows() > 0);
         } catch (IOException e) {

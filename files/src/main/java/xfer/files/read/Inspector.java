@@ -38,33 +38,25 @@ public record Inspector(Context context, PrintWriter out) {
 
     private static final String NO_SEPARATOR = "\0\0\uFFFF";
 
-    public void run(List<String> paths, int records) throws IOException {
-        FolderSource sources = FolderSource.of(context, "the path", paths, ReadOptions.of(context.checks()));
+    public void run(FolderSource sources, int records) throws IOException {
         Optional<List<Column>> recorded = sources.ownColumns();
         List<Column> named = recorded.isPresent() ? List.of() : sources.headerColumns();
         List<Column> columns = recorded.orElse(named.isEmpty() ? LINE : named);
         // With no flags at all, a file's header settles its separator, as in an export.
-        FileSplit scan = sources.scan(
-                        columns,
-                        named.isEmpty()
-                                ? options(
-                                        recorded.isPresent()
-                                                ? DialectFlags.NONE
-                                                : new DialectFlags(
-                                                        NO_SEPARATOR,
-                                                        null,
-                                                        null,
-                                                        null,
-                                                        null,
-                                                        NO_SEPARATOR.substring(1),
-                                                        null),
-                                        context.checks())
-                                : ReadOptions.of(context.checks()).with(Set.of(Leniency.SKIP_BLANK_RECORDS)),
-                        ZoneId.systemDefault())
-                .whole();
+        FolderScan whole = sources.scan(
+                columns,
+                named.isEmpty()
+                        ? options(
+                                recorded.isPresent()
+                                        ? DialectFlags.NONE
+                                        : new DialectFlags(
+                                                NO_SEPARATOR, null, null, null, null, NO_SEPARATOR.substring(1), null),
+                                context.checks())
+                        : ReadOptions.of(context.checks()).with(Set.of(Leniency.SKIP_BLANK_RECORDS)),
+                ZoneId.systemDefault());
+        FileSplit scan = whole.whole();
         Manifest manifest = sources.manifest().orElse(null);
-        out.println("Path:    " + sources.name());
-        if (manifest != null) {
+        if (manifest != null && !manifest.source().isEmpty()) {
             out.println("Source:  " + manifest.source());
         }
         out.println("Format:  "
@@ -85,7 +77,9 @@ public record Inspector(Context context, PrintWriter out) {
         }
         out.println("Bytes:   "
                 + sources.files().stream().mapToLong(Storage.Entry::size).sum());
-        out.println("Rows:    " + rows(scan));
+        // A table's deletes can be applied with none of its columns decoded.
+        boolean ofTable = scan.files().stream().allMatch(file -> file.recorded().view() != null);
+        out.println("Rows:    " + rows(ofTable ? whole.keeping(List.of()).whole() : scan));
         if (manifest != null && manifest.moments() != null) {
             out.println("Resumed: the last import read its rows at " + String.join(" and ", manifest.moments()));
         }

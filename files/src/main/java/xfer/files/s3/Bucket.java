@@ -82,10 +82,10 @@ final class Bucket {
 
     /** Settings with which another machine reaches this bucket in the same way. */
     Map<String, String> access() {
-        Map<String, String> access = new HashMap<>(
-                Credentials.asSettings(settings, client.credentials().resolveCredentials()));
-        client.endpoint().ifPresent(endpoint -> access.put(settings.own("endpoint"), endpoint.toString()));
-        client.region().ifPresent(region -> access.put(settings.own("endpoint.region"), region.id()));
+        Map<String, String> access =
+                new HashMap<>(Credentials.asSettings(client.credentials().resolveCredentials()));
+        client.endpoint().ifPresent(endpoint -> access.put("endpoint", endpoint.toString()));
+        client.region().ifPresent(region -> access.put("endpoint.region", region.id()));
         return access;
     }
 

@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
@@ -30,6 +32,13 @@ final class Credentials {
 
     /** The region is that in which a role is assumed. */
     static AwsCredentialsProvider of(S3Settings settings, Region region, SdkHttpClient http) {
+        Supplier<Map<String, String>> granted = settings.granted().orElse(Map::of);
+        if (granted.get().containsKey("access.key")) {
+            return () -> {
+                Map<String, String> latest = granted.get();
+                return keys(name -> Optional.ofNullable(latest.get(name))).orElseThrow();
+            };
+        }
         List<String> providers = settings.get("aws.credentials.provider").stream()
                 .flatMap(list -> Stream.of(list.split("[\\s,]+")))
                 .map(name -> name.substring(name.lastIndexOf('.') + 1))
@@ -45,19 +54,19 @@ final class Credentials {
         if (providers.size() == 1 && providers.get(0).startsWith("Anonymous")) {
             return AnonymousCredentialsProvider.create();
         }
-        AwsCredentialsProvider own = keys(settings)
+        AwsCredentialsProvider own = keys(settings::get)
                 .<AwsCredentialsProvider>map(StaticCredentialsProvider::create)
                 .orElseGet(() -> DefaultCredentialsProvider.builder().build());
         return providers.contains("AssumedRoleCredentialProvider") ? assumed(settings, own, region, http) : own;
     }
 
-    private static Optional<AwsCredentials> keys(S3Settings settings) {
-        Optional<String> id = settings.get("access.key");
-        Optional<String> secret = settings.get("secret.key");
+    private static Optional<AwsCredentials> keys(Function<String, Optional<String>> settings) {
+        Optional<String> id = settings.apply("access.key");
+        Optional<String> secret = settings.apply("secret.key");
         if (id.isPresent() != secret.isPresent()) {
             throw XferException.usage("fs.s3a.access.key and fs.s3a.secret.key go together.");
         }
-        return id.map(key -> settings.get("session.token")
+        return id.map(key -> settings.apply("session.token")
                 .<AwsCredentials>map(token -> AwsSessionCredentials.create(key, secret.orElseThrow(), token))
                 .orElseGet(() -> AwsBasicCredentials.create(key, secret.orElseThrow())));
     }
@@ -86,13 +95,13 @@ final class Credentials {
     }
 
     /** Settings that give another machine the same keys. Those of a role are left out, since they expire and the machine has its own. */
-    static Map<String, String> asSettings(S3Settings settings, AwsCredentials found) {
+    static Map<String, String> asSettings(AwsCredentials found) {
         Map<String, String> keys = new HashMap<>();
         if (found.accessKeyId() != null && found.expirationTime().isEmpty()) {
-            keys.put(settings.own("access.key"), found.accessKeyId());
-            keys.put(settings.own("secret.key"), found.secretAccessKey());
+            keys.put("access.key", found.accessKeyId());
+            keys.put("secret.key", found.secretAccessKey());
             if (found instanceof AwsSessionCredentials session) {
-                keys.put(settings.own("session.token"), session.sessionToken());
+                keys.put("session.token", session.sessionToken());
             }
         }
         return keys;

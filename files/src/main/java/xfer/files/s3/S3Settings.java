@@ -1,8 +1,10 @@
 package xfer.files.s3;
 
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -12,12 +14,18 @@ import xfer.api.XferException;
  * Hadoop's fs.s3a settings for one bucket. Those that name the bucket come before the general ones.
  *
  * @param properties gives the value of a property, if the user or the site has set it
+ * @param granted settings that come before all those, by their names after "fs.s3a."
  */
-record S3Settings(String bucket, Function<String, Optional<String>> properties) {
+record S3Settings(
+        String bucket, Function<String, Optional<String>> properties, Optional<Supplier<Map<String, String>>> granted) {
     /** A setting, by its name after "fs.s3a." or else by an older one. */
     Optional<String> get(String... names) {
-        return Stream.of(own(""), "fs.s3a.")
-                .flatMap(prefix -> Stream.of(names).flatMap(name -> properties.apply(prefix + name).stream()))
+        Map<String, String> first = granted.map(Supplier::get).orElse(Map.of());
+        return Stream.concat(
+                        Stream.of(names).flatMap(name -> Stream.ofNullable(first.get(name))),
+                        Stream.of(own(""), "fs.s3a.")
+                                .flatMap(prefix ->
+                                        Stream.of(names).flatMap(name -> properties.apply(prefix + name).stream())))
                 .map(String::strip)
                 .filter(value -> !value.isEmpty())
                 .findFirst();

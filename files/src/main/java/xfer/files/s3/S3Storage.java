@@ -7,21 +7,25 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
 import xfer.files.storage.LocalStorage;
 import xfer.files.storage.ObjectStorage;
 import xfer.values.process.Threads;
+import xfer.values.text.Json;
 
 /** The buckets of S3, and of stores that speak its protocol. A staged part file that is still an upload shows as any other file does. */
 public final class S3Storage extends ObjectStorage {
@@ -31,10 +35,10 @@ public final class S3Storage extends ObjectStorage {
     private static final long UPLOADING = Long.MIN_VALUE;
 
     private static final long COPIED_AT_ONCE = 128 << 20;
-    private static final int CALLS_AT_ONCE = 16;
 
     private final Function<String, Optional<String>> properties;
-    private final Map<String, Bucket> buckets = new ConcurrentHashMap<>();
+    private final Map<S3Settings, Bucket> buckets = new ConcurrentHashMap<>();
+    private @Nullable Grants grants;
     private final Transfers transfers = new Transfers();
 
     /** The uploads that this process has completed, by their staged files. */
@@ -54,12 +58,46 @@ public final class S3Storage extends ObjectStorage {
 
     private Bucket bucket(String path) {
         return buckets.computeIfAbsent(
-                root(path).replaceAll(".*://|/", ""), name -> new Bucket(new S3Settings(name, properties)));
+                new S3Settings(
+                        root(path).replaceAll(".*://|/", ""),
+                        properties,
+                        grants().of(path).map(Grants.Grant::settings)),
+                Bucket::new);
     }
 
-    /** Properties with which another machine reaches the path's bucket as this one does. They hold secrets. */
-    public Map<String, String> access(String path) {
-        return bucket(path).access();
+    /** The properties are complete only once the storage is used. */
+    private synchronized Grants grants() {
+        grants = grants != null ? grants : new Grants(properties.apply(Grants.PROPERTY));
+        return grants;
+    }
+
+    @Override
+    public void grant(String folder, Supplier<Map<String, String>> settings) {
+        grants().add(folder, settings);
+    }
+
+    @Override
+    protected String realm(String path) {
+        return grants().of(path).map(Grants.Grant::folder).orElse(root(path));
+    }
+
+    /** Properties with which another machine reaches the paths as this one does. They hold secrets. */
+    public Map<String, String> access(List<String> paths) {
+        Map<String, String> access = new HashMap<>();
+        paths.stream()
+                .filter(path -> grants().of(path).isEmpty())
+                .map(this::bucket)
+                .distinct()
+                .forEach(bucket -> bucket.access()
+                        .forEach((name, value) -> access.put(bucket.settings().own(name), value)));
+        Map<String, Map<String, String>> granted = new HashMap<>();
+        for (Grants.Grant grant : grants().all()) {
+            Map<String, String> settings = new HashMap<>(bucket(grant.folder()).access());
+            settings.putAll(grant.settings().get());
+            granted.put(grant.folder(), settings);
+        }
+        access.put(Grants.PROPERTY, Json.line(granted));
+        return access;
     }
 
     /** Fails if a path has keys in the place of its host, as Hadoop once allowed. The message does not repeat them. */
@@ -134,14 +172,13 @@ public final class S3Storage extends ObjectStorage {
         return bucket(folder).list(folder, depth).stream()
                 .filter(entry ->
                         entry.path().length() > Storage.child(folder, "").length())
-                .map(entry ->
-                        entry.path().endsWith(Multipart.SUFFIX) && entry.path().contains(WORK)
-                                ? new Entry(
-                                        entry.path().substring(0, entry.path().length() - Multipart.SUFFIX.length()),
-                                        false,
-                                        0,
-                                        UPLOADING)
-                                : entry);
+                .map(entry -> entry.path().endsWith(Multipart.SUFFIX) && isWork(entry.path())
+                        ? new Entry(
+                                entry.path().substring(0, entry.path().length() - Multipart.SUFFIX.length()),
+                                false,
+                                0,
+                                UPLOADING)
+                        : entry);
     }
 
     private static boolean uploading(Entry file) {
@@ -230,7 +267,7 @@ public final class S3Storage extends ObjectStorage {
         Multipart upload = Multipart.begin(bucket, record, to);
         List<String> tags = Threads.all(
                 "xfer-copy",
-                CALLS_AT_ONCE,
+                Threads.WAITING,
                 IntStream.range(0, (int) ((from.size() - 1) / step + 1))
                         .<Callable<String>>mapToObj(part -> () -> upload.copy(
                                 bucket, part + 1, from.path(), part * step, Math.min(from.size(), (part + 1) * step)))
@@ -257,7 +294,7 @@ public final class S3Storage extends ObjectStorage {
         Bucket bucket = bucket(objects.get(0).path());
         Threads.all(
                 "xfer-abort",
-                CALLS_AT_ONCE,
+                Threads.WAITING,
                 objects.stream()
                         .filter(S3Storage::uploading)
                         .<Callable<Entry>>map(file -> () -> {

@@ -9,26 +9,25 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import xfer.api.XferException;
-import xfer.api.file.ObjectStore;
 import xfer.api.file.Storage;
 import xfer.values.process.Holder;
 import xfer.values.process.Threads;
 
 /**
  * This process's locks in an object store. A lock is an object that names its holder and a second object, the pulse, which the holder
- * keeps rewriting. All locks in one bucket share a pulse, so that thousands cost no more calls than one.
+ * keeps rewriting. All locks that the same keys reach share a pulse, so that thousands cost no more calls than one.
  */
 final class ObjectLocks {
     private static final long BEAT_MILLIS = 3 * Holder.BEAT_MILLIS;
     private static final int ATTEMPTS = 5;
 
-    private final ObjectStore store;
+    private final ObjectStorage store;
     private final Map<String, Pulse> pulses = new HashMap<>();
 
     /** Whether other runs live, by their pulses. To find out takes seconds. */
     private final Map<String, Boolean> verdicts = new HashMap<>();
 
-    ObjectLocks(ObjectStore store) {
+    ObjectLocks(ObjectStorage store) {
         this.store = store;
     }
 
@@ -85,14 +84,14 @@ final class ObjectLocks {
 
     private synchronized Pulse join(String folder) {
         Pulse pulse = pulses.computeIfAbsent(
-                ObjectStorage.root(folder), first -> new Pulse(Storage.child(folder, "pulse-" + UUID.randomUUID())));
+                store.realm(folder), first -> new Pulse(Storage.child(folder, "pulse-" + UUID.randomUUID())));
         pulse.locks++;
         return pulse;
     }
 
     private synchronized void leave(Pulse pulse) throws IOException {
         if (--pulse.locks == 0) {
-            pulses.remove(ObjectStorage.root(pulse.path));
+            pulses.values().remove(pulse);
             pulse.stop();
         }
     }

@@ -26,6 +26,10 @@ public abstract class ObjectStorage implements ObjectStore {
     private static final Pattern STAGED_PART = Pattern.compile("(?s)(.*/)" + Pattern.quote(WORK) + "/[^/]+/" + STAGING
             + "(?:-drafts/\\d+)?/((?:[^/]+=[^/]*/)*part-[^/]*)");
 
+    /** Starts the name of the folder that one run has among a table's data. The run's id follows. */
+    public static final String RUN_FOLDER = "xfer-";
+
+    private static final Pattern IN_RUN_FOLDER = Pattern.compile("/" + RUN_FOLDER + "\\p{XDigit}{32}/");
     private static final Pattern ROOT = Pattern.compile("[^:/]+://[^/]*");
 
     private final ObjectLocks locks = new ObjectLocks(this);
@@ -52,6 +56,16 @@ public abstract class ObjectStorage implements ObjectStore {
     /** The entry by which an object is deleted that no listing has shown. */
     public static Entry named(String path) {
         return new Entry(path, false, 0, 0);
+    }
+
+    /** Whether a path is in a folder to which only xfer writes. */
+    protected static boolean isWork(String path) {
+        return path.contains(WORK) || IN_RUN_FOLDER.matcher(path).find();
+    }
+
+    /** The widest folder around a path that is reached with the same keys. */
+    protected String realm(String path) {
+        return root(path);
     }
 
     protected abstract Input openObject(String path) throws IOException;

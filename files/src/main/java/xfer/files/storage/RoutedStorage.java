@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import xfer.api.XferException;
 import xfer.api.file.ObjectStore;
 import xfer.api.file.Storage;
@@ -97,5 +99,10 @@ public abstract class RoutedStorage implements Storage {
     @Override
     public Optional<ObjectStore> objectStore(String path) {
         return of(path).objectStore(path);
+    }
+
+    @Override
+    public void grant(String folder, Supplier<Map<String, String>> settings) {
+        of(folder).grant(folder, settings);
     }
 }

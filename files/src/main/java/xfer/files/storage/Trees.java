@@ -15,7 +15,6 @@ import xfer.values.process.Threads;
 
 /** Work on whole trees of folders. */
 public final class Trees {
-    private static final int SYNCS_AT_ONCE = 16;
 
     private Trees() {}
 
@@ -46,7 +45,7 @@ public final class Trees {
     public static void sync(Storage storage, String folder, Collection<String> names) throws IOException {
         Threads.all(
                 "xfer-sync",
-                SYNCS_AT_ONCE,
+                Threads.WAITING,
                 parents(names).stream()
                         .<Callable<Boolean>>map(parent -> () -> {
                             storage.sync(Storage.child(folder, parent));

@@ -3,12 +3,12 @@ package xfer.files.write;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
 
 /**
@@ -22,17 +22,18 @@ final class FileSeries implements SinkWriter {
     /** Until a file shows better, rows are thought to grow by half, as numbers do in text. */
     private static final double FIRST_RATIO = 1.5;
 
-    private final PartFiles plan;
+    private final Filing plan;
     private final Attempt attempt;
     private final long memory;
     private final List<Column> columns;
     private final long limit;
 
-    private final List<PartFile.Written> written = new ArrayList<>();
+    private final List<Fragment.File> written = new ArrayList<>();
     private final Map<String, Long> counts;
-    private String stem = "";
+    private String partition = "";
+    private int part;
     private int serial;
-    private @Nullable PartFile file;
+    private Filing.@Nullable OpenFile file;
 
     /** The bytes in a file for each byte in memory: of the last full file, and of what has left the open one's buffers. */
     private double lastRatio;
@@ -45,19 +46,20 @@ final class FileSeries implements SinkWriter {
     private long flushed;
 
     /** It adds to the counts, which several series may share. */
-    FileSeries(PartFiles plan, Attempt attempt, long memory, Map<String, Long> counts) {
+    FileSeries(Filing plan, Attempt attempt, long memory, Map<String, Long> counts) {
         this.counts = counts;
         this.plan = plan;
         this.attempt = attempt;
         this.columns = plan.fileColumns();
-        this.limit = plan.arrangement().maxFileBytes();
+        this.limit = plan.maxFileBytes();
         this.memory = Math.min(memory, limit);
     }
 
-    /** Further rows go to a part's files in this subfolder, of which so many exist. */
-    void moveTo(String subfolder, int part, int existing) throws IOException {
+    /** Further rows go to a part's files in this partition, of which so many exist. */
+    void moveTo(String nextPartition, int nextPart, int existing) throws IOException {
         end();
-        stem = subfolder + plan.stem(part);
+        partition = nextPartition;
+        part = nextPart;
         serial = existing;
     }
 
@@ -77,7 +79,7 @@ final class FileSeries implements SinkWriter {
                             > limit - limit / STEPS) {
                 end();
             }
-            PartFile current = file != null ? file : start();
+            Filing.OpenFile current = file != null ? file : start();
             long before = current.size();
             current.accept(rows);
             // A header or a magic number says nothing about the rows.
@@ -89,18 +91,8 @@ final class FileSeries implements SinkWriter {
         }
     }
 
-    /** Opens the next file. The serial number follows a "_", so that the names are in the order of the rows. */
-    private PartFile start() throws IOException {
-        String name = stem + (serial == 0 ? "" : String.format(Locale.ROOT, "_%05d", serial)) + plan.suffix();
-        serial++;
-        file = new PartFile(
-                attempt,
-                Attempt.folder(plan.staging(), attempt.id()),
-                name,
-                columns,
-                plan.layout(),
-                plan.key(),
-                memory);
+    private Filing.OpenFile start() throws IOException {
+        file = plan.create(attempt, partition, part, serial++, memory);
         return file;
     }
 
@@ -119,10 +111,9 @@ final class FileSeries implements SinkWriter {
         flushed = 0;
     }
 
-    /** A part of a folder with no partitions has a file, even if it has no rows. */
     @Override
-    public List<PartFile.Written> finish() throws IOException {
-        if (serial == 0 && plan.filePerPart()) {
+    public List<Fragment.File> finish() throws IOException {
+        if (serial == 0 && plan.keepsEmptyParts()) {
             start();
         }
         end();

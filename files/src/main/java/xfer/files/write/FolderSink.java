@@ -5,14 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -28,11 +23,11 @@ import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.FileScan;
-import xfer.api.pipeline.FolderTarget;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Published;
+import xfer.api.pipeline.RevisableSink;
 import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.SinkWriter;
@@ -47,7 +42,7 @@ import xfer.values.rows.Reshaped;
 import xfer.values.text.Names;
 
 /** A folder of part files, which is made, replaced, appended to, or merged into. A dry run only looks at it. */
-public final class FolderSink implements FolderTarget {
+public final class FolderSink implements RevisableSink {
     private final Context context;
     private final Storage storage;
     private final Folders.Destination destination;
@@ -61,10 +56,7 @@ public final class FolderSink implements FolderTarget {
     private final OlderFiles present;
     private final Layout layout;
 
-    /** Their scratch files go when the target is closed. */
-    private final List<WaitingRows> waiting = Collections.synchronizedList(new ArrayList<>());
-
-    private final ConcurrentMap<String, Long> counts = new ConcurrentHashMap<>();
+    private final FileWriters writers;
 
     private @Nullable Draft changes;
     private @Nullable Draft liveKeys;
@@ -86,6 +78,7 @@ public final class FolderSink implements FolderTarget {
         this.storage = context.storage();
         this.destination = destination;
         this.reviser = reviser;
+        this.writers = new FileWriters(context.mode());
         this.path = storage.resolve(destination.path());
         WriteMode mode = destination.mode();
         if (incremental() && mode == WriteMode.CREATE && Target.exists(storage, path)) {
@@ -213,7 +206,7 @@ public final class FolderSink implements FolderTarget {
     @Override
     public boolean commitsInParallel() {
         return !merges()
-                && waiting.isEmpty()
+                && !writers.waiting()
                 && (planned == null || !planned.evolution().stale());
     }
 
@@ -290,18 +283,9 @@ public final class FolderSink implements FolderTarget {
                                 .toString());
     }
 
-    /**
-     * The tasks of this process leave their scattered rows to the commit, so that each partition gets one file for them all. A split that
-     * is to outlast the run writes its own.
-     */
     @Override
     public SinkWriter open(WritePlan plan, Attempt attempt, int part) throws IOException {
-        return context.mode() == Context.Mode.RESUMABLE
-                ? ((PartFiles) plan).open(attempt, part)
-                : ((PartFiles) plan).open(attempt, part, (rows, ofTask) -> {
-                    waiting.add(rows);
-                    return List.of();
-                });
+        return writers.open((PartFiles) plan, attempt, part);
     }
 
     @Override
@@ -312,9 +296,7 @@ public final class FolderSink implements FolderTarget {
         boolean exists = Target.exists(view(), path);
         Manifest described = plan.manifest().marked(reached.mark()).readAt(reached.moments());
         writeCompanions(plan.files(), locked);
-        List<Manifest.Part> parts =
-                PartFile.parts(Stream.concat(fragments.stream(), WaitingRows.write(waiting, counts).stream())
-                        .toList());
+        List<Manifest.Part> parts = PartFile.parts(writers.finish(fragments));
         if (changes != null) {
             changes.commit(fragments, reached);
             parts = List.of();
@@ -409,7 +391,7 @@ public final class FolderSink implements FolderTarget {
 
     @Override
     public Map<String, Long> counts() {
-        return counts;
+        return writers.counts();
     }
 
     @Override

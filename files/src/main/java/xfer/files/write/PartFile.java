@@ -1,7 +1,6 @@
 package xfer.files.write;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import xfer.api.data.Batch;
@@ -12,11 +11,11 @@ import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
-import xfer.api.pipeline.SinkWriter;
 import xfer.files.storage.Crc32c;
+import xfer.files.storage.MeasuredOutput;
 
 /** One data file, while it is written. */
-public final class PartFile implements SinkWriter {
+public final class PartFile implements Filing.OpenFile {
     /** A finished file. */
     public record Written(Manifest.Part part) implements Fragment.File {
         @Override
@@ -33,10 +32,9 @@ public final class PartFile implements SinkWriter {
     private final String name;
     private final KeyRanges key;
     private final Layout layout;
-    private final OutputStream out;
+    private final MeasuredOutput out;
     private final BatchWriter writer;
     private final Crc32c checksum = new Crc32c();
-    private long size;
     private long rows;
 
     public PartFile(Attempt attempt, String path, List<Column> columns, Layout layout) throws IOException {
@@ -60,11 +58,11 @@ public final class PartFile implements SinkWriter {
         this.name = name;
         this.key = new KeyRanges(columns, key);
         this.layout = layout;
-        this.out = attempt.storage().create(path);
+        this.out = new MeasuredOutput(attempt.storage().create(path), checksum);
         try {
-            this.writer = attempt.plugins().format(layout.format()).writer(new Summed(), columns, layout, memory);
+            this.writer = attempt.plugins().format(layout.format()).writer(out, columns, layout, memory);
         } catch (IOException | RuntimeException e) {
-            giveUp(out);
+            out.giveUp();
             throw e;
         }
     }
@@ -78,17 +76,17 @@ public final class PartFile implements SinkWriter {
         }
     }
 
-    /** The bytes that have left the format's buffers. */
-    long size() {
-        return size;
+    @Override
+    public long size() {
+        return out.size();
     }
 
     @Override
     public List<Written> finish() throws IOException {
         writer.finish();
         out.close();
-        return List.of(
-                new Written(new Manifest.Part(name, size, rows, checksum.value(), layout, null).with(key.ranges())));
+        return List.of(new Written(
+                new Manifest.Part(name, out.size(), rows, checksum.value(), layout, null).with(key.ranges())));
     }
 
     static List<Manifest.Part> parts(List<Fragment> written) {
@@ -102,33 +100,6 @@ public final class PartFile implements SinkWriter {
 
     @Override
     public void close() throws IOException {
-        giveUp(out);
-    }
-
-    private static void giveUp(OutputStream out) throws IOException {
-        if (out instanceof Storage.Abortable upload) {
-            upload.abort();
-        }
-        out.close();
-    }
-
-    /** The file's stream, which notes what passes. */
-    private final class Summed extends OutputStream {
-        @Override
-        public void write(int oneByte) throws IOException {
-            write(new byte[] {(byte) oneByte}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            checksum.update(bytes, offset, length);
-            size += length;
-            out.write(bytes, offset, length);
-        }
-
-        @Override
-        public void close() throws IOException {
-            out.close();
-        }
+        out.giveUp();
     }
 }

@@ -1,8 +1,9 @@
 package xfer.files.write;
 
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import xfer.api.data.Column;
 import xfer.api.file.Arrangement;
 import xfer.api.file.FileFormat;
@@ -10,9 +11,9 @@ import xfer.api.file.Layout;
 import xfer.api.file.PartitionField;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
-import xfer.api.pipeline.SinkWriter;
-import xfer.api.pipeline.WritePlan;
 import xfer.files.commit.Target;
+import xfer.files.partitions.Partitioner;
+import xfer.files.partitions.Partitions;
 
 /**
  * Writes each part as numbered files in a staging folder.
@@ -32,7 +33,7 @@ public record PartFiles(
         String prefix,
         int first,
         String suffix)
-        implements WritePlan {
+        implements Filing {
     /** As Hadoop names what a map task wrote, and what a reduce task did. */
     static final String IMPORTED = "part-m-";
 
@@ -81,7 +82,7 @@ public record PartFiles(
                 suffix);
     }
 
-    String stem(int part) {
+    private String stem(int part) {
         return Target.partName(first + part).replace(IMPORTED, prefix);
     }
 
@@ -101,24 +102,35 @@ public record PartFiles(
     }
 
     @Override
-    public SinkWriter open(Attempt attempt, int part) throws IOException {
-        return open(attempt, part, (rows, counts) -> {
-            try (rows) {
-                return WaitingRows.write(List.of(rows), counts);
-            }
-        });
+    public long maxFileBytes() {
+        return arrangement.maxFileBytes();
     }
 
-    SinkWriter open(Attempt attempt, int part, PartitionWriter.Rest rest) throws IOException {
-        if (!filePerPart()) {
-            return new PartitionWriter(this, attempt, part, rest);
-        }
-        FileSeries files = new FileSeries(this, attempt, attempt.memory(), new HashMap<>());
-        files.moveTo("", part, 0);
-        return files;
+    @Override
+    public Optional<Partitions> partitions() {
+        return filePerPart() ? Optional.empty() : Optional.of(new Partitioner(arrangement.partitions(), columns));
     }
 
-    List<Column> fileColumns() {
+    /** The serial number follows a "_", so that the names are in the order of the rows. */
+    @Override
+    public OpenFile create(Attempt attempt, String partition, int part, int serial, long memory) throws IOException {
+        String name =
+                partition + stem(part) + (serial == 0 ? "" : String.format(Locale.ROOT, "_%05d", serial)) + suffix;
+        return new PartFile(attempt, Attempt.folder(staging, attempt.id()), name, fileColumns(), layout, key, memory);
+    }
+
+    @Override
+    public boolean keepsEmptyParts() {
+        return filePerPart();
+    }
+
+    @Override
+    public String scratch() {
+        return Attempt.drafts(staging);
+    }
+
+    @Override
+    public List<Column> fileColumns() {
         return PartitionField.without(arrangement.partitions(), columns);
     }
 }

@@ -15,12 +15,13 @@ import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
-import xfer.files.partitions.Partitioner;
+import xfer.files.partitions.Partitions;
 import xfer.values.rows.Buckets;
 
 /**
- * Writes one part's rows to the folders of their partitions, with one file open however many those are. A partition whose rows come
+ * Writes one part's rows to the files of their partitions, with one file open however many those are. A partition whose rows come
  * in a long run is written as they come. The other rows wait in buckets until the end, or until the commit, which joins those of all parts.
  */
 final class PartitionWriter implements SinkWriter {
@@ -33,14 +34,14 @@ final class PartitionWriter implements SinkWriter {
     /** Takes the rows that are left when the part ends, and returns any files that it makes of them. */
     @FunctionalInterface
     interface Rest {
-        List<PartFile.Written> take(WaitingRows rows, ConcurrentMap<String, Long> counts) throws IOException;
+        List<Fragment.File> take(WaitingRows rows, ConcurrentMap<String, Long> counts) throws IOException;
     }
 
-    private final PartFiles plan;
+    private final Filing plan;
     private final Attempt attempt;
     private final int part;
     private final Rest rest;
-    private final Partitioner partitioner;
+    private final Partitions partitioner;
     private final int[] stored;
     private final Buckets waiting;
     private final FileSeries files;
@@ -51,16 +52,16 @@ final class PartitionWriter implements SinkWriter {
     private final ConcurrentMap<String, Long> counts = new ConcurrentHashMap<>();
     private int open = NONE;
 
-    PartitionWriter(PartFiles plan, Attempt attempt, int part, Rest rest) {
+    PartitionWriter(Filing plan, Partitions partitioner, Attempt attempt, int part, Rest rest) {
         List<Column> data = plan.fileColumns();
         this.plan = plan;
         this.attempt = attempt;
         this.part = part;
         this.rest = rest;
-        this.partitioner = new Partitioner(plan.arrangement().partitions(), plan.columns());
+        this.partitioner = partitioner;
         this.stored = data.stream().mapToInt(plan.columns()::indexOf).toArray();
-        this.waiting = new Buckets(
-                data, attempt.storage(), Attempt.drafts(plan.staging()), Math.max(LEAST_MEMORY, attempt.memory() / 4));
+        this.waiting =
+                new Buckets(data, attempt.storage(), plan.scratch(), Math.max(LEAST_MEMORY, attempt.memory() / 4));
         this.files = new FileSeries(plan, attempt, attempt.memory(), counts);
     }
 
@@ -73,7 +74,7 @@ final class PartitionWriter implements SinkWriter {
         if (batch.rows >= RUN && startsRun(partitions)) {
             open = partitions[0];
             streamed.set(open);
-            files.moveTo(partitioner.folders().get(open), part, 0);
+            files.moveTo(partitioner.names().get(open), part, 0);
             waiting.drain(open, files);
         }
         int[] others = open == NONE
@@ -100,12 +101,12 @@ final class PartitionWriter implements SinkWriter {
     }
 
     @Override
-    public List<PartFile.Written> finish() throws IOException {
-        List<PartFile.Written> written = new ArrayList<>(files.finish());
-        Map<String, Long> serials = written.stream()
-                .collect(groupingBy(file -> Storage.parent(file.part().name()) + "/", counting()));
-        written.addAll(rest.take(
-                new WaitingRows(plan, attempt, part, partitioner.folders(), serials, waiting.seal()), counts));
+    public List<Fragment.File> finish() throws IOException {
+        List<Fragment.File> written = new ArrayList<>(files.finish());
+        Map<String, Long> serials =
+                written.stream().collect(groupingBy(file -> Storage.parent(file.path()) + "/", counting()));
+        written.addAll(
+                rest.take(new WaitingRows(plan, attempt, part, partitioner.names(), serials, waiting.seal()), counts));
         return written;
     }
 

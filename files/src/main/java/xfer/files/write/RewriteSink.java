@@ -36,7 +36,6 @@ import xfer.values.process.Threads;
 
 /** A folder for rows that keep the layout in which they are stored, as those of a merge do. Its lock is the caller's. */
 final class RewriteSink implements Sink<Published> {
-    private static final int DELETIONS_AT_ONCE = 16;
 
     /** Commits the staged files. */
     @FunctionalInterface
@@ -113,7 +112,7 @@ final class RewriteSink implements Sink<Published> {
                 });
             }
         }
-        Threads.all("xfer-delete", DELETIONS_AT_ONCE, deletions);
+        Threads.all("xfer-delete", Threads.WAITING, deletions);
         return kept;
     }
 

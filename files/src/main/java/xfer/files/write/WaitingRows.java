@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentMap;
 import xfer.api.data.Batch;
 import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Fragment;
 import xfer.values.process.Threads;
 import xfer.values.rows.Spill;
 
@@ -23,8 +24,7 @@ import xfer.values.rows.Spill;
  * @param folders of the partitions, by their numbers in the spill
  * @param written how many files the part has in each folder already
  */
-record WaitingRows(
-        PartFiles plan, Attempt attempt, int part, List<String> folders, Map<String, Long> written, Spill spill)
+record WaitingRows(Filing plan, Attempt attempt, int part, List<String> folders, Map<String, Long> written, Spill spill)
         implements Closeable {
     /** A small file's time goes to waiting for the disk, so more threads write than there are tasks. */
     private static final int THREADS_PER_PART = 2;
@@ -32,7 +32,7 @@ record WaitingRows(
     private record Share(WaitingRows rows, int partition) {}
 
     /** Writes each partition's rows of all these parts to one series of files, which is named for the last part that has any. */
-    static List<PartFile.Written> write(List<WaitingRows> parts, ConcurrentMap<String, Long> counts) {
+    static List<Fragment.File> write(List<WaitingRows> parts, ConcurrentMap<String, Long> counts) {
         Map<String, List<Share>> partitions = new TreeMap<>();
         for (WaitingRows rows : parts.stream()
                 .sorted(Comparator.comparingInt(WaitingRows::part))
@@ -50,14 +50,14 @@ record WaitingRows(
         }
         Queue<Map.Entry<String, List<Share>>> queue = new ConcurrentLinkedQueue<>(partitions.entrySet());
         int threads = Math.min(partitions.size(), THREADS_PER_PART * Math.min(parts.size(), 4));
-        Callable<List<PartFile.Written>> worker = () -> parts.get(0).work(queue, counts);
+        Callable<List<Fragment.File>> worker = () -> parts.get(0).work(queue, counts);
         return Threads.all("xfer-partition", threads, Collections.nCopies(threads, worker)).stream()
                 .flatMap(List::stream)
-                .sorted(Comparator.comparing(file -> file.part().name()))
+                .sorted(Comparator.comparing(Fragment.File::path))
                 .toList();
     }
 
-    private List<PartFile.Written> work(Queue<Map.Entry<String, List<Share>>> queue, Map<String, Long> counts)
+    private List<Fragment.File> work(Queue<Map.Entry<String, List<Share>>> queue, Map<String, Long> counts)
             throws IOException {
         Batch batch = new Batch(plan.fileColumns().size());
         try (FileSeries files = new FileSeries(plan, attempt, attempt.memory() / THREADS_PER_PART, counts)) {

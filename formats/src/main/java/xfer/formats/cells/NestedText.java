@@ -101,6 +101,13 @@ public final class NestedText {
         out.add(':');
     }
 
+    /** Takes the next value, and leaves it out of the text. */
+    public <T> void pass(Value<T> value, T in) throws IOException {
+        int start = out.length;
+        value.add(in);
+        out.length = start;
+    }
+
     public void addNull() throws IOException {
         out.add(NULL);
         endValue();

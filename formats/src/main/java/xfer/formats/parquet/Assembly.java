@@ -58,6 +58,9 @@ final class Assembly {
     }
 
     private static int inner(Field field) {
+        if (field instanceof Field.Hollow hollow) {
+            return inner(hollow.stored());
+        }
         if (field instanceof Field.Struct struct) {
             return struct.fields().stream().mapToInt(Assembly::inner).min().orElseThrow();
         }
@@ -89,6 +92,16 @@ final class Assembly {
         }
         if (field instanceof Field.Struct struct) {
             return object(fields(struct, this::labelled));
+        }
+        if (field instanceof Field.Hollow hollow) {
+            NestedText.Value<Integer> stored = of(hollow.stored());
+            NestedText.Value<Integer> shown = object(hollow.names().stream()
+                    .map(name -> labelled(name, new Field.Absent(0)))
+                    .toList());
+            return level -> {
+                text.pass(stored, level);
+                shown.add(level);
+            };
         }
         return level -> text.addNull();
     }

@@ -56,7 +56,7 @@ final class ColumnEncoder {
         PrimitiveType type = descriptor.getPrimitiveType();
         this.column = element == null ? whole : whole.as(element);
         this.descriptor = descriptor;
-        this.lists = element == null ? null : new ListLevels(whole.name(), element);
+        this.lists = element == null ? null : new ListLevels(whole.name(), element, descriptor);
         this.pageBytes = pageBytes;
         this.pageRows = Math.min(
                 MAX_PAGE_ROWS, pageBytes / 3); // enough rows to show whether a dictionary pays, even in a wide table
@@ -98,6 +98,9 @@ final class ColumnEncoder {
         }
         rows += batchRows;
         count += found;
+        if (lists == null && count < rows && descriptor.getMaxDefinitionLevel() == 0) {
+            throw Misfits.nullInRequired("Column " + column.name());
+        }
         boolean dictionaryFull = dictionary != null && dictionary.plain.bytes.length >= pageBytes;
         if (entries() >= pageRows || plain.bytes.length >= pageBytes || dictionaryFull) {
             endPage();
@@ -257,9 +260,11 @@ final class ColumnEncoder {
     }
 
     private void encodeLevels() {
+        levels.clear();
         if (lists != null) {
-            levels.clear();
             lists.drain(levels);
+        }
+        if (lists != null || descriptor.getMaxDefinitionLevel() == 0) {
             return;
         }
         levels.length = Integer.BYTES;

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * which of the lists around it gets a further element, and is 0 at the start of a row.
  */
 sealed interface Field {
+    /** The id of a field that has none. */
+    int NO_ID = -1;
     /** The least definition level at which the field is not NULL. */
     int defined();
 
@@ -23,7 +25,7 @@ sealed interface Field {
         }
     }
 
-    record Struct(List<String> names, List<Field> fields, int defined) implements Field {
+    record Struct(List<String> names, List<Integer> ids, List<Field> fields, int defined) implements Field {
         @Override
         public List<Leaf> leaves() {
             return fields.stream().flatMap(field -> field.leaves().stream()).toList();
@@ -63,6 +65,19 @@ sealed interface Field {
         @Override
         public List<Leaf> leaves() {
             return List.of();
+        }
+    }
+
+    /** A struct whose fields of these names are all NULL. The stored one only tells whether it is there. */
+    record Hollow(List<String> names, Struct stored) implements Field {
+        @Override
+        public int defined() {
+            return stored.defined();
+        }
+
+        @Override
+        public List<Leaf> leaves() {
+            return stored.leaves();
         }
     }
 

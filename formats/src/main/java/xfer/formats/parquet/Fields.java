@@ -41,7 +41,10 @@ final class Fields {
         Fields builder = new Fields(String.valueOf(metadata.getCreated_by()));
         List<Node> columns = tree(metadata.getSchema()).children();
         return new Field.Struct(
-                names(columns), columns.stream().map(builder::column).toList(), 0);
+                names(columns),
+                ids(columns),
+                columns.stream().map(builder::column).toList(),
+                0);
     }
 
     private static Node tree(List<SchemaElement> elements) throws IOException {
@@ -70,6 +73,12 @@ final class Fields {
 
     private static List<String> names(List<Node> nodes) {
         return nodes.stream().map(node -> node.element().getName()).toList();
+    }
+
+    private static List<Integer> ids(List<Node> nodes) {
+        return nodes.stream()
+                .map(node -> node.element().isSetField_id() ? node.element().getField_id() : Field.NO_ID)
+                .toList();
     }
 
     private Field column(Node node) {
@@ -114,12 +123,12 @@ final class Fields {
         for (Node child : node.children()) {
             fields.add(field(child, defined, repeated, inner));
         }
-        Field struct = stored(new Field.Struct(names(node.children()), fields, defined));
+        Field struct = stored(new Field.Struct(names(node.children()), ids(node.children()), fields, defined));
         return says.is("VARIANT") ? variant(struct) : struct;
     }
 
     /** A variant is a struct of its encoded and its typed value, and so is each item or field of the typed one. */
-    private static Field variant(Field field) {
+    static Field variant(Field field) {
         if (!(field instanceof Field.Struct struct)) {
             return field;
         }
@@ -130,6 +139,7 @@ final class Fields {
         if (typed instanceof Field.Struct object) {
             typed = new Field.Struct(
                     object.names(),
+                    object.ids(),
                     object.fields().stream().map(Fields::variant).toList(),
                     object.defined());
         } else if (typed instanceof Field.Repeated list) {

@@ -1,6 +1,8 @@
 package xfer.formats.parquet;
 
 import java.util.Arrays;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.Type.Repetition;
 import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
 import xfer.api.data.Type;
@@ -10,12 +12,10 @@ import xfer.values.Misfits;
 
 /** The levels of a page of lists. There is a pair of them for each element, and for each list that is NULL or empty. */
 final class ListLevels {
-    /** The definition levels. */
-    private static final int NULL_LIST = 0;
+    /** The definition levels. A list or an element that is required has none for NULL. */
+    private final int emptyList;
 
-    private static final int EMPTY_LIST = 1;
-    private static final int NULL_ELEMENT = 2;
-    private static final int VALUE = 3;
+    private final int value;
 
     private final String column;
     private final ListElements elements;
@@ -23,7 +23,9 @@ final class ListLevels {
     private int[] definitions = new int[0];
     private int size;
 
-    ListLevels(String column, Type element) {
+    ListLevels(String column, Type element, ColumnDescriptor descriptor) {
+        this.value = descriptor.getMaxDefinitionLevel();
+        this.emptyList = value - (descriptor.getPrimitiveType().isRepetition(Repetition.OPTIONAL) ? 2 : 1);
         this.column = column;
         this.elements = new ListElements(element);
     }
@@ -51,16 +53,30 @@ final class ListLevels {
             byte[] states = elements.cells().states;
             for (int i = 0; i < count; i++) {
                 repetitions[size + i] = 1;
-                definitions[size + i] = states[total + i] == Vector.NULL ? NULL_ELEMENT : VALUE;
+                definitions[size + i] = states[total + i] == Vector.NULL ? nullElement() : value;
             }
             repetitions[size] = 0;
             if (count == 0) {
-                definitions[size++] = absent ? NULL_LIST : EMPTY_LIST;
+                definitions[size++] = absent ? nullList() : emptyList;
             }
             size += count;
             total += count;
         }
         return total;
+    }
+
+    private int nullElement() {
+        if (value == emptyList + 1) {
+            throw Misfits.nullInRequired("A list in column " + column);
+        }
+        return value - 1;
+    }
+
+    private int nullList() {
+        if (emptyList == 0) {
+            throw Misfits.nullInRequired("Column " + column);
+        }
+        return 0;
     }
 
     private int read(Vector lists, int row) {
@@ -74,7 +90,7 @@ final class ListLevels {
     /** Appends the page's levels, and starts the next page. */
     void drain(Bytes out) {
         append(repetitions, 1, out);
-        append(definitions, 2, out);
+        append(definitions, value > 1 ? 2 : 1, out);
         size = 0;
     }
 

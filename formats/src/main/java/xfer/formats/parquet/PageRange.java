@@ -15,6 +15,9 @@ final class PageRange {
     /** Decimals compare with a sign, strings without. */
     private final int signFlip;
 
+    /** Iceberg's library orders UUIDs with a sign, against Parquet's rule, and would skip rows by a range. So a table's file has none for them. */
+    private final boolean withheld;
+
     private final Bytes lowest = new Bytes(16);
     private final Bytes highest = new Bytes(16);
     private Statistics<?> statistics;
@@ -22,6 +25,8 @@ final class PageRange {
 
     PageRange(PrimitiveType type) {
         this.type = type;
+        this.withheld = type.getId() != null
+                && type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
         this.signFlip = type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation
                 ? 0x80
                 : 0;
@@ -81,6 +86,9 @@ final class PageRange {
 
     /** Returns the page's range, and starts the next page. */
     Statistics<?> take(int nulls) {
+        if (withheld) {
+            return Statistics.getBuilderForReading(type).build();
+        }
         Statistics<?> taken = statistics;
         if (!empty) {
             BinaryTruncator truncator = BinaryTruncator.getTruncator(type);

@@ -11,12 +11,14 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type.Repetition;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Batch;
@@ -46,9 +48,20 @@ final class ParquetBatchWriter implements BatchWriter {
     ParquetBatchWriter(
             OutputStream stream, List<Column> columns, PageCodec codec, long memory, Map<String, String> metadata)
             throws IOException {
+        this(stream, columns, columns.stream().map(ParquetBatchWriter::field).toList(), codec, memory, metadata);
+    }
+
+    /** Each column is stored as the field at its index. */
+    ParquetBatchWriter(
+            OutputStream stream,
+            List<Column> columns,
+            List<org.apache.parquet.schema.Type> fields,
+            PageCodec codec,
+            long memory,
+            Map<String, String> metadata)
+            throws IOException {
         this.metadata = metadata;
-        this.schema = new MessageType(
-                "xfer", columns.stream().map(ParquetBatchWriter::field).toList());
+        this.schema = new MessageType("xfer", fields);
         this.codec = codec;
         this.memory = memory;
         int pageBytes = (int) Math.max(MIN_PAGE, Math.min(MAX_PAGE, memory / 4 / columns.size()));
@@ -71,43 +84,47 @@ final class ParquetBatchWriter implements BatchWriter {
         Misfits.requireFlat(column, "Parquet");
         Type element = column.type().element();
         return element == null
-                ? primitive(column.name(), column.type())
-                : Types.optionalList().element(primitive("element", element)).named(column.name());
+                ? primitive(column.name(), column.type(), Repetition.OPTIONAL)
+                : Types.optionalList()
+                        .element(primitive("element", element, Repetition.OPTIONAL))
+                        .named(column.name());
     }
 
-    private static PrimitiveType primitive(String name, Type type) {
+    static PrimitiveType primitive(String name, Type type, Repetition repetition) {
         return (switch (type.kind()) {
-                    case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
-                    case FLAG, INT -> Types.optional(PrimitiveTypeName.INT32);
-                    case LONG -> Types.optional(PrimitiveTypeName.INT64);
-                    case FLOAT -> Types.optional(PrimitiveTypeName.FLOAT);
-                    case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE);
+                    case BOOLEAN -> Types.primitive(PrimitiveTypeName.BOOLEAN, repetition);
+                    case FLAG, INT -> Types.primitive(PrimitiveTypeName.INT32, repetition);
+                    case LONG -> Types.primitive(PrimitiveTypeName.INT64, repetition);
+                    case FLOAT -> Types.primitive(PrimitiveTypeName.FLOAT, repetition);
+                    case DOUBLE -> Types.primitive(PrimitiveTypeName.DOUBLE, repetition);
                     case DECIMAL ->
                         (type.inline()
                                         ? Types.optional(
                                                 type.precision() <= 9
                                                         ? PrimitiveTypeName.INT32
                                                         : PrimitiveTypeName.INT64)
-                                        : Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                                        : Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, repetition)
                                                 .length(WideDecimals.width(type.precision())))
                                 .as(LogicalTypeAnnotation.decimalType(type.scale(), type.precision()));
-                    case DATE -> Types.optional(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
+                    case DATE ->
+                        Types.primitive(PrimitiveTypeName.INT32, repetition).as(LogicalTypeAnnotation.dateType());
                     case TIME ->
-                        Types.optional(PrimitiveTypeName.INT64).as(LogicalTypeAnnotation.timeType(false, MICROS));
+                        Types.primitive(PrimitiveTypeName.INT64, repetition)
+                                .as(LogicalTypeAnnotation.timeType(false, MICROS));
                     case TIMESTAMP, INSTANT ->
-                        Types.optional(PrimitiveTypeName.INT64)
+                        Types.primitive(PrimitiveTypeName.INT64, repetition)
                                 .as(LogicalTypeAnnotation.timestampType(type.kind() == Kind.INSTANT, MICROS));
                     case STRING ->
                         type.equals(Type.UUID)
-                                ? Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                                ? Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, repetition)
                                         .length(Uuids.BYTES)
                                         .as(LogicalTypeAnnotation.uuidType())
-                                : Types.optional(PrimitiveTypeName.BINARY)
+                                : Types.primitive(PrimitiveTypeName.BINARY, repetition)
                                         .as(
                                                 type.json()
                                                         ? LogicalTypeAnnotation.jsonType()
                                                         : LogicalTypeAnnotation.stringType());
-                    case BINARY -> Types.optional(PrimitiveTypeName.BINARY);
+                    case BINARY -> Types.primitive(PrimitiveTypeName.BINARY, repetition);
                 })
                 .named(name);
     }
@@ -154,6 +171,11 @@ final class ParquetBatchWriter implements BatchWriter {
     public void finish() throws IOException {
         endGroup();
         file.end(metadata);
+    }
+
+    /** Those of the finished file. */
+    List<BlockMetaData> groups() {
+        return file.getFooter().getBlocks();
     }
 
     /** The stream, as the file that Parquet wants to open. */

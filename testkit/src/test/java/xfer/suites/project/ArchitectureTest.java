@@ -35,6 +35,7 @@ class ArchitectureTest {
                             "backend-mapreduce",
                             "job-jar",
                             "codegen",
+                            "warehouses/iceberg",
                             "warehouses/hive",
                             "warehouses/hbase",
                             "warehouses/accumulo",
@@ -54,8 +55,9 @@ class ArchitectureTest {
         "backend.local, engine",
         "backend.mapreduce, engine files",
         "warehouses, formats files engine backend.mapreduce",
-        "job, databases formats files engine backend",
-        "cli, databases formats files engine backend.local codegen"
+        "warehouses.iceberg, formats files engine",
+        "job, databases formats files engine backend warehouses.iceberg",
+        "cli, databases formats files engine backend.local codegen warehouses.iceberg"
     })
     void aModuleKnowsOnlyThoseBelowIt(String module, String below) {
         String[] allowed = Stream.of((module + " api values " + Objects.toString(below, ""))

@@ -14,6 +14,9 @@ import xfer.values.text.Failures;
 
 /** Background work that never keeps the process alive. */
 public final class Threads {
+    /** How many calls are made at a time that mostly wait, for a disk or a store. */
+    public static final int WAITING = 16;
+
     private Threads() {}
 
     public static <T> CompletableFuture<T> start(String name, Callable<T> work) {

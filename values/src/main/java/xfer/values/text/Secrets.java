@@ -33,7 +33,7 @@ public final class Secrets {
             Pattern.CASE_INSENSITIVE);
 
     private static final Pattern PROPERTY = Pattern.compile(
-            "(?i).*(password|passwd|passphrase|pwd|secret|token|credential|(secret|access|private|api|encryption)[._-]?key(\\.?id)?)|.*\\.(account\\.key|client\\.secret|sas)\\..*");
+            "(?i).*(password|passwd|passphrase|pwd|secret|token|credential|authorization|cookie|(secret|access|private|api|encryption|sse)[._-]?key([.-]?id)?)|.*\\.(account\\.key|client\\.secret|sas)\\..*");
 
     private static final Pattern QUERY = Pattern.compile("(?s)([^\"`]*? query )(.*)");
     private static final String DIGEST = "sha256:";

@@ -43,8 +43,8 @@ public record Accumulo(Configuration configuration, Endpoint endpoint, KeyValueS
     /** The jar's entry. */
     public static final class Jar implements WarehouseJar {
         @Override
-        public Warehouse warehouse(Configuration configuration, Endpoint endpoint) {
-            return new Accumulo(configuration, endpoint, new KeyValueSink.Group());
+        public List<Warehouse> warehouses(Configuration configuration, Endpoint endpoint) {
+            return List.of(new Accumulo(configuration, endpoint, new KeyValueSink.Group()));
         }
     }
 

@@ -52,8 +52,8 @@ public final class HBase implements Warehouse {
     /** The jar's entry. */
     public static final class Jar implements WarehouseJar {
         @Override
-        public Warehouse warehouse(Configuration configuration, Endpoint endpoint) {
-            return new HBase(configuration);
+        public List<Warehouse> warehouses(Configuration configuration, Endpoint endpoint) {
+            return List.of(new HBase(configuration));
         }
 
         @Override

@@ -26,14 +26,21 @@ import xfer.backend.mapreduce.Hadoop;
 import xfer.backend.mapreduce.WarehouseJar;
 import xfer.files.read.FolderSource;
 import xfer.values.text.JdbcUrls;
+import xfer.warehouses.iceberg.Iceberg;
+import xfer.warehouses.iceberg.catalog.Catalogs;
+import xfer.warehouses.iceberg.catalog.OpenCatalog;
 
 /** Hive and HCatalog. xfer writes a table's files itself, in the table's own format, and then tells the catalog. */
 public record Hive(Configuration configuration, Endpoint endpoint) implements Warehouse {
     /** The jar's entry. */
     public static final class Jar implements WarehouseJar {
         @Override
-        public Warehouse warehouse(Configuration configuration, Endpoint endpoint) {
-            return new Hive(configuration, endpoint);
+        public List<Warehouse> warehouses(Configuration configuration, Endpoint endpoint) {
+            Hive hive = new Hive(configuration, endpoint);
+            return List.of(hive, new Iceberg(new Catalogs(Optional.of((uris, properties, io) -> {
+                WarehouseJar.addSite(configuration, hive.name());
+                return new OpenCatalog.Client(new IcebergCatalog(hive.metastore(uris), properties, io), () -> {});
+            }))));
         }
 
         @Override
@@ -59,7 +66,10 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
                     () -> logIn(options).doAs((PrivilegedAction<Catalog>)
                             () -> HiveServer.connect(server, WarehouseJar.stallMillis(configuration))));
         }
-        String uris = options.get("--hive-metastore").orElse(MetastoreLogin.uris(configuration));
+        return metastore(options.get("--hive-metastore").orElse(MetastoreLogin.uris(configuration)));
+    }
+
+    private Metastore metastore(String uris) {
         if (!uris.strip().matches("thrift://[\\w.-]+(:\\d+)?/?(\\s*,\\s*thrift://[\\w.-]+(:\\d+)?/?)*")) {
             throw XferException.usage(
                     "Name Hive with --hive-metastore thrift://host:9083 or with --hs2-url, or set HIVE_CONF_DIR to the folder of a hive-site.xml that has hive.metastore.uris.");
@@ -124,7 +134,7 @@ public record Hive(Configuration configuration, Endpoint endpoint) implements Wa
                             .under(context.storage().resolve(part.location())));
                 }
             }
-            return new FolderSource(context, name, files, reading);
+            return new FolderSource(context, name, null, files, reading);
         }
     }
 }

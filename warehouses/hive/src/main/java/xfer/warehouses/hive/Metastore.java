@@ -3,6 +3,7 @@ package xfer.warehouses.hive;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -38,12 +39,12 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
     private static final String ACCURATE = "COLUMN_STATS_ACCURATE";
 
     @FunctionalInterface
-    private interface Call<T> {
+    interface Call<T> {
         T on(ThriftHiveMetastore.Client client) throws TException;
     }
 
     /** Empty if what the call names does not exist, or what it makes does. */
-    private <T> Optional<T> call(Call<T> call) throws IOException {
+    <T> Optional<T> call(Call<T> call) throws IOException {
         Exception down = null;
         for (URI server : servers) {
             TTransport transport;
@@ -70,8 +71,12 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
                 down);
     }
 
-    private static String user() throws IOException {
-        return UserGroupInformation.getCurrentUser().getShortUserName();
+    static String user() {
+        try {
+            return UserGroupInformation.getCurrentUser().getShortUserName();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private TTransport open(URI server) throws IOException, TTransportException {
@@ -105,7 +110,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
      * Describes a table. It claims to support transactional tables, but only so that it is told of one and can refuse it by
      * name.
      */
-    private static Table get(ThriftHiveMetastore.Client client, String database, String name) throws TException {
+    static Table get(ThriftHiveMetastore.Client client, String database, String name) throws TException {
         GetTableRequest request = new GetTableRequest(database, name);
         request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
         return client.get_table_req(request).getTable();

@@ -1,0 +1,15 @@
+package xfer.api.pipeline;
+
+import java.util.Optional;
+import xfer.api.XferException;
+
+/**
+ * A sink whose commit can also revise the rows that it holds already. Two further sinks take rows of the same snapshot for that, and have to commit before it does.
+ */
+public interface RevisableSink extends Sink<Published> {
+    /** Takes the keys of all the source's rows. The commit then removes the rows that have any other key. If a failure is given, the commit throws that rather than leave the sink with fewer rows than there are keys. */
+    Sink<Published> liveKeys(Optional<XferException> ifIncomplete);
+
+    /** Takes rows that have values in new columns. The commit puts them in the place of the rows with their keys, and adds none. */
+    Sink<Published> backfill();
+}
