@@ -17,9 +17,10 @@ import java.util.stream.Stream;
 
 /**
  * Runs a build of xfer as a user would: the one that the system property xfer.command names. Where {@link Group#PROCESS} is left out,
- * {@link #run} runs the line in this JVM instead, and whatever needs a process fails.
+ * {@link #run} runs the line in this JVM instead, and whatever needs a process fails. The property xfer.inProcess does the same for the lines that need none.
  */
-public record Xfer(List<String> command, Path folder, Map<String, String> environment, String input) {
+public record Xfer(
+        List<String> command, Path folder, Map<String, String> environment, String input, boolean ownProcess) {
     private static final long TIMEOUT_SECONDS = 240;
 
     /** How a run ended. */
@@ -96,7 +97,8 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
                         "/dev/null",
                         "AWS_SHARED_CREDENTIALS_FILE",
                         "/dev/null"),
-                "");
+                "",
+                false);
     }
 
     public Xfer with(String variable, String value) {
@@ -106,7 +108,12 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
     public Xfer with(Map<String, String> variables) {
         Map<String, String> changed = new HashMap<>(environment);
         changed.putAll(variables);
-        return new Xfer(command, folder, changed, input);
+        return new Xfer(command, folder, changed, input, ownProcess);
+    }
+
+    /** For a test that is tagged as needing a process, and so gets one for every line. */
+    public Xfer inOwnProcess() {
+        return new Xfer(command, folder, environment, input, true);
     }
 
     /** For a test whose result must not depend on the zone. A run in this JVM keeps the JVM's zone. */
@@ -115,11 +122,11 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
     }
 
     public Xfer typing(String text) {
-        return new Xfer(command, folder, environment, text);
+        return new Xfer(command, folder, environment, text, ownProcess);
     }
 
     public Xfer as(String... other) {
-        return new Xfer(List.of(other), folder, environment, input);
+        return new Xfer(List.of(other), folder, environment, input, ownProcess);
     }
 
     /** Root may do anything, so a test of permissions runs xfer as nobody. Only the binary is sure to be within that user's reach. */
@@ -135,7 +142,7 @@ public record Xfer(List<String> command, Path folder, Map<String, String> enviro
     /** Arguments may be lists, which are spliced in. */
     public Result run(Object... arguments) throws IOException {
         boolean plain = equals(in(folder));
-        return plain && Group.PROCESS.excluded()
+        return plain && (Group.PROCESS.excluded() || Boolean.getBoolean("xfer.inProcess"))
                 ? InProcess.run(folder, words(arguments).toList(), TIMEOUT_SECONDS)
                 : start(arguments).finish();
     }

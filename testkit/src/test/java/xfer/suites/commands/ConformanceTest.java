@@ -77,9 +77,9 @@ class ConformanceTest {
             }
             Map<String, byte[]> before = Output.tree(dir);
             List<String> args = lines("args");
-            Xfer.Result result = has("typed")
-                    ? Xfer.in(dir).typing(read("typed")).onTerminal("", args)
-                    : Xfer.in(dir).run(args);
+            // Generated code goes to the working directory.
+            Xfer xfer = args.contains("codegen") ? Xfer.in(dir).inOwnProcess() : Xfer.in(dir);
+            Xfer.Result result = has("typed") ? xfer.typing(read("typed")).onTerminal("", args) : xfer.run(args);
 
             assertThat(result.exit())
                     .as(result.err())

@@ -75,6 +75,7 @@ class MergeAndVerifyTest extends CommandTest {
     }
 
     @Test
+    @Tag("process")
     void sqoopsTextIsDescribedByATableOrByItsClass() throws Exception {
         db.execute("CREATE TABLE t (id int, v float8, note text)");
         write("old/part-m-00000", "1\t1.50\t\\N\n2\t2.0\t\"a,b\"\n");

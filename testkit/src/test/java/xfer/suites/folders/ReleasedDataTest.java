@@ -46,7 +46,7 @@ class ReleasedDataTest {
                 "--as-parquetfile --incremental lastmodified --check-column changed --merge-key id"));
         List.of("textfile", "jsonl", "parquetfile", "avrodatafile", "sequencefile")
                 .forEach(format -> lines.put(format, APPEND + "--as-" + format));
-        Xfer xfer = Xfer.in(dir);
+        Xfer xfer = Xfer.in(dir).inOwnProcess();
         try (Connection shop = DriverManager.getConnection("jdbc:sqlite:" + dir + "/shop.db")) {
             // Row 3 fills a gap below the stored mark, as a late commit does.
             TestDatabase.execute(

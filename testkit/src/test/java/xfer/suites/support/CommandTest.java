@@ -11,11 +11,16 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.platform.commons.support.AnnotationSupport;
 import xfer.testkit.Dbms;
 import xfer.testkit.Output;
 import xfer.testkit.Proxy;
@@ -42,11 +47,18 @@ public abstract class CommandTest {
     }
 
     @BeforeEach
-    protected void open() throws Exception {
+    protected void open(TestInfo test) throws Exception {
         db = new TestDatabase(dbms(), setup());
         xfer = dbms().generic()
                 ? Xfer.in(dir).with("XFER_LIB", TestDatabase.driverJar(db.url()).toString())
                 : Xfer.in(dir);
+        // In a parameterized class, a test is not told of its class's tags.
+        boolean ownProcess = Stream.concat(
+                        test.getTags().stream(),
+                        AnnotationSupport.findRepeatableAnnotations(getClass(), Tag.class).stream()
+                                .map(Tag::value))
+                .anyMatch(Set.of("process", "hand-off", "jvm")::contains);
+        xfer = ownProcess ? xfer.inOwnProcess() : xfer;
         out = dir.resolve("out");
     }
 
