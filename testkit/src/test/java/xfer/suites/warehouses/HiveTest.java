@@ -329,4 +329,22 @@ class HiveTest extends OnHiveTest {
         assertThat(load(flags, "--where", "id < 0").succeeded().err())
                 .doesNotContain("Resuming", "afresh", "read again");
     }
+
+    @Test
+    void theMetastoreIsACatalogOfIcebergTables() throws Exception {
+        numbers(10);
+        List<String> named = List.of("--iceberg-catalog", store.metastoreUri(), "--iceberg-table", table);
+        List<Object> increment = List.of(named, "--incremental", "append", "--check-column", "id", "--delete-missing");
+        load(increment).succeeded();
+        db.execute("DELETE FROM t WHERE id = 1; ALTER TABLE t ADD w text; INSERT INTO t VALUES (11, 0, 'x')");
+        load(increment).succeeded();
+        xfer.run("verify", db.login(), "--iceberg-catalog", store.metastoreUri(), "--iceberg-namespace", db.name())
+                .succeeded();
+        assertThat(ask("DESCRIBE " + table)).hasSize(3).last().asString().startsWith("w");
+        assertThat(ask("SHOW TBLPROPERTIES " + table))
+                .contains("table_type\tICEBERG")
+                .anyMatch(line -> line.matches("metadata_location\thdfs:.*/00001-.*"));
+        tell("CREATE TABLE " + table + "2 (id int)");
+        load(named.subList(0, 3), table + "2").failed(1, "is a Hive table");
+    }
 }
