@@ -73,6 +73,7 @@ final class Cases {
         cases.addAll(new FolderCases(this, tables, out, xfer).all());
         cases.addAll(new LakeCases(this, tables, out, xfer).all());
         cases.addAll(new StoreCases(this, tables, out, xfer).all());
+        cases.addAll(new IcebergCases(this, tables, out, xfer).all());
         cases.addAll(new ResumeCases(this, tables, out, xfer).all());
         cases.add(codegen());
         cases.addAll(new HugeCases(this, tables, out, xfer).all());

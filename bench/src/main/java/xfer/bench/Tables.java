@@ -65,12 +65,12 @@ final class Tables {
                 switch (table) {
                     case "small", "huge" -> resource("lineitem", postgres).replace("lineitem", table);
                     case "regional" -> lineitemWith(table, "region int", "h / 59 % 100");
-                    case "history" ->
+                    case "history", "dated" ->
                         lineitemWith(
                                         table,
                                         "changed timestamp",
                                         "timestamp '2015-01-01' + n * (interval '3040 days' / :rows)")
-                                .replace("VACUUM", "CREATE INDEX ON history (changed);\nVACUUM");
+                                .replace("VACUUM", "CREATE INDEX ON " + table + " (changed);\nVACUUM");
                     case "typed" ->
                         "CREATE TABLE typed AS SELECT n AS id, (n / 7.0)::decimal(9,2) AS price, timestamp '2024-05-01 10:00:00.123' + n * interval '1.001 s' AS at,"
                                 + " date '2024-01-01' + n AS day, nullif('é' || n % 5, 'é0')::varchar(9) AS note, n % 2 = 0 AS flag, n / 3::float8 AS ratio FROM "
