@@ -49,6 +49,13 @@ class KilledRunsTest extends OnS3Test {
         db.execute(
                 "CREATE TABLE t (k varchar(20), id int, v int, PRIMARY KEY (k, id)); CREATE INDEX by_v ON t (v); INSERT INTO t SELECT CONCAT(CASE n % 3 WHEN 0 THEN 'a' WHEN 1 THEN 'B''' ELSE 'é' END, n % 50), n, 0 FROM "
                         + db.series(ROWS) + (source == Dbms.POSTGRESQL ? "; ANALYZE t" : "; ANALYZE TABLE t"));
+        if (source == Dbms.POSTGRESQL) {
+            // Other suites share the server. While a transaction older than the rows is open, VACUUM FULL looks like
+            // TRUNCATE.
+            String filled = db.rows("SELECT txid_current()").get(0);
+            await(() -> !db.rows("SELECT 1 WHERE txid_snapshot_xmin(txid_current_snapshot()) > " + filled)
+                    .isEmpty());
+        }
     }
 
     /** Repeats the line until a run gets to its end, and requires that runs were killed and resumed. */
