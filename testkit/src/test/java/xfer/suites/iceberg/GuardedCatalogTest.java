@@ -120,18 +120,30 @@ class GuardedCatalogTest extends OnLakeTest {
         assertThat(spark("SHOW TBLPROPERTIES @ ('format-version')")).containsExactly("format-version\t3");
     }
 
+    /** S3Proxy stores such a key with one slash, and refuses Spark's calls for it. So this looks at what xfer sends. */
     @Test
-    void aLocationMayHaveADoubledSlash() throws Exception {
-        xfer = xfer.with("XFER_ICEBERG_TOKEN", Lake.SECRET);
-        define("(id int, v string, at timestamp_ntz) TBLPROPERTIES ('write.data.path' = '" + bucket.path("lake//data")
-                + "')");
-        load("--append").succeeded();
-        assertLevel("id, v");
+    void aDoubledSlashStaysInTheKey() throws Exception {
+        try (HttpProxy store = new HttpProxy(S3.shared().port())) {
+            List<String> flags = inJdbcCatalog(store.port());
+            xfer.run(
+                            "import",
+                            db.login(),
+                            flags,
+                            "--warehouse-dir",
+                            bucket.path("lake"),
+                            "--iceberg-property",
+                            "write.data.path=" + bucket.path("lake//data"))
+                    .succeeded();
+            xfer.run("verify", db.login(), flags).succeeded();
+            assertThat(store.calls())
+                    .filteredOn(call -> call.is("(PUT|GET) .*parquet"))
+                    .isNotEmpty()
+                    .allMatch(call -> call.is(".*/lake//data/.*"));
+        }
     }
 
-    @Test
-    void aJdbcCatalogServesTablesOnS3() throws Exception {
-        List<String> flags = List.of(
+    private static List<String> inJdbcCatalog(int storePort) {
+        return List.of(
                 "--table",
                 "t",
                 "--iceberg-table",
@@ -139,11 +151,16 @@ class GuardedCatalogTest extends OnLakeTest {
                 "--iceberg-catalog",
                 "sqlite:catalog.db",
                 "--iceberg-property",
-                "s3.endpoint=" + S3.endpoint(S3.shared().port()),
+                "s3.endpoint=" + S3.endpoint(storePort),
                 "--iceberg-property",
                 "s3.access-key-id=" + S3.ACCESS_KEY,
                 "--iceberg-property",
                 "s3.secret-access-key=" + S3.SECRET_KEY);
+    }
+
+    @Test
+    void aJdbcCatalogServesTablesOnS3() throws Exception {
+        List<String> flags = inJdbcCatalog(S3.shared().port());
         xfer.run("import", db.login(), flags).failed(2, "--warehouse-dir");
         xfer.run("import", db.login(), flags, "--warehouse-dir", bucket.path("lake"))
                 .succeeded();
