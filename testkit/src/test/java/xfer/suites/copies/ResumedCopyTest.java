@@ -126,8 +126,11 @@ class ResumedCopyTest extends PairTest {
 
             blocker.setAutoCommit(false);
             TestDatabase.rows(blocker, "SELECT 1 FROM " + hidden(to == Dbms.POSTGRESQL ? LEDGER : ordersName()));
-            await(() -> target.number("SELECT count(*) FROM " + hidden(LEDGER) + " WHERE item < -2")
-                    >= (to == Dbms.POSTGRESQL ? 3 : 2));
+            String made = "SELECT item FROM " + hidden(LEDGER) + " WHERE item < -2";
+            // On PostgreSQL any other connection would queue behind the run, which waits to drop the ledger.
+            await(() -> to == Dbms.POSTGRESQL
+                    ? TestDatabase.rows(blocker, made).size() >= 3
+                    : target.rows(made).size() >= 2);
             slow.process().destroyForcibly();
             assertThat(slow.finish().exit()).isEqualTo(137);
         }
