@@ -7,7 +7,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
@@ -24,10 +22,8 @@ import xfer.api.data.Vector;
 import xfer.api.file.PartitionField;
 import xfer.values.Calendars;
 import xfer.values.CellText;
-import xfer.values.KeyCodec;
 import xfer.values.Parser;
 import xfer.values.Printer;
-import xfer.values.rows.KeyTable;
 import xfer.values.text.Names;
 
 /** The partitions of a folder, which are named by their subfolders. */
@@ -46,10 +42,7 @@ public final class Partitioner implements Partitions {
     private final List<Column> values;
 
     private final List<Column> columns;
-    private final KeyCodec codec;
-    private final KeyTable known = new KeyTable();
-    private final List<String> folders = new ArrayList<>();
-    private final Bytes key = new Bytes(64);
+    private final PartitionNumbers numbers;
     private final Parser dates = Parser.of(DAY, Conventions.standard(ZoneOffset.UTC));
 
     public Partitioner(List<PartitionField> fields, List<Column> columns) {
@@ -63,7 +56,7 @@ public final class Partitioner implements Partitions {
                         ? columns.get(sources[i])
                         : columns.get(sources[i]).as(DAY))
                 .toList();
-        this.codec = new KeyCodec(values);
+        this.numbers = new PartitionNumbers(values, this::path);
     }
 
     /** The fields, with their columns spelled as the source has them. Fails unless the columns can be partitioned so. */
@@ -101,21 +94,14 @@ public final class Partitioner implements Partitions {
     /** The partitions' paths, by their numbers, each with a "/" at its end. */
     @Override
     public List<String> names() {
-        return Collections.unmodifiableList(folders);
+        return numbers.names();
     }
 
     @Override
     public int[] assign(Batch batch) {
         Vector[] cells = new Vector[sources.length];
         Arrays.setAll(cells, i -> fields.get(i).identity() ? batch.vectors[sources[i]] : starts(i, batch));
-        int[] partitions = new int[batch.rows];
-        for (int row = 0; row < batch.rows; row++) {
-            key.clear();
-            codec.encode(cells, row, key);
-            int found = known.find(key);
-            partitions[row] = found >= 0 ? found : add(cells, row);
-        }
-        return partitions;
+        return numbers.assign(cells, batch.rows);
     }
 
     /** The first day of each row's day, month or year. An instant's is that in UTC, so that no setting ever moves a row. */
@@ -159,8 +145,7 @@ public final class Partitioner implements Partitions {
         }
     }
 
-    private int add(Vector[] cells, int row) {
-        Partitions.requireRoom(folders.size());
+    private String path(Vector[] cells, int row) {
         StringBuilder path = new StringBuilder();
         for (int field = 0; field < cells.length; field++) {
             String value = text(field, cells[field], row);
@@ -170,9 +155,7 @@ public final class Partitioner implements Partitions {
             }
             path.append(name).append('/');
         }
-        known.put(key, 0);
-        folders.add(path.toString());
-        return folders.size() - 1;
+        return path.toString();
     }
 
     private @Nullable String text(int field, Vector cells, int row) {

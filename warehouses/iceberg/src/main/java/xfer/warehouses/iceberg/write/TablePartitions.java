@@ -3,9 +3,7 @@ package xfer.warehouses.iceberg.write;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -21,12 +19,11 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Vector;
+import xfer.files.partitions.PartitionNumbers;
 import xfer.files.partitions.Partitions;
 import xfer.formats.parquet.TableField;
 import xfer.values.Calendars;
-import xfer.values.KeyCodec;
 import xfer.values.Misfits;
-import xfer.values.rows.KeyTable;
 import xfer.warehouses.iceberg.types.TableTypes;
 import xfer.warehouses.iceberg.types.Values;
 
@@ -35,19 +32,18 @@ final class TablePartitions implements Partitions {
     private static final String NULL = "-";
 
     private final List<Transformer> levels;
-    private final KeyCodec codec;
-    private final KeyTable known = new KeyTable();
-    private final List<String> names = new ArrayList<>();
-    private final Bytes key = new Bytes(64);
+    private final PartitionNumbers numbers;
 
     TablePartitions(List<TablePlan.Level> levels, List<TableField> fields) {
         this.levels = levels.stream()
                 .map(level -> new Transformer(
                         level.transform(), Math.max(0, level.column()), fields.get(Math.max(0, level.column()))))
                 .toList();
-        this.codec = new KeyCodec(this.levels.stream()
-                .map(level -> new Column("", TableTypes.of(level.result), ""))
-                .toList());
+        this.numbers = new PartitionNumbers(
+                this.levels.stream()
+                        .map(level -> new Column("", TableTypes.of(level.result), ""))
+                        .toList(),
+                this::name);
     }
 
     /** The values that a name stands for. */
@@ -62,27 +58,18 @@ final class TablePartitions implements Partitions {
 
     @Override
     public List<String> names() {
-        return Collections.unmodifiableList(names);
+        return numbers.names();
     }
 
     @Override
     public int[] assign(Batch batch) {
         Vector[] cells = new Vector[levels.size()];
         Arrays.setAll(cells, i -> levels.get(i).apply(batch));
-        int[] partitions = new int[batch.rows];
-        for (int row = 0; row < batch.rows; row++) {
-            key.clear();
-            codec.encode(cells, row, key);
-            int found = known.find(key);
-            partitions[row] = found >= 0 ? found : add(cells, row);
-        }
-        return partitions;
+        return numbers.assign(cells, batch.rows);
     }
 
-    private int add(Vector[] cells, int row) {
-        Partitions.requireRoom(names.size());
-        known.put(key, 0);
-        names.add(IntStream.range(0, cells.length)
+    private String name(Vector[] cells, int row) {
+        return IntStream.range(0, cells.length)
                 .mapToObj(i -> {
                     org.apache.iceberg.types.Type type = levels.get(i).result;
                     return (cells[i].states[row] == Vector.NULL
@@ -90,8 +77,7 @@ final class TablePartitions implements Partitions {
                                     : Values.encode(type, Values.of(TableTypes.of(type), cells[i], row)))
                             + "/";
                 })
-                .collect(joining()));
-        return names.size() - 1;
+                .collect(joining());
     }
 
     /** Applies one transform. The library's are slow for a call on each row, so it remembers the results for the days or hours that it has met. */
