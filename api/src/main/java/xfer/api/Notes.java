@@ -33,6 +33,13 @@ public final class Notes {
         aftermath = sentence;
     }
 
+    /** Returns the notes and forgets them, for a run that has no end to wait for. */
+    public List<String> take() {
+        List<String> taken = all();
+        taken.forEach(notes::remove);
+        return taken;
+    }
+
     public List<String> all() {
         return List.copyOf(notes);
     }

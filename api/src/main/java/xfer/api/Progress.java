@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Progress {
     private final AtomicLong rows = new AtomicLong();
     private volatile long expected;
+    private volatile boolean ended;
 
     public void set(long moved, long total) {
         rows.set(moved);
@@ -20,8 +21,13 @@ public final class Progress {
         return rows.get();
     }
 
-    /** An estimate, or 0 if there is none. */
+    /** For a run that goes on with no end in sight. */
+    public void end() {
+        ended = true;
+    }
+
+    /** An estimate. It is 0 if there is none, and negative once there is no more progress to show. */
     public long expected() {
-        return expected;
+        return ended ? -1 : expected;
     }
 }

@@ -20,6 +20,7 @@ public final class Run {
     private final AtomicReference<@Nullable XferException> failure = new AtomicReference<>();
     private final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
     private final AtomicLong checks = new AtomicLong();
+    private volatile @Nullable Runnable ending;
 
     /** Undoes a registration. */
     public interface Registration extends AutoCloseable {
@@ -69,9 +70,19 @@ public final class Run {
 
     /** Stops the run for a signal. Returns whether anything is under way that has to clean up. */
     public boolean interrupt() {
+        Runnable orderly = ending;
+        if (orderly != null) {
+            orderly.run();
+            return true;
+        }
         boolean busy = !stoppers.isEmpty();
         fail(XferException.failed("Interrupted. Nothing more was committed."));
         return busy;
+    }
+
+    /** From now on a signal only calls this, and waits for the run to end by itself. */
+    public void endOnSignal(Runnable request) {
+        ending = request;
     }
 
     /** Throws if the run has stopped. Every loop that works calls this, so the count of calls shows whether anything moves. */

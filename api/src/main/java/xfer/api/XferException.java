@@ -35,6 +35,8 @@ public final class XferException extends RuntimeException {
     public enum Retry {
         NEVER,
         IN_A_NEW_SNAPSHOT,
+        /** With the tables as they are now, since one has come, gone or changed. */
+        WITH_NEW_DEFINITIONS,
         /** On threads, since tasks on a cluster cannot do the job. */
         LOCALLY,
         /** With a table's references to itself checked at the end, since the records may be out of order. */

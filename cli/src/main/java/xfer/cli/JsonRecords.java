@@ -20,8 +20,10 @@ import xfer.engine.operations.Import;
 import xfer.engine.operations.Inspect;
 import xfer.engine.operations.Listing;
 import xfer.engine.operations.Merge;
+import xfer.engine.operations.Replicate;
 import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
+import xfer.engine.operations.Slots;
 import xfer.engine.operations.Verify;
 import xfer.engine.operations.VerifyCopy;
 import xfer.engine.schemas.ReadRequest;
@@ -62,6 +64,8 @@ import xfer.warehouses.iceberg.write.WrittenFile;
             ExportAll.class,
             Copy.class,
             VerifyCopy.class,
+            Replicate.class,
+            Slots.class,
             TableMarks.Stored.class,
             Merge.class,
             Verify.class,

@@ -39,6 +39,9 @@ final class Containers {
         String options = postgres
                 ? "postgres --max_connections=300"
                 : mySql ? "mysqld" : "mariadbd --max-allowed-packet=1G --character-set-server=utf8mb4";
+        if (setup.name().endsWith("LOGGED")) {
+            options += postgres ? " --wal_level=logical" : " --log-bin=log --binlog-format=ROW";
+        }
         if (postgres) {
             container.withEnv(Map.of("POSTGRES_USER", Server.USER, "POSTGRES_PASSWORD", Server.PASSWORD));
         } else {

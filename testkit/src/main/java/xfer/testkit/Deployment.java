@@ -15,6 +15,16 @@ public record Deployment(Dbms dbms, Server.Setup setup) {
                 .filter(each -> each.toString().matches(System.getProperty("xfer.databases", ".*")));
     }
 
+    /** The servers whose logs xfer follows. */
+    public static Stream<Deployment> logged() {
+        return Stream.concat(
+                        Stream.of(Dbms.POSTGRESQL, Dbms.MARIADB, Dbms.REAL_MYSQL)
+                                .map(dbms -> new Deployment(dbms, Server.Setup.LOGGED)),
+                        Stream.of(new Deployment(Dbms.POSTGRESQL, Server.Setup.NEWEST_LOGGED)))
+                .filter(Deployment::available)
+                .filter(each -> each.toString().matches(System.getProperty("xfer.databases", ".*")));
+    }
+
     /** A tag cannot mark one argument of a test, so the groups that the run leaves out are read here. */
     public boolean available() {
         if (Group.SERVER.excluded()) {
@@ -27,7 +37,11 @@ public record Deployment(Dbms dbms, Server.Setup setup) {
             return false;
         }
         boolean further = dbms == Dbms.REAL_MYSQL
-                || EnumSet.of(Server.Setup.NEWEST, Server.Setup.POOLED, Server.Setup.STANDBY)
+                || EnumSet.of(
+                                Server.Setup.NEWEST,
+                                Server.Setup.NEWEST_LOGGED,
+                                Server.Setup.POOLED,
+                                Server.Setup.STANDBY)
                         .contains(setup);
         return !further || !Group.FURTHER_SERVERS.excluded();
     }

@@ -36,7 +36,7 @@ final class LocalServers {
         Optional<Path> program =
                 switch (product) {
                     case POSTGRESQL ->
-                        setup == Server.Setup.NEWEST
+                        setup == Server.Setup.NEWEST || setup == Server.Setup.NEWEST_LOGGED
                                 ? Optional.of(newestPostgres())
                                 : Programs.find(
                                         "postgres",
@@ -143,8 +143,8 @@ final class LocalServers {
         Programs.run("cp", "-r", launcher.resolveSibling("data").toString(), home.toString());
         Files.writeString(
                 home.resolve("init.sql"),
-                "CREATE USER " + Server.USER + " IDENTIFIED BY '" + Server.PASSWORD + "';\nGRANT ALL ON *.* TO "
-                        + Server.USER + " WITH GRANT OPTION;\n");
+                "CREATE USER IF NOT EXISTS " + Server.USER + " IDENTIFIED BY '" + Server.PASSWORD
+                        + "';\nGRANT ALL ON *.* TO " + Server.USER + " WITH GRANT OPTION;\n");
         return List.of(
                 launcher.toString(),
                 "--datadir=" + home + "/data",
@@ -152,7 +152,9 @@ final class LocalServers {
                 "--port=" + port,
                 "--socket=" + home + "/socket",
                 "--init-file=" + home + "/init.sql",
-                "--innodb-flush-log-at-trx-commit=0",
+                "--innodb-flush-log-at-trx-commit=" + (setup == Server.Setup.LOGGED ? 2 : 0),
+                "--gtid-mode=" + (setup == Server.Setup.LOGGED ? "ON" : "OFF"),
+                "--enforce-gtid-consistency=" + (setup == Server.Setup.LOGGED ? "ON" : "OFF"),
                 "--sync-binlog=0");
     }
 
@@ -213,6 +215,14 @@ final class LocalServers {
                                 "--ssl_cert_file=../certificate.pem",
                                 "--ssl_key_file=../key.pem");
                     case BENCHMARK -> List.of("--shared_buffers=1GB", "--max_wal_size=4GB");
+                    case LOGGED, NEWEST_LOGGED ->
+                        List.of("--fsync=off", "--wal_level=logical", "--max_prepared_transactions=4");
+                    case BENCHMARK_LOGGED ->
+                        List.of(
+                                "--shared_buffers=1GB",
+                                "--max_wal_size=4GB",
+                                "--wal_level=logical",
+                                "--max_replication_slots=50");
                 });
     }
 
@@ -243,7 +253,7 @@ final class LocalServers {
                         "--skip-name-resolve",
                         "--character-set-server=utf8mb4"),
                 switch (setup) {
-                    case NEWEST, POOLED, STANDBY ->
+                    case NEWEST, NEWEST_LOGGED, POOLED, STANDBY ->
                         throw new IllegalArgumentException(setup + " is a setup of PostgreSQL");
                     case PLAIN, FRAGILE ->
                         List.of(
@@ -260,6 +270,19 @@ final class LocalServers {
                                 "--ssl-cert=" + home + "/certificate.pem",
                                 "--ssl-key=" + home + "/key.pem");
                     case BENCHMARK -> List.of("--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G");
+                    case LOGGED ->
+                        List.of(
+                                "--innodb-flush-log-at-trx-commit=2",
+                                "--debug-no-sync",
+                                "--max-allowed-packet=1G",
+                                "--log-bin=log",
+                                "--binlog-format=ROW");
+                    case BENCHMARK_LOGGED ->
+                        List.of(
+                                "--innodb-buffer-pool-size=2G",
+                                "--innodb-log-file-size=1G",
+                                "--log-bin=log",
+                                "--binlog-format=ROW");
                 });
     }
 

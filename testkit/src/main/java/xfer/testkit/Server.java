@@ -45,6 +45,12 @@ public record Server(Product product, int port, int ownPort, Optional<Path> cert
         STANDBY,
         /** For a test that crashes it. */
         FRAGILE,
+        /** With a log of changes, for tests that take turns, since they crash it and purge that log. */
+        LOGGED,
+        /** The same on PostgreSQL's newest release. */
+        NEWEST_LOGGED,
+        /** As for the benchmark, with a log of changes. */
+        BENCHMARK_LOGGED,
         /** Durable, with room to cache the benchmark's tables. */
         BENCHMARK
     }

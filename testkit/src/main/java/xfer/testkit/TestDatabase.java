@@ -55,8 +55,13 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Crashes the server, which should be a fragile one, and connects again once it has recovered. */
     public void restartServer() throws SQLException, IOException {
-        connection.close();
         LocalServers.restart(server());
+        reconnect();
+    }
+
+    /** For a database whose server was restarted through another. */
+    public void reconnect() throws SQLException {
+        connection.close();
         connection = connect();
     }
 

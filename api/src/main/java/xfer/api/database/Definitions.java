@@ -1,5 +1,6 @@
 package xfer.api.database;
 
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,11 @@ public interface Definitions {
     /** The schema's sequences that count for no column. Only a {@link #replica} has them. */
     default List<String> looseSequences(String schema) throws SQLException {
         return List.of();
+    }
+
+    /** What each of the schema's sequences hands out next, as far as this user may know. */
+    default Map<String, BigInteger> sequences(String schema) throws SQLException {
+        return Map.of();
     }
 
     /** A definition for each table, in order. The tables are of one schema. What a definition cannot say is omitted. */

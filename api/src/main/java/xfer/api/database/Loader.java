@@ -1,8 +1,10 @@
 package xfer.api.database;
 
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
@@ -79,6 +81,27 @@ public interface Loader extends Savepoints {
     /** Moves the table's counters past the values that it now holds. Returns notes for the user. */
     default List<String> advanceSequences(Table table, List<Column> loaded) throws SQLException {
         return List.of();
+    }
+
+    /** Moves a column's counter, if it has one, so that it hands out nothing before this value. It may commit. Returns notes for the user. */
+    default List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
+        return List.of();
+    }
+
+    /** Does the same for those of a schema's sequences that have these names. */
+    default void advanceSequences(String schema, Map<String, BigInteger> next) throws SQLException {}
+
+    /**
+     * Lets the transaction take rows that another database has checked already, in any order: foreign keys are not checked,
+     * and do not cascade. If the user lacks the right to that, it returns the statement that grants it.
+     */
+    default Optional<String> replicate() throws SQLException {
+        return Optional.empty();
+    }
+
+    /** Whether a foreign key or a trigger acts when the table's rows change. */
+    default boolean reacts(Table table) throws SQLException {
+        return false;
     }
 
     /** What an INSERT needs between its column list and its rows to keep supplied identity values. */

@@ -20,4 +20,7 @@ public interface Pruner {
      * {@link Reference#setsNull}.
      */
     void delete(Map<Table, String> conditions) throws SQLException;
+
+    /** Deletes the rows whose keys are in a scratch table, with no care for references, and drops that. */
+    void deleteKeys(Table table, Table scratch) throws SQLException;
 }

@@ -135,6 +135,11 @@ public interface Session extends AutoCloseable {
     /** A text that only sessions of this very database share, by whatever address they reached it. */
     String instance() throws SQLException;
 
+    /** Empty if xfer cannot follow this database's log. */
+    default Optional<ChangeLog> changeLog() {
+        return Optional.empty();
+    }
+
     Definitions definitions();
 
     TargetCatalog catalog();

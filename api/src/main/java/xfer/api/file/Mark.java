@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param olderGaps those below them, packed
  * @param ahead times above the value that were taken though they lay in the future
  * @param run when it was set, in UTC
+ * @param log null unless the mode is that of changes
  */
 public record Mark(
         Scope scope,
@@ -22,12 +23,29 @@ public record Mark(
         @Nullable Window window,
         @Nullable Range ahead,
         @Nullable Witness witness,
-        String run) {
+        String run,
+        @Nullable Log log) {
     /** Which rows are new. */
     public enum Mode {
         APPEND,
-        LASTMODIFIED
+        LASTMODIFIED,
+        /** Those that the database's log tells of. */
+        CHANGES
     }
+
+    /**
+     * How far a table has followed its database's log.
+     *
+     * @param slot the name under which the server keeps the log
+     * @param position in a form that only that database's code reads
+     * @param facts digests of what has to stay true of the table, for the log to tell all that happens to its rows
+     * @param sequence how many numbers its history has given out; null if the rows are kept, and not their history
+     */
+    public record Log(
+            String slot,
+            String position,
+            List<String> facts,
+            @Nullable Long sequence) {}
 
     /** The source and the check column that a mark was taken for. It is not valid for any other. */
     public record Scope(Mode mode, String source, String filter, String column) {}
@@ -61,16 +79,21 @@ public record Mark(
     public record Witness(
             String storage, List<String> columns, @Nullable String hash) {}
 
+    public static Mark of(String source, Log log, String run) {
+        return new Mark(
+                new Scope(Mode.CHANGES, source, "", ""), null, null, List.of(), null, null, null, null, run, log);
+    }
+
     public Mark in(Scope other) {
-        return new Mark(other, value, lastValue, gaps, olderGaps, window, ahead, witness, run);
+        return new Mark(other, value, lastValue, gaps, olderGaps, window, ahead, witness, run, log);
     }
 
     /** The same mark, as set at another time. */
     public Mark at(String time) {
-        return new Mark(scope, value, lastValue, gaps, olderGaps, window, ahead, witness, time);
+        return new Mark(scope, value, lastValue, gaps, olderGaps, window, ahead, witness, time, log);
     }
 
     public Mark with(Window other) {
-        return new Mark(scope, value, lastValue, gaps, olderGaps, other, ahead, witness, run);
+        return new Mark(scope, value, lastValue, gaps, olderGaps, other, ahead, witness, run, log);
     }
 }

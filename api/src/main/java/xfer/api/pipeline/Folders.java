@@ -23,7 +23,7 @@ public interface Folders {
      * @param schema of the result. The older rows may lack some of its columns, or have them in narrower types
      *
      * @param newer rows that replace those with their keys, or else are added
-     * @param liveKeys if present, only the older rows with these keys stay
+     * @param keys if present, they tell which of the older rows go
      * @param backfill rows that replace those with their keys, and are otherwise dropped
      * @param whole whether all older files are to be written again, even those in which no row changes
      * @param scratch a folder for what does not fit in memory
@@ -32,12 +32,15 @@ public interface Folders {
             TableSchema schema,
             FileScan older,
             Optional<FileScan> newer,
-            Optional<FileScan> liveKeys,
+            Optional<Keys> keys,
             Optional<FileScan> backfill,
             List<String> key,
             Layout layout,
             boolean whole,
             String scratch) {}
+
+    /** Keys of a source: those of all its live rows, or else those of the rows that were deleted. */
+    record Keys(FileScan rows, boolean live) {}
 
     /** Rewrites those files of a folder that a revision changes. */
     @FunctionalInterface

@@ -6,6 +6,7 @@ import java.util.List;
 import xfer.api.XferException;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
+import xfer.api.file.Storage;
 
 /** A system with tables of its own. */
 public interface Warehouse {
@@ -13,6 +14,11 @@ public interface Warehouse {
 
     /** The layout is the one that the user asked for. */
     Sink<Published> sink(WarehouseOptions options, String table, Layout layout, Context context) throws IOException;
+
+    /** Where the options' tables are, in words that hold no secret. */
+    default String place(WarehouseOptions options, Storage storage) throws IOException {
+        return name();
+    }
 
     /** How many sinks may be opened or closed at a time. */
     default int sinksAtOnce() {

@@ -92,7 +92,7 @@ class PipelineTest {
                 Type.STRING,
                 List.of(List.of("a", "b"), List.of("c", "!")),
                 new ArrayDeque<>(List.of(failures)),
-                new Checkpoint(new Mark(null, "4", "4", List.of(), null, null, null, null, "")));
+                new Checkpoint(new Mark(null, "4", "4", List.of(), null, null, null, null, "", null)));
     }
 
     private static XferException lost() {

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -22,7 +23,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
 import xfer.files.storage.LocalStorage;
-import xfer.files.storage.PositionedStream;
+import xfer.values.process.PositionedStream;
 
 /** Hadoop's file systems, such as HDFS. */
 record ClusterFiles(Configuration configuration) implements Storage {

@@ -18,6 +18,7 @@ import org.apache.hadoop.util.ReflectionUtils;
 import xfer.api.database.Database;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Split;
 import xfer.engine.merge.LocalSplit;
@@ -26,6 +27,7 @@ import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Task;
 import xfer.values.rows.Scatter;
+import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
 
 /**
@@ -113,8 +115,9 @@ final class Shuffle {
             MergeSplit merge = Assignment.merge(plan).orElseThrow();
             Storage storage = container.engine().storage();
             container.supervise(context, () -> {
-                try (Spill sides =
-                        new Spill(storage, storage.resolve("file:" + System.getProperty("user.dir")), merge.merged())) {
+                try (Spill sides = new Spill(
+                        Scratch.in(storage, storage.resolve("file:" + System.getProperty("user.dir"))),
+                        merge.merged())) {
                     while (context.nextKeyValue()) {
                         BytesWritable block = context.getCurrentValue();
                         sides.accept(

@@ -6,11 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.engine.increments.Incremental;
+import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.TableFlags;
 import xfer.engine.pipeline.Endpoints;
@@ -61,6 +64,9 @@ public final class CopyCommand implements Tool {
     @Mixin
     EncodingOption encoding;
 
+    @Spec
+    CommandSpec spec;
+
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
         ReadRequest read = source.request(connection, tables, target, false);
@@ -72,13 +78,17 @@ public final class CopyCommand implements Tool {
                 (command, rows) ->
                         command.operation(rows == null ? read : rows.narrowed(read), endpoints, invocation.run()));
         invocation.perform(
-                encoding.applied(
-                        connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks), invocation.run()),
+                new ChangeFlags(spec, increment)
+                        .applied(encoding.applied(
+                                connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks),
+                                invocation.run())),
                 tasks.json);
     }
 
     private Copy operation(ReadRequest read, Endpoints endpoints, Run run) {
         Incremental incremental = incremental(run);
+        LoadRequest request = load.request(
+                target.schema(connection, endpoints), target.table, append || incremental != null, tasks.mappers());
         return new Copy(
                 read,
                 source.splitting(tasks.mappers(), false).onlyIfLarge(),
@@ -94,18 +104,16 @@ public final class CopyCommand implements Tool {
                         ReadOption.MATCH_WRITERS,
                         tasks.mappers == null)),
                 incremental,
-                load.request(
-                        target.schema(connection, endpoints),
-                        target.table,
-                        append || incremental != null,
-                        tasks.mappers()),
+                increment.mode == Mark.Mode.CHANGES
+                        ? request.without(LoadRequest.Option.ONLY_NEW, LoadRequest.Option.REPLACE)
+                        : request,
                 load.rejecting(),
                 TableFlags.NONE);
     }
 
     /** Changed rows replace their older selves, unless --append asks for both. */
     private @Nullable Incremental incremental(Run run) {
-        if (increment.mode != null && load.replace) {
+        if (increment.mode != null && increment.mode != Mark.Mode.CHANGES && load.replace) {
             throw XferException.usage("--replace would remove the earlier increments. Drop it, or drop --incremental.");
         }
         if (increment.deleteMissing && source.boundaryQuery != null) {

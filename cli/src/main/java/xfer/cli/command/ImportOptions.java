@@ -341,8 +341,10 @@ final class ImportOptions {
 
     void run(Invocation invocation, ConnectionOptions connection, Import request) throws SQLException, IOException {
         invocation.perform(
-                new WarehouseFlags(spec)
-                        .withSecrets(encoding.applied(connection.request(request, transfer.tasks), invocation.run())),
+                new ChangeFlags(spec, increment)
+                        .applied(new WarehouseFlags(spec)
+                                .withSecrets(encoding.applied(
+                                        connection.request(request, transfer.tasks), invocation.run()))),
                 transfer.tasks.json);
     }
 }

@@ -1,5 +1,6 @@
 package xfer.cli.command;
 
+import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -14,7 +15,8 @@ final class IncrementOptions {
     @Option(
             names = "--incremental",
             paramLabel = "MODE",
-            description = "Read only new rows: append, or lastmodified for changed ones too.")
+            description =
+                    "Read only what is new: append, lastmodified for changed rows too, or changes from the database's log.")
     Mark.@Nullable Mode mode;
 
     @Option(names = "--check-column", paramLabel = "COL", description = "The number or the time that tells new rows.")
@@ -50,8 +52,27 @@ final class IncrementOptions {
             description = "How far back to look for rows that committed late. Default: 3600.")
     int overlap = 3600;
 
+    @Option(
+            names = "--follow",
+            description = "With --incremental changes, go on applying them until a signal ends the run.")
+    boolean follow;
+
+    @Option(
+            names = "--follow-interval",
+            paramLabel = "SECONDS",
+            description = "The least time between two commits of --follow. Default: 0.25 into a database, else 5.")
+    @Nullable
+    BigDecimal interval;
+
+    /** Null unless rows are told by a check column. */
     @Nullable
     Incremental incremental(boolean merges, Run run) {
+        if (mode == Mark.Mode.CHANGES) {
+            return null;
+        }
+        if (follow || interval != null) {
+            throw XferException.usage("--follow needs the database's log. Pass --incremental changes.");
+        }
         if (mode == null) {
             if (deleteMissing) {
                 throw XferException.usage("--delete-missing goes with --incremental. A full load has no missing rows.");
@@ -106,6 +127,9 @@ final class IncrementOptions {
     }
 
     WriteMode targetMode(WriteMode asked, boolean merges) {
+        if (mode == Mark.Mode.CHANGES) {
+            return WriteMode.APPEND;
+        }
         if (mode != null && asked == WriteMode.REPLACE) {
             throw XferException.usage(
                     "--delete-target-dir would remove the earlier increments. Drop it, or drop --incremental.");

@@ -36,6 +36,7 @@ import xfer.databases.Databases;
 import xfer.databases.jdbc.AgroalPool;
 import xfer.databases.sqlserver.SqlServer;
 import xfer.engine.operations.Copy;
+import xfer.engine.operations.Replicate;
 import xfer.engine.operations.Report;
 import xfer.engine.operations.Request;
 import xfer.engine.operations.VerifyCopy;
@@ -140,6 +141,7 @@ public final class Invocation {
                                 .isPresent()
                         || request.operation().warehouseOptions().isPresent()
                         || request.operation() instanceof Copy
+                        || request.operation() instanceof Replicate
                         || request.operation() instanceof VerifyCopy)) {
             Report report = supervisor.perform(request, this::hereOrHandedOff);
             new Reports(this, forScript, progress.seconds()).report(report);

@@ -49,7 +49,7 @@ public final class ProgressBar implements AutoCloseable {
     }
 
     private synchronized boolean show(boolean terminal) {
-        if (closed) {
+        if (closed || run.progress().expected() < 0) {
             return false;
         }
         long rows = run.progress().rows();

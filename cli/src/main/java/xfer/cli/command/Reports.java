@@ -31,6 +31,10 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
             new LoadReports(this).loaded(exported.outcome(), null, "Exported");
         } else if (report instanceof Report.Copied copied) {
             new LoadReports(this).loaded(copied.outcome(), copied.consistency(), "Copied");
+        } else if (report instanceof Report.Replicated replicated) {
+            new ChangeReports(this).replicated(replicated);
+        } else if (report instanceof Report.Slotted slotted) {
+            new ChangeReports(this).slots(slotted);
         } else if (report instanceof Report.Drafted drafted) {
             new LoadReports(this).drafted(drafted);
         } else if (report instanceof Report.Compared compared) {
@@ -181,7 +185,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         return BigDecimal.valueOf(Math.round(seconds * 100), 2) + " s";
     }
 
-    private static String size(long bytes) {
+    static String size(long bytes) {
         int unit = Math.min(4, Math.max(0, Digits.count(bytes) - 1) / 3);
         return unit == 0
                 ? bytes + " B"

@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import xfer.api.XferException;
+import xfer.api.file.Mark;
 import xfer.cli.args.TablesYaml;
 import xfer.engine.increments.Incremental;
 import xfer.engine.operations.Operation;
@@ -105,8 +106,9 @@ final class TablesFileOption {
                 throw e.about(entry.place() + ", table " + entry.table());
             }
         }
-        boolean incomplete =
-                typed("incremental") && spec.findOption("--check-column").getValue() == null;
+        boolean incomplete = typed("incremental")
+                && !followsLog()
+                && spec.findOption("--check-column").getValue() == null;
         parse(
                 line,
                 words(incomplete ? List.of(new TablesYaml.Flag("incremental", null, "")) : List.of(), own),
@@ -116,6 +118,10 @@ final class TablesFileOption {
                 new TableFlags(
                         entries,
                         incomplete ? "Give it a check-column there, or leave it out with --exclude-tables." : null));
+    }
+
+    private boolean followsLog() {
+        return typed("incremental") && spec.findOption("--incremental").getValue() == Mark.Mode.CHANGES;
     }
 
     private boolean typed(String flag) {
@@ -130,6 +136,17 @@ final class TablesFileOption {
                     + (known
                             ? flag.name() + " is the same for all tables. Put it on the command line."
                             : "there is no flag " + flag.name() + "." + Names.suggestion(flag.name(), ALLOWED)));
+        }
+        // All tables share one position in the log, and so one way to follow it.
+        boolean ofLog = followsLog()
+                ? ChangeFlags.refuses("--" + flag.name())
+                        || RIVALS.get(0).contains(flag.name())
+                        || flag.name().matches("incremental|max-wait")
+                : flag.name().equals("incremental") && "changes".equalsIgnoreCase(flag.value());
+        if (known && ofLog) {
+            throw XferException.usage(flag.place()
+                    + ": --incremental changes is for the command line, and all tables follow the log alike. Remove "
+                    + flag.name() + ".");
         }
         if (!known && !spec.name().equals("verify")) {
             throw XferException.usage(

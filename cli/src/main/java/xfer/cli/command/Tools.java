@@ -25,6 +25,7 @@ public final class Tools {
         ALL.put("compact", CompactCommand::new);
         ALL.put("verify", VerifyCommand::new);
         ALL.put("inspect", InspectCommand::new);
+        ALL.put("slots", SlotsCommand::new);
         ALL.put("job", JobCommand::new);
         ALL.put("metastore", MetastoreCommand::new);
         ALL.put("codegen", CodegenCommand::new);

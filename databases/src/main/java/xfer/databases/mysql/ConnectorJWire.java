@@ -99,7 +99,24 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
         } catch (CJException e) {
             throw SQLExceptionsMapping.translateException(e);
         }
-        reader.read(new Packets(!protocol.getServerSession().isEOFDeprecated()) {
+        reader.read(packets(protocol));
+    }
+
+    @Override
+    public Packets stream(byte[] command) throws SQLException {
+        NativeProtocol protocol = ((NativeSession) connection.getSession()).getProtocol();
+        NativePacketPayload packet = new NativePacketPayload(command);
+        packet.setPosition(command.length);
+        try {
+            protocol.sendCommand(packet, true, 0);
+        } catch (CJException e) {
+            throw SQLExceptionsMapping.translateException(e);
+        }
+        return packets(protocol);
+    }
+
+    private static Packets packets(NativeProtocol protocol) {
+        return new Packets(!protocol.getServerSession().isEOFDeprecated()) {
             private NativePacketPayload packet = new NativePacketPayload(4096);
 
             @Override
@@ -112,6 +129,6 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
                 data = packet.getByteBuffer();
                 length = packet.getPayloadLength();
             }
-        });
+        };
     }
 }

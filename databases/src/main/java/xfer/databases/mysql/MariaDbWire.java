@@ -6,6 +6,8 @@ import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -60,7 +62,20 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
 
     @Override
     public void query(String sql, ResultReader reader) throws SQLException {
-        connection.getClient().execute(new RawQuery(sql, reader), false);
+        connection.getClient().execute(new RawQuery(new QueryPacket(sql), reader), false);
+    }
+
+    @Override
+    public Packets stream(byte[] command) throws SQLException {
+        List<Packets> answer = new ArrayList<>();
+        ClientMessage message = (writer, context) -> {
+            writer.initPacket();
+            writer.writeBytes(command);
+            writer.flush();
+            return 1;
+        };
+        connection.getClient().execute(new RawQuery(message, answer::add), false);
+        return answer.get(0);
     }
 
     /** The driver refuses a request for a file that the statement does not name. */
@@ -70,11 +85,11 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
         return statement.executeLargeUpdate(sql);
     }
 
-    /** A query whose answer xfer reads from the packets, in the driver's place. */
-    private record RawQuery(String sql, ResultReader result) implements ClientMessage, Completion {
+    /** A command whose answer xfer reads from the packets, in the driver's place. */
+    private record RawQuery(ClientMessage command, ResultReader result) implements ClientMessage, Completion {
         @Override
-        public int encode(Writer writer, Context context) throws IOException {
-            return new QueryPacket(sql).encode(writer, context);
+        public int encode(Writer writer, Context context) throws IOException, SQLException {
+            return command.encode(writer, context);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package xfer.databases.mysql;
 
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
@@ -75,6 +76,27 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
     @Override
     public void deleteTogether(List<Table> tables) throws SQLException {
         ForeignKeys.deleteAll(session, tables);
+    }
+
+    @Override
+    public Optional<String> replicate() throws SQLException {
+        session.execute("SET foreign_key_checks = 0");
+        return Optional.empty();
+    }
+
+    /** The server would also move the counter back, as far as its rows allow. */
+    @Override
+    public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
+        CreateTable create =
+                CreateTable.of(session, List.of(table), ignored -> {}).get(0);
+        if (create.items().stream()
+                        .anyMatch(item -> CreateTable.isColumn(item)
+                                && item.value(0).equals(column)
+                                && item.contains("AUTO_INCREMENT"))
+                && new BigInteger(create.option("AUTO_INCREMENT").orElse("1")).compareTo(next) < 0) {
+            session.execute("ALTER TABLE " + table.sql() + " AUTO_INCREMENT = " + next);
+        }
+        return List.of();
     }
 
     /** A server that logs statements takes no writes at that level. */

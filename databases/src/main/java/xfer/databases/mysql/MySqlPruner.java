@@ -28,6 +28,15 @@ record MySqlPruner(MySqlSession session) implements Pruner {
         return "CAST(" + one + " AS BINARY) = CAST(" + other + " AS BINARY)";
     }
 
+    /** A join, since MariaDB reads the whole table for a subquery in a DELETE. */
+    @Override
+    public void deleteKeys(Table table, Table scratch) throws SQLException {
+        session.execute(List.of(
+                "DELETE " + table.sql() + " FROM " + scratch.sql() + " STRAIGHT_JOIN " + table.sql() + " USING ("
+                        + session.each(scratch.columns(), "@", ", ") + ")",
+                "DROP TEMPORARY TABLE " + scratch.sql()));
+    }
+
     @Override
     public void delete(Map<Table, String> conditions) throws SQLException {
         ForeignKeys.delete(session, conditions);

@@ -19,6 +19,7 @@ import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
+import xfer.api.database.ChangeLog;
 import xfer.api.database.Ddl;
 import xfer.api.database.Definitions;
 import xfer.api.database.Loader;
@@ -277,6 +278,11 @@ public final class MySqlSession extends JdbcSession {
     public String instance() throws SQLException {
         return string("SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, "
                 + (isMariaDb() ? "UUID_SHORT() >> 24" : "@@server_uuid") + ")");
+    }
+
+    @Override
+    public Optional<ChangeLog> changeLog() {
+        return Optional.of(new MySqlLog(this, opener, types));
     }
 
     @Override

@@ -32,6 +32,13 @@ final class MySqlSnapshot implements Snapshot {
 
     private static final String HELD = "writers held the tables for more than " + LOCK_WAIT_MILLIS + " ms";
     private static final int ER_LOCK_WAIT_TIMEOUT = 1205;
+    private static final String NOW = "SELECT CAST(UNIX_TIMESTAMP(NOW(6)) AS CHAR)";
+
+    /** A flush also closes every table, which takes a while even if nothing is in its way. */
+    private static final long FLUSH_WAIT_MILLIS = 1000;
+
+    private static final String LONG_STATEMENTS =
+            "SELECT 1 FROM information_schema.processlist WHERE command IN ('Query', 'Execute') AND info IS NOT NULL AND time > 1 AND id <> CONNECTION_ID()";
 
     private final MySqlSession leader;
     private final Queue<MySqlSession> readers = new ConcurrentLinkedQueue<>();
@@ -46,7 +53,7 @@ final class MySqlSnapshot implements Snapshot {
             throws SQLException {
         MySqlSnapshot snapshot = new MySqlSnapshot(leader);
         try {
-            String now = leader.string("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) AS CHAR)");
+            String now = leader.string(NOW);
             if (wanted == 1 || !snapshot.beginTogether(opener, sources, wanted, now)) {
                 snapshot.close();
                 begin(leader, sources, now, "DEFAULT");
@@ -58,14 +65,71 @@ final class MySqlSnapshot implements Snapshot {
         }
     }
 
+    /** Reads a place in the log through the session that holds the lock. */
+    @FunctionalInterface
+    interface Observer {
+        void locked(MySqlSession locker) throws SQLException;
+    }
+
+    /**
+     * A snapshot at a known place in MySQL's log. That takes a moment with no commit: in one table, or else in the whole server.
+     * Empty if the moment could not be had at once.
+     */
+    static Optional<Snapshot> whileStill(
+            MySqlSession leader,
+            JdbcSession.Opener<MySqlSession> opener,
+            List<Selection> sources,
+            int wanted,
+            boolean wholeServer,
+            Observer observer)
+            throws SQLException {
+        MySqlSnapshot snapshot = new MySqlSnapshot(leader);
+        try (MySqlSession locker = opener.open()) {
+            String now = leader.string(NOW);
+            String lock = wholeServer
+                    ? "FLUSH TABLES WITH READ LOCK"
+                    : "LOCK TABLES " + sources.get(0).from() + " READ";
+            snapshot.connect(opener, wanted - 1).forEach(CompletableFuture::join);
+            // A flush would go on blocking the table of a long statement until that ends, even after it was given up.
+            if (wholeServer && locker.exists(LONG_STATEMENTS)) {
+                snapshot.close();
+                return Optional.empty();
+            }
+            snapshot.lockBriefly(locker, lock, wholeServer ? FLUSH_WAIT_MILLIS : LOCK_WAIT_MILLIS);
+            observer.locked(locker);
+            snapshot.beginAll(locker, sources, now);
+            return Optional.of(snapshot);
+        } catch (SQLException | RuntimeException e) {
+            snapshot.close();
+            if (e instanceof SQLException refused
+                    && (refused.getCause() instanceof CompletionException
+                            || refused.getErrorCode() == ER_LOCK_WAIT_TIMEOUT)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private List<CompletableFuture<Boolean>> connect(JdbcSession.Opener<MySqlSession> opener, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> Threads.start("xfer-connect", () -> readers.add(opener.open()))
+                        .exceptionally(refused -> false))
+                .toList();
+    }
+
+    private void beginAll(MySqlSession locker, List<Selection> sources, String now) throws SQLException {
+        begin(leader, sources, now, "1");
+        for (MySqlSession reader : readers) {
+            begin(reader, sources, now, "1");
+        }
+        locker.execute("UNLOCK TABLES"); // fails if the lock was lost on the way
+    }
+
     private boolean beginTogether(
             JdbcSession.Opener<MySqlSession> opener, List<Selection> sources, int wanted, String now)
             throws SQLException {
         // One connection fewer than wanted for the readers, and one for the lock.
-        List<CompletableFuture<Boolean>> connecting = IntStream.range(0, wanted)
-                .mapToObj(i -> Threads.start("xfer-connect", () -> readers.add(opener.open()))
-                        .exceptionally(refused -> false))
-                .toList();
+        List<CompletableFuture<Boolean>> connecting = connect(opener, wanted);
         Set<ReferencedTable> tables;
         try {
             tables = ReferencedTable.by(leader, sources);
@@ -78,11 +142,7 @@ final class MySqlSnapshot implements Snapshot {
         leader.connection().rollback();
         try (MySqlSession locker = readers.remove()) {
             lock(locker, tables);
-            begin(leader, sources, now, "1");
-            for (MySqlSession reader : readers) {
-                begin(reader, sources, now, "1");
-            }
-            locker.execute("UNLOCK TABLES"); // fails if the lock was lost on the way
+            beginAll(locker, sources, now);
             return true;
         } catch (SQLException e) {
             notes.add(
@@ -97,13 +157,17 @@ final class MySqlSnapshot implements Snapshot {
         String sql = tables.stream().map(table -> table.sql() + " READ").collect(joining(", ", "LOCK TABLES ", ""));
         if (tables.size() > 1) {
             lockWithoutWaiting(locker, sql);
-            return;
+        } else {
+            lockBriefly(locker, sql, LOCK_WAIT_MILLIS);
         }
+    }
+
+    private void lockBriefly(MySqlSession locker, String sql, long millis) throws SQLException {
         // Should this process die while it waits, the server gives up by itself.
         locker.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 10");
         try {
             Threads.start("xfer-lock", () -> Sql.update(locker.connection(), sql))
-                    .orTimeout(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS)
+                    .orTimeout(millis, TimeUnit.MILLISECONDS)
                     .join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof SQLException refused) {

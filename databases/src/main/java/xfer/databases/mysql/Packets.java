@@ -35,7 +35,7 @@ abstract class Packets {
     abstract void receive() throws SQLException;
 
     /** False at the end of the result. */
-    private boolean next() throws SQLException {
+    final boolean next() throws SQLException {
         receive();
         if (data[0] == ERROR) {
             throw new SQLException(new String(data, 9, length - 9, UTF_8), new String(data, 4, 5, US_ASCII), (int)

@@ -25,6 +25,9 @@ interface Wire {
     /** If the reader fails, the connection is unusable. */
     void query(String sql, ResultReader reader) throws SQLException, IOException;
 
+    /** Sends a command whose answer has no end, after which the connection serves nothing else. */
+    Packets stream(byte[] command) throws SQLException;
+
     /** Runs a LOAD DATA LOCAL on the stream, which is all that the server can ever get, whatever file it asks for. */
     long load(Statement statement, String sql, InputStream data) throws SQLException;
 

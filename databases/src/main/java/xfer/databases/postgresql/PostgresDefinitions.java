@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toMap;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
+import xfer.engine.changes.Replica;
 
 /** What PostgreSQL's catalog says of a source's tables. */
 record PostgresDefinitions(PostgresSession session) implements Definitions {
@@ -93,6 +95,19 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
             SELECT relname FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname = ? AND relkind = 'S'
               AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('i', 'e'))
               AND NOT EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND classid = 'pg_attrdef'::regclass) ORDER BY 1""", schema);
+    }
+
+    @Override
+    public Map<String, BigInteger> sequences(String schema) throws SQLException {
+        Map<String, BigInteger> next = new HashMap<>();
+        PostgresSequence.read(
+                        session,
+                        session.strings(
+                                "SELECT c.oid::text FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname = ? AND relkind = 'S'",
+                                schema))
+                .values()
+                .forEach(sequence -> sequence.next().ifPresent(value -> next.put(sequence.name(), value)));
+        return next;
     }
 
     /** The server leaves out the schema of whatever is in the search path, so that its SQL then fits any other schema. */

@@ -2,10 +2,12 @@ package xfer.databases.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import xfer.api.data.Column;
@@ -118,19 +120,14 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
     @Override
     public List<String> advanceSequences(Table table, List<Column> loaded) throws SQLException {
         List<String> notes = new ArrayList<>();
-        for (Sequence sequence : session.query(
-                SEQUENCES,
-                row -> new Sequence(
-                        row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4), row.getLong(5)),
-                table.sql())) {
+        for (Sequence sequence : sequences(table)) {
             if (loaded.stream()
                     .noneMatch(column -> column.name().equals(sequence.column())
                             && column.type().integer())) {
                 continue;
             }
             if (!sequence.movable()) {
-                notes.add("This user may not move sequence " + sequence.name() + ", so it may still hand out values of "
-                        + sequence.column() + " that were just loaded.");
+                notes.add(unmovable(sequence));
                 continue;
             }
             session.execute(advancing(
@@ -141,6 +138,79 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                     table.sql()));
         }
         return notes;
+    }
+
+    @Override
+    public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
+        List<String> notes = new ArrayList<>();
+        for (Sequence sequence : sequences(table)) {
+            if (sequence.column().equals(column) && sequence.movable()) {
+                advance(sequence.name(), next);
+            } else if (sequence.column().equals(column)) {
+                notes.add(unmovable(sequence));
+            }
+        }
+        return notes;
+    }
+
+    @Override
+    public void advanceSequences(String schema, Map<String, BigInteger> next) throws SQLException {
+        for (String name : session.strings(
+                "SELECT relname FROM pg_class c, pg_namespace n WHERE n.oid = relnamespace AND nspname = ?"
+                        + " AND CASE relkind WHEN 'S' THEN has_sequence_privilege(c.oid, 'UPDATE') AND has_sequence_privilege(c.oid, 'SELECT') END",
+                schema)) {
+            if (next.containsKey(name)) {
+                advance(session.qualified(schema, name), next.get(name));
+            }
+        }
+    }
+
+    /** It never moves the sequence back, nor past its end. */
+    private void advance(String sequence, BigInteger next) throws SQLException {
+        session.execute(
+                "SELECT setval(seqrelid, bounded::int8, bounded <> v) FROM " + sequence
+                        + ", pg_sequence, LATERAL (SELECT " + next
+                        + "::numeric AS v, least(greatest(" + next
+                        + "::numeric, seqmin), seqmax) AS bounded) n WHERE seqrelid = "
+                        + PostgresTypes.literal(sequence)
+                        + "::regclass AND sign(v - last_value - CASE WHEN is_called THEN seqincrement ELSE 0 END) = sign(seqincrement)");
+    }
+
+    private List<Sequence> sequences(Table table) throws SQLException {
+        return session.query(
+                SEQUENCES,
+                row -> new Sequence(
+                        row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4), row.getLong(5)),
+                table.sql());
+    }
+
+    private static String unmovable(Sequence sequence) {
+        return "This user may not move sequence " + sequence.name() + ", so it may still hand out values of "
+                + sequence.column() + " that were just loaded.";
+    }
+
+    /** As under the server's own replication, triggers do not fire either. */
+    @Override
+    public Optional<String> replicate() throws SQLException {
+        boolean grantable = session.version() >= 15;
+        if (session.exists("SELECT WHERE "
+                + (grantable
+                        ? "has_parameter_privilege('session_replication_role', 'SET')"
+                        : "current_setting('is_superuser')::bool")
+                + " OR EXISTS (SELECT FROM pg_roles WHERE rolname = 'rds_superuser' AND pg_has_role(oid, 'USAGE'))")) {
+            session.execute("SET LOCAL session_replication_role = replica");
+            return Optional.empty();
+        }
+        return session.first(
+                "SELECT format(?, current_user)",
+                grantable ? "GRANT SET ON PARAMETER session_replication_role TO %I;" : "ALTER ROLE %I SUPERUSER;");
+    }
+
+    @Override
+    public boolean reacts(Table table) throws SQLException {
+        return session.exists(
+                PostgresCatalog.TREE + " SELECT FROM pg_trigger WHERE tgrelid IN (TABLE tree) AND tgenabled = 'O'",
+                table.sql());
     }
 
     /** The statement that moves a sequence, named by a literal, past a column's values. It never moves it back. */

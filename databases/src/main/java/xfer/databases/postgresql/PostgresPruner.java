@@ -26,6 +26,14 @@ record PostgresPruner(PostgresSession session) implements Pruner {
         return one + "::text COLLATE \"C\" = " + other + "::text COLLATE \"C\"";
     }
 
+    /** Without statistics on its rows the planner might read the whole table for a few keys. */
+    @Override
+    public void deleteKeys(Table table, Table scratch) throws SQLException {
+        session.execute(
+                "ANALYZE " + scratch.sql() + "; DELETE FROM " + table.rows() + " t USING " + scratch.sql() + " s WHERE "
+                        + session.each(scratch.columns(), "t.@ = s.@", " AND ") + "; DROP TABLE " + scratch.sql());
+    }
+
     /** One statement, since the server checks references as each statement ends. */
     @Override
     public void delete(Map<Table, String> conditions) throws SQLException {

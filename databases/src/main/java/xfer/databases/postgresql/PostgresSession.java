@@ -24,6 +24,7 @@ import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
+import xfer.api.database.ChangeLog;
 import xfer.api.database.Database;
 import xfer.api.database.Ddl;
 import xfer.api.database.Definitions;
@@ -76,7 +77,7 @@ public final class PostgresSession extends JdbcSession {
      * No setting of the server, the database or the role may change a value's text, thin a result out, or end a transaction that waits for
      * files or tasks. They are set for each transaction, since a pooler may lend the connection on.
      */
-    private static final String SETTINGS =
+    static final String SETTINGS =
             "SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;"
                     + " SET LOCAL array_nulls = on; SET LOCAL quote_all_identifiers = off; SET LOCAL gin_fuzzy_search_limit = 0;"
                     + " SET LOCAL idle_in_transaction_session_timeout = 0";
@@ -356,6 +357,11 @@ public final class PostgresSession extends JdbcSession {
     @Override
     public String instance() throws SQLException {
         return string("SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database()");
+    }
+
+    @Override
+    public Optional<ChangeLog> changeLog() {
+        return Optional.of(new PostgresLog(this, endpoint));
     }
 
     @Override

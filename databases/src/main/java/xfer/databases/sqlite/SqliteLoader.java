@@ -1,6 +1,7 @@
 package xfer.databases.sqlite;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -130,6 +131,19 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
         session.connection().setAutoCommit(true);
         session.execute("PRAGMA foreign_keys = " + checked);
         session.connection().setAutoCommit(false);
+    }
+
+    /** Only a key that is declared AUTOINCREMENT has a counter. */
+    @Override
+    public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
+        if (table.primaryKey().equals(List.of(column))
+                && session.exists("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")) {
+            Sql.update(
+                    session.connection(),
+                    "UPDATE sqlite_sequence SET seq = max(seq, " + next + " - 1) WHERE name = ?",
+                    table.name());
+        }
+        return List.of();
     }
 
     @Override

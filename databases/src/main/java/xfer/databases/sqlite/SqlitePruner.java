@@ -24,6 +24,15 @@ record SqlitePruner(SqliteSession session) implements Pruner {
     }
 
     @Override
+    public void deleteKeys(Table table, Table scratch) throws SQLException {
+        String key = session.each(scratch.columns(), "@", ", ");
+        session.execute(List.of(
+                "DELETE FROM " + table.sql() + " WHERE (" + key + ") IN (SELECT " + key + " FROM " + scratch.sql()
+                        + ")",
+                "DROP TABLE " + scratch.sql()));
+    }
+
+    @Override
     public void delete(Map<Table, String> conditions) throws SQLException {
         session.execute("PRAGMA defer_foreign_keys = ON");
         for (Map.Entry<Table, String> rows : conditions.entrySet()) {

@@ -371,6 +371,7 @@ public record IncrementBounds(
                 null,
                 ahead == null ? null : ahead.stored(),
                 witness,
-                Watermarks.text(LocalDateTime.now(ZoneOffset.UTC)));
+                Watermarks.text(LocalDateTime.now(ZoneOffset.UTC)),
+                null);
     }
 }

@@ -67,6 +67,10 @@ final class MarkLookup {
                 .filter(mark -> !memory.marks().contains(mark) || memory.marks().size() == 1)
                 .findFirst();
         if (other.isPresent()) {
+            if (other.get().log() != null) {
+                throw XferException.failed(target.name()
+                        + " follows the database's log. Go on with --incremental changes, or name another target.");
+            }
             throw XferException.failed(
                     "The stored mark is for " + describe(other.get().scope()) + ", not for " + describe(scope)
                             + ". Say where to start with --last-value.");

@@ -23,6 +23,7 @@ import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
+import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Contents;
 import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
@@ -74,6 +75,8 @@ public final class DatabaseLoad {
         ROW_BY_ROW,
         /** The sources are read whole and at one moment, so they obey whatever their own database enforces. */
         CONSISTENT,
+        /** Its sources are deliveries from a log. */
+        REPLICATED,
         /** Where the tables can wait unpublished, their finished splits outlast a failure. */
         RESUMABLE
     }
@@ -124,7 +127,7 @@ public final class DatabaseLoad {
                             + " in the target. Pass --replace to swap the rows, --append to add to them, or --update-key to update them.");
         }
         if (!request.has(LoadRequest.Option.DRY_RUN)) {
-            leader.loader().enforceReferences(!inBulk());
+            leader.loader().enforceReferences(!inBulk() && !traits.contains(Trait.REPLICATED));
             if (mayUseCluster()) {
                 leader.loader().seeLaterCommits();
             }
@@ -168,25 +171,31 @@ public final class DatabaseLoad {
         return !inParallel() && !mayUseCluster();
     }
 
-    /** What the table of an increment's source holds. From here on the load follows that source's columns. */
-    public Contents contents(TableSource source, boolean merges) throws SQLException, IOException {
+    /** What a source's table holds. From here on the load follows that source's columns. */
+    public Contents follow(TableSource source) throws SQLException, IOException {
         String name = source.relation().ownName();
-        Table table = targets.existing().get(name);
-        Optional<TableMarks.Stored> stored = marks.stored(name);
         List<SourceColumn> now = SourceColumn.of(source);
-        TableEvolution evolution = new TableEvolution(
-                source, stored.map(TableMarks.Stored::columns).orElse(now), now);
-        evolutions.put(name, evolution);
-        if (table == null || !marks.hasRows(table)) {
-            return new TableContents(
-                    targets.name(name),
-                    stored.filter(old -> !old.hadRows()).map(TableMarks.Stored::mark),
-                    false,
-                    List.of());
+        evolutions.put(
+                name,
+                new TableEvolution(
+                        source,
+                        marks.stored(name).map(TableMarks.Stored::columns).orElse(now),
+                        now));
+        return marks.contents(name);
+    }
+
+    /** The same for an increment, whose mark and older rows may not fit columns that have changed. */
+    public Contents contents(TableSource source, boolean merges) throws SQLException, IOException {
+        Contents held = follow(source);
+        if (!held.holdsRows()) {
+            return held;
         }
+        String name = source.relation().ownName();
+        Table table = requireNonNull(targets.existing().get(name));
+        TableEvolution evolution = requireNonNull(evolutions.get(name));
         return new TableContents(
                 table.name(),
-                stored.map(old -> evolution.usable(old.mark(), table, merges)),
+                held.recover().map(Checkpoint::mark).map(old -> evolution.usable(old, table, merges)),
                 true,
                 evolution.stale().isEmpty() || !keys(name, table).unique(source).isEmpty()
                         ? List.of()
@@ -286,7 +295,7 @@ public final class DatabaseLoad {
                                 feeds.stream()
                                         .map(feed -> new ParallelLoad.Route(feed.source(), inBulk(feed)))
                                         .toList(),
-                                !traits.contains(Trait.MARKED));
+                                !traits.contains(Trait.MARKED) || traits.contains(Trait.REPLICATED));
                 IntStream.range(0, feeds.size())
                         .forEach(i -> note(
                                 feeds.get(i), result.backend(), result.sinks().get(i)));
@@ -321,8 +330,12 @@ public final class DatabaseLoad {
                             .map(TableEvolution::stale)
                             .orElse(List.of())));
         }
-        return new OrderedLoad(engine, database, targets, reading)
-                .run(routes, (feed, asked) -> load(reading, feed, asked));
+        OrderedLoad.Loading loading = (feed, asked) -> load(reading, feed, asked);
+        if (traits.contains(Trait.REPLICATED)) {
+            new ChangeLoad(engine, database, targets, reading).run(routes, loading);
+            return Map.of();
+        }
+        return new OrderedLoad(engine, database, targets, reading).run(routes, loading);
     }
 
     private Counts load(ReadTransaction reading, Feed feed, LoadRequest asked) throws SQLException, IOException {

@@ -2,11 +2,13 @@ package xfer.engine.load;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
+import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.Attempt;
@@ -21,6 +23,8 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.Pipeline;
+import xfer.engine.pipeline.ReadTransaction;
 
 /** A scratch table as a sink, for some columns of the table that it was made for. They are cast and checked as that table's are. */
 final class KeySink implements Sink<Counts> {
@@ -30,7 +34,32 @@ final class KeySink implements Sink<Counts> {
     private final Rejects rejects;
     private @Nullable TableLoader loader;
 
-    KeySink(Engine engine, Destination destination, Table scratch, Rejects rejects) {
+    /** Loads the keys into a scratch table that was made for the request's table. No task of a cluster could see that. */
+    static void fill(
+            Engine engine,
+            TargetDatabase database,
+            ReadTransaction reading,
+            LoadRequest asked,
+            Table scratch,
+            Source keys,
+            Rejects rejects)
+            throws SQLException {
+        LoadRequest request = asked.keyed(List.of());
+        Session leader = database.leader();
+        Destination destination = Destination.of(
+                leader,
+                request,
+                Optional.of(new TargetTable(leader, database, request, (LoadRequest.IntoTable) request.target(), keys)),
+                keys,
+                engine.endpoints().target());
+        try (KeySink sink = new KeySink(engine, destination, scratch, rejects)) {
+            new Pipeline<Counts>(engine.locally(), reading, "compare " + sink.name())
+                    .join(keys, sink)
+                    .run();
+        }
+    }
+
+    private KeySink(Engine engine, Destination destination, Table scratch, Rejects rejects) {
         this.engine = engine;
         this.destination = destination;
         this.scratch = scratch;

@@ -102,6 +102,10 @@ public record LoadRequest(
                 mapping);
     }
 
+    public LoadRequest without(Option... dropped) {
+        return keyed(updateKeys, dropped);
+    }
+
     public LoadRequest with(Collection<Option> more) {
         return new LoadRequest(
                 schema,

@@ -26,7 +26,6 @@ import xfer.api.database.TargetColumn;
 import xfer.api.pipeline.Rejects;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.pipeline.Engine;
-import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Targets;
@@ -236,21 +235,10 @@ final class OrderedLoad {
             requireUnderstood(table, filter);
         }
         Table live = pruner.scratch(scratch, table, key);
-        LoadRequest request = route.request().keyed(List.of());
-        Destination destination = Destination.of(
-                leader,
-                request,
-                Optional.of(new TargetTable(leader, database, request, (LoadRequest.IntoTable) request.target(), keys)),
-                keys,
-                engine.endpoints().target());
+
         // A key that the table cannot hold is not in it, and its row is set aside when it is new.
         Rejects unfit = route.feed().rejects().equals(Rejects.NONE) ? Rejects.NONE : (origin, bad) -> {};
-        try (KeySink sink = new KeySink(engine, destination, live, unfit)) {
-            // No task of a cluster could see a scratch table.
-            new Pipeline<Counts>(engine.locally(), reading, "compare " + sink.name())
-                    .join(keys, sink)
-                    .run();
-        }
+        KeySink.fill(engine, database, reading, route.request(), live, keys, unfit);
         return MissingRows.find(leader, pruner, table, live, filter);
     }
 

@@ -124,7 +124,8 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
                         window,
                         mark.ahead(),
                         null,
-                        mark.run());
+                        mark.run(),
+                        null);
     }
 
     XferException needsFullLoad(String column, Table table, String consequence) {

@@ -16,6 +16,7 @@ import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
+import xfer.api.pipeline.Contents;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.DataType;
@@ -42,7 +43,7 @@ public final class TableMarks {
     private final Optional<Table> table;
     private final Map<String, String> read;
 
-    TableMarks(Session session, Targets targets) throws SQLException {
+    public TableMarks(Session session, Targets targets) throws SQLException {
         this.session = session;
         this.targets = targets;
         this.table = session.ddl().taken(targets.schema()).contains(TABLE)
@@ -98,7 +99,18 @@ public final class TableMarks {
                         .tables();
     }
 
-    boolean hasRows(Table loaded) throws SQLException {
+    /** What a source's table holds. */
+    public Contents contents(String source) throws SQLException, IOException {
+        Table loaded = targets.existing().get(source);
+        boolean rows = loaded != null && hasRows(loaded);
+        return new TableContents(
+                targets.name(source),
+                stored(source).filter(old -> rows || !old.hadRows()).map(Stored::mark),
+                rows,
+                List.of());
+    }
+
+    private boolean hasRows(Table loaded) throws SQLException {
         return Sql.exists(session.connection(), session.sampler().first(1, "SELECT 1 FROM " + loaded.sql()));
     }
 

@@ -21,6 +21,7 @@ import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
 import xfer.values.rows.Reshaped;
+import xfer.values.rows.Scratch;
 
 /** Merges an increment into its folder. Only the files in which something changes are written again. */
 public record FileReviser(Engine engine, int mappers) implements Folders.Reviser {
@@ -32,11 +33,13 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
                 .map(name -> columns.get(revision.schema().names().indexOf(name)))
                 .toList();
         KeySearch search = new KeySearch(
-                engine.storage(), revision.scratch(), key, revision.layout().zoneId());
+                Scratch.in(engine.storage(), revision.scratch()),
+                key,
+                revision.layout().zoneId());
         FileScan older = revision.older();
-        try (KeySearch.Gone gone = revision.liveKeys().isEmpty()
+        try (KeySearch.Gone gone = revision.keys().isEmpty()
                 ? null
-                : search.gone(older, revision.liveKeys().get())) {
+                : search.gone(older, revision.keys().get())) {
             Set<String> touched = new HashSet<>(gone == null ? Set.of() : gone.paths());
             if (revision.whole() || revision.backfill().isPresent()) {
                 older.files().forEach(file -> touched.add(file.path()));
@@ -115,8 +118,7 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
                 revision.key().stream()
                         .mapToInt(revision.schema().names()::indexOf)
                         .toArray(),
-                engine.storage(),
-                revision.scratch(),
+                Scratch.in(engine.storage(), revision.scratch()),
                 HashMerge.MEMORY / 2);
         RowSource all = Reshaped.rows(older.rows(), older.schema().columns(), columns, zone);
         RowSource live = gone == null || gone.rows() == 0

@@ -14,11 +14,11 @@ import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.data.Vector;
-import xfer.api.file.Storage;
 import xfer.api.pipeline.Split;
 import xfer.values.CellText;
 import xfer.values.KeyCodec;
 import xfer.values.rows.KeyTable;
+import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
 
 /**
@@ -107,15 +107,14 @@ public final class HashMerge {
     private final List<Column> columns;
     private final int[] key;
     private final KeyCodec codec;
-    private final Storage storage;
-    private final String scratch;
+    private final Scratch scratch;
     private final long memory;
 
-    public HashMerge(List<Column> columns, int[] key, Storage storage, String scratch, long memory) {
+    public HashMerge(List<Column> columns, int[] key, Scratch scratch, long memory) {
         this.columns = columns;
         this.key = key;
         this.codec = new KeyCodec(columns);
-        this.storage = storage;
+
         this.scratch = scratch;
         this.memory = memory;
     }
@@ -146,8 +145,8 @@ public final class HashMerge {
         try {
             return new Pass(join, level < MAX_LEVEL ? memory : Long.MAX_VALUE).run(older, newer, writers);
         } catch (Overflow beforeAnyRowWasWritten) {
-            try (Spill olderParts = new Spill(storage, scratch, columns);
-                    Spill newerParts = new Spill(storage, scratch, columns)) {
+            try (Spill olderParts = new Spill(scratch, columns);
+                    Spill newerParts = new Spill(scratch, columns)) {
                 olderParts.scatter(older, key, level);
                 newerParts.scatter(newer, key, level);
                 Tally tally = Tally.NONE;

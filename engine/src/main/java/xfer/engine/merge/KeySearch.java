@@ -29,10 +29,11 @@ import xfer.api.data.Vector;
 import xfer.api.file.Chunk;
 import xfer.api.file.KeyRange;
 import xfer.api.file.SourceFile;
-import xfer.api.file.Storage;
 import xfer.api.pipeline.FileScan;
+import xfer.api.pipeline.Folders;
 import xfer.values.rows.Reshaped;
 import xfer.values.rows.Scatter;
+import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
 
 /** Finds the files that hold certain keys. It reads only their keys, and not even those where a file's ranges rule them out. */
@@ -40,21 +41,19 @@ public final class KeySearch {
     /** No column has this name. */
     private static final Column FILE = new Column("\0file", Type.of(Kind.INT), "");
 
-    private final Storage storage;
-    private final String scratch;
+    private final Scratch scratch;
     private final ZoneId zone;
     private final List<Column> key;
     private final List<Column> withFile;
     private final HashMerge join;
 
-    public KeySearch(Storage storage, String scratch, List<Column> key, ZoneId zone) {
-        this.storage = storage;
+    public KeySearch(Scratch scratch, List<Column> key, ZoneId zone) {
+
         this.scratch = scratch;
         this.zone = zone;
         this.key = key;
         this.withFile = Stream.concat(key.stream(), Stream.of(FILE)).toList();
-        this.join =
-                new HashMerge(withFile, IntStream.range(0, key.size()).toArray(), storage, scratch, HashMerge.MEMORY);
+        this.join = new HashMerge(withFile, IntStream.range(0, key.size()).toArray(), scratch, HashMerge.MEMORY);
     }
 
     /** The paths of the older files that have a key of the newer ones. */
@@ -80,18 +79,23 @@ public final class KeySearch {
         }
     }
 
-    /** The keys of the older files that are not among the live ones. */
-    Gone gone(FileScan older, FileScan live) throws IOException, SQLException {
+    /** The keys of the older files that the source no longer has. */
+    Gone gone(FileScan all, Folders.Keys known) throws IOException, SQLException {
+        RowSource others = keys(known.rows());
+        FileScan older = known.live() ? all : all.only(inRange(all.files(), others));
+        RowSource going = known.live() ? join.notAmong(keys(older), others) : join.among(keys(older), others);
         BitSet found = new BitSet();
         AtomicLong rows = new AtomicLong();
-        Spill spill = new Spill(storage, scratch, withFile);
+        Spill spill = new Spill(scratch, withFile);
         try {
             Scatter one = new Scatter(withFile, new int[0], 0, 1, spill);
-            join.notAmong(keys(older), keys(live)).read(List.of(batch -> {
-                note(batch, found);
-                rows.addAndGet(batch.rows);
-                one.accept(batch);
-            }));
+            if (!older.files().isEmpty()) {
+                going.read(List.of(batch -> {
+                    note(batch, found);
+                    rows.addAndGet(batch.rows);
+                    one.accept(batch);
+                }));
+            }
             one.finish();
         } catch (IOException | SQLException | RuntimeException e) {
             spill.close();

@@ -9,6 +9,7 @@ import xfer.api.data.Column;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Split;
+import xfer.values.rows.Scratch;
 
 /**
  * The older rows that no newer one replaces, and then the newer ones.
@@ -29,7 +30,7 @@ public record MergeSplit(Split older, Split newer, List<Column> merged, List<Int
 
     @Override
     public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
-        return Optional.of(new HashMerge(merged, keyColumns(), attempt.storage(), scratch, HashMerge.MEMORY)
+        return Optional.of(new HashMerge(merged, keyColumns(), Scratch.in(attempt.storage(), scratch), HashMerge.MEMORY)
                 .merge(rows -> older.read(attempt, rows), rows -> newer.read(attempt, rows), out));
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.FolderChecks;
@@ -73,21 +75,11 @@ public record Copy(
                 Run.Registration busy = engine.run().busy();
                 Closeables<Rejects> rejects = new Closeables<>();
                 TargetDatabase target = new TargetDatabase(engine)) {
-            Map<String, TableFlags.Own<Copy>> own = new LinkedHashMap<>();
-            flags.of(source.someRelations(), this, Copy.class, Copy::read, source.session())
-                    .forEach(table -> own.put(table.relation().ownName(), table));
+            Map<String, TableFlags.Own<Copy>> own = own(source);
             List<Relation> relations =
                     own.values().stream().map(TableFlags.Own::relation).toList();
-            List<Table> tables = relations.stream()
-                    .flatMap(relation -> relation.table().stream())
-                    .filter(table -> !table.view())
-                    .toList();
-            Targets targets = Targets.of(
-                    target.leader(),
-                    load.schema(),
-                    load.table(),
-                    load.mapping(),
-                    relations.stream().map(Relation::ownName).toList());
+            List<Table> tables = tables(own);
+            Targets targets = targets(target.leader(), own.keySet());
             targets.requireApart(source.session(), target.leader(), tables);
             Map<String, LoadRequest> requests = new HashMap<>();
             own.forEach((name, table) -> requests.put(name, table.asked().loadOf(table.relation(), source, targets)));
@@ -113,21 +105,7 @@ public record Copy(
                     rejects.add(rejects(engine, targets.name(name))))));
             boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
             Drafting drafting = new Drafting(target.leader(), targets, load.mapping(), dryRun);
-            Feed first = feeds.get(0);
-            Draft draft = loading.completed(
-                    tables.isEmpty()
-                            ? drafting.ofColumns(
-                                    targets.isNew(first.name())
-                                            ? Map.of(first.name(), Drafting.required(first.source()))
-                                            : Map.of(),
-                                    List.of(),
-                                    load.updateKeys())
-                            : drafting.ofTables(
-                                    source.session(),
-                                    tables,
-                                    read,
-                                    name -> requireNonNull(own.get(name)).asked().read),
-                    drafting.site());
+            Draft draft = loading.completed(draft(drafting, source, own), drafting.site());
             Set<String> omissions = new LinkedHashSet<>(draft.omissions());
             List<String> alterations =
                     loading.alterations(new Site(target.leader(), targets.schema(), name -> name, omissions::add));
@@ -144,7 +122,49 @@ public record Copy(
         }
     }
 
-    private TableSource source(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment) {
+    /** Each relation with its own flags, by its name. */
+    Map<String, TableFlags.Own<Copy>> own(SourceDatabase source) throws SQLException {
+        Map<String, TableFlags.Own<Copy>> own = new LinkedHashMap<>();
+        flags.of(source.someRelations(), this, Copy.class, Copy::read, source.session())
+                .forEach(table -> own.put(table.relation().ownName(), table));
+        return own;
+    }
+
+    /** Those that are neither views nor queries. */
+    static List<Table> tables(Map<String, TableFlags.Own<Copy>> own) {
+        return own.values().stream()
+                .flatMap(each -> each.relation().table().stream())
+                .filter(table -> !table.view())
+                .toList();
+    }
+
+    Targets targets(Session target, Collection<String> sources) throws SQLException {
+        return Targets.of(target, load.schema(), load.table(), load.mapping(), List.copyOf(sources));
+    }
+
+    /** The tables that the target lacks. */
+    Draft draft(Drafting drafting, SourceDatabase source, Map<String, TableFlags.Own<Copy>> own)
+            throws SQLException, IOException {
+        List<Table> tables = tables(own);
+        if (!tables.isEmpty()) {
+            return drafting.ofTables(
+                    source.session(),
+                    tables,
+                    read,
+                    name -> requireNonNull(own.get(name)).asked().read);
+        }
+        TableFlags.Own<Copy> only = own.values().iterator().next();
+        String name = only.relation().ownName();
+        return drafting.ofColumns(
+                drafting.lacks(name)
+                        ? Map.of(
+                                name, Drafting.required(only.asked().source(source, only.relation(), Optional.empty())))
+                        : Map.of(),
+                List.of(),
+                load.updateKeys());
+    }
+
+    TableSource source(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment) {
         return database.source(relation, increment).reading(read, splitting);
     }
 

@@ -2,8 +2,6 @@ package xfer.engine.operations;
 
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import xfer.api.file.Layout;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.RevisableSink;
@@ -18,23 +16,15 @@ final class FolderRoute {
     private FolderRoute() {}
 
     /** Locks the relation's folder. */
-    static RevisableSink open(
-            Engine engine,
-            Context context,
-            Relation relation,
-            Import.IntoFolders into,
-            Layout layout,
-            @Nullable Incremental incremental,
-            int mappers)
+    static RevisableSink open(Engine engine, Context context, Relation relation, Import asked, Folders.Growth growth)
             throws IOException {
+        Import.IntoFolders into = (Import.IntoFolders) asked.into();
         Placement placement = into.placement();
         List<String> key = placement.mergeKey().isEmpty() ? relation.primaryKey() : placement.mergeKey();
-        if (Revisions.deletes(incremental) && key.isEmpty()) {
+        if (Revisions.deletes(asked.incremental()) && key.isEmpty()) {
             throw Incremental.keyless(relation.name());
         }
-        Folders.Growth growth = incremental == null
-                ? Folders.Growth.WHOLE
-                : incremental.merges() ? Folders.Growth.MERGE : Folders.Growth.INCREMENT;
+
         return engine.plugins()
                 .folders()
                 .sink(
@@ -42,10 +32,10 @@ final class FolderRoute {
                         new Folders.Destination(
                                 placement.path(relation.name()),
                                 placement.mode(),
-                                layout.named(relation.recordName()),
+                                asked.layout().named(relation.recordName()),
                                 into.arrangement(),
                                 growth,
                                 key),
-                        new FileReviser(engine, mappers));
+                        new FileReviser(engine, asked.splitting().mappers()));
     }
 }

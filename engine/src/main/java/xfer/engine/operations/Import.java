@@ -18,6 +18,7 @@ import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.file.Pipe;
 import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.RevisableSink;
 import xfer.api.pipeline.Sink;
@@ -92,7 +93,13 @@ public record Import(
             // snapshot.
             sinks.open(own.stream()
                     .<Callable<Sink<Published>>>map(table -> () -> pipeline.about(
-                            table.relation().name(), () -> table.asked().sink(engine, table.relation())))
+                            table.relation().name(),
+                            () -> table.asked()
+                                    .sink(
+                                            engine,
+                                            table.relation(),
+                                            mode(),
+                                            table.asked().growth())))
                     .toList());
             List<Route> routes = new ArrayList<>();
             List<Report.ImportedTable> tables = new ArrayList<>();
@@ -170,7 +177,7 @@ public record Import(
     }
 
     /** How many targets are opened or closed at a time. */
-    private int atOnce(Engine engine) throws IOException {
+    int atOnce(Engine engine) throws IOException {
         if (into instanceof IntoWarehouse warehouse) {
             return engine.plugins().warehouse(warehouse.options().warehouse()).sinksAtOnce();
         }
@@ -183,12 +190,21 @@ public record Import(
                 : 1;
     }
 
-    private Sink<Published> sink(Engine engine, Relation relation) throws IOException {
-        Context context = engine.context(checks)
-                .in(
-                        options.contains(ReadOption.DRY_RUN)
-                                ? Context.Mode.DRY_RUN
-                                : options.contains(ReadOption.RESUME) ? Context.Mode.RESUMABLE : Context.Mode.ONCE);
+    Context.Mode mode() {
+        return options.contains(ReadOption.DRY_RUN)
+                ? Context.Mode.DRY_RUN
+                : options.contains(ReadOption.RESUME) ? Context.Mode.RESUMABLE : Context.Mode.ONCE;
+    }
+
+    private Folders.Growth growth() {
+        return incremental == null
+                ? Folders.Growth.WHOLE
+                : incremental.merges() ? Folders.Growth.MERGE : Folders.Growth.INCREMENT;
+    }
+
+    Sink<Published> sink(Engine engine, Relation relation, Context.Mode mode, Folders.Growth growth)
+            throws IOException {
+        Context context = engine.context(checks).in(mode);
         if (into instanceof IntoPipe piped) {
             return new StreamSink(context, piped.pipe(), layout, relation);
         }
@@ -197,8 +213,7 @@ public record Import(
                     .warehouse(warehouse.options().warehouse())
                     .sink(warehouse.options(), relation.name(), layout, context);
         }
-        return FolderRoute.open(
-                engine, context, relation, (IntoFolders) into, layout, incremental, splitting.mappers());
+        return FolderRoute.open(engine, context, relation, this, growth);
     }
 
     @Override

@@ -44,6 +44,7 @@ import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.schemas.RecordClass;
+import xfer.values.rows.Scratch;
 import xfer.values.sql.TableName;
 import xfer.values.text.Names;
 
@@ -90,8 +91,7 @@ public record Merge(
                             inputs.layout(), touched.whole().footprint().bytes());
             if (inPlace) {
                 touched = touched.only(new KeySearch(
-                                engine.storage(),
-                                rewrite.scratch(),
+                                Scratch.in(engine.storage(), rewrite.scratch()),
                                 inputs.key(),
                                 inputs.layout().zoneId())
                         .holding(touched, inputs.newer()));

@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
+import xfer.api.database.ChangeLog;
 import xfer.api.database.Description;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Published;
+import xfer.engine.changes.Replication;
 import xfer.engine.load.DatabaseLoad;
 import xfer.engine.load.TableSink;
 import xfer.engine.schemas.Draft;
@@ -67,6 +69,12 @@ public sealed interface Report extends Tagged {
     record ExportedAll(DatabaseLoad.Outcome outcome) implements Report {}
 
     record Copied(String consistency, DatabaseLoad.Outcome outcome) implements Report {}
+
+    /** A log was followed, into a database or else into files. */
+    record Replicated(boolean intoDatabase, Replication.Outcome outcome) implements Report {}
+
+    /** What xfer has made on a server, and the one of those that was dropped. */
+    record Slotted(List<ChangeLog.Slot> slots, @Nullable String dropped) implements Report {}
 
     /** Of its rows, {@code replaced} took the place of older ones and {@code added} had a new key. */
     record Merged(String backend, String target, long rows, long replaced, long added) implements Report {}

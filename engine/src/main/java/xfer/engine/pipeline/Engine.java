@@ -48,6 +48,11 @@ public record Engine(
                 earlier);
     }
 
+    /** An engine for cleaning up, which this run's failure does not stop. */
+    public Engine apart() {
+        return of(plugins, storage, backends, endpoints, limits, new Run(line -> {}));
+    }
+
     /** The failure after which the transfer started again in this way, if one did. */
     public Optional<XferException> retried(XferException.Retry how) {
         return failures.stream().filter(failure -> failure.retry() == how).findFirst();

@@ -41,10 +41,21 @@ public interface ReadTransaction {
     default void verify() throws SQLException {}
 
     /** Lets the source go, which need not wait for a commit that may take long. */
-    default void release() {}
+    default void release() throws SQLException {}
 
     /** This transaction, for one of several pipelines. Whoever runs those verifies and releases it, once. */
     default ReadTransaction continued() {
+        return continued(() -> {}, () -> {});
+    }
+
+    /** Work on the source. */
+    @FunctionalInterface
+    interface Step {
+        void run() throws SQLException;
+    }
+
+    /** This transaction, with other ways to verify and to release it. */
+    default ReadTransaction continued(Step verifying, Step releasing) {
         ReadTransaction whole = this;
         return new ReadTransaction() {
             @Override
@@ -65,6 +76,16 @@ public interface ReadTransaction {
             @Override
             public boolean namesTables() {
                 return whole.namesTables();
+            }
+
+            @Override
+            public void verify() throws SQLException {
+                verifying.run();
+            }
+
+            @Override
+            public void release() throws SQLException {
+                releasing.run();
             }
         };
     }

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Database;
@@ -15,6 +16,9 @@ import xfer.values.text.Failures;
 public final class Retries {
     private static final int ATTEMPTS = 3;
     private static final int RESTART_SECONDS = 30;
+
+    /** A migration of the source's schema is many statements in a row. */
+    private static final int DEFINITIONS = 20;
 
     /** A whole transfer, from its logins to its commit. */
     @FunctionalInterface
@@ -32,9 +36,15 @@ public final class Retries {
     private Retries() {}
 
     public static <T> T run(Engine engine, Commits commits, Body<T> body) {
+        return run(engine, commits, () -> 0, body);
+    }
+
+    /** For work that commits in rounds, and goes on from the last. The supplier counts those, and each makes up for the failures before it. */
+    public static <T> T run(Engine engine, Commits commits, LongSupplier rounds, Body<T> body) {
         Run whole = engine.run();
         List<XferException> failures = new ArrayList<>();
         while (true) {
+            long before = rounds.getAsLong();
             Engine attempt = engine.watched(whole.attempt(), List.copyOf(failures));
             try (Watchdog watchdog = attempt.watchdog();
                     Backend cluster = engine.backends().cluster()) {
@@ -45,6 +55,9 @@ public final class Retries {
                 XferException failure = Failures.of(e).retry() == XferException.Retry.AFRESH && !whole.stopped()
                         ? Failures.of(e)
                         : first;
+                if (rounds.getAsLong() > before) {
+                    failures.clear();
+                }
                 failures.add(failure);
                 if (failures.stream()
                                 .filter(other -> other.retry() == failure.retry())
@@ -57,6 +70,8 @@ public final class Retries {
                 } else if (failure.retry() == XferException.Retry.CHECKING_LISTS) {
                     whole.notes()
                             .announce("An array does not fit in a list. Starting again, with a look at all of them.");
+                } else if (failure.retry() == XferException.Retry.WITH_NEW_DEFINITIONS) {
+                    whole.notes().announce("A table has changed. Reading the definitions again.");
                 } else if (failure.retry() == XferException.Retry.AFRESH) {
                     whole.notes().announce(failure.getMessage());
                 } else if (failure.retry() == XferException.Retry.NEVER) {
@@ -76,6 +91,7 @@ public final class Retries {
                         ? ATTEMPTS
                         : 1;
             case IN_A_NEW_SNAPSHOT, AFRESH -> ATTEMPTS;
+            case WITH_NEW_DEFINITIONS -> DEFINITIONS;
             case WITH_CLUSTER_FILES -> 1;
             case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, CHECKING_LISTS -> 2;
         };

@@ -45,7 +45,17 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         this.splitting = splitting;
         this.options = options;
         this.leader = engine.open(Database.Access.READ);
-        this.snapshot = Snapshot.of(
+        this.snapshot = unfrozen();
+    }
+
+    /** Takes a snapshot, as {@link Session#snapshot} does. */
+    @FunctionalInterface
+    public interface Snapshots {
+        Snapshot take(List<Selection> sources, int readers) throws SQLException;
+    }
+
+    private Snapshot unfrozen() {
+        return Snapshot.of(
                 leader.session(),
                 () -> engine.connect(Database.Access.READ),
                 "no shared snapshot: each split is its own");
@@ -81,6 +91,10 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     /** Fixes the moment in which these are read. */
     public void freeze(List<Relation> relations) throws SQLException {
+        freeze(relations, session()::snapshot);
+    }
+
+    public void freeze(List<Relation> relations, Snapshots snapshots) throws SQLException {
         boolean dryRun = options.contains(ReadOption.DRY_RUN);
         int mappers = splitting.mappers();
         readers = mappers > Engine.FEW_CONNECTIONS && !dryRun ? session().connections(mappers) : mappers;
@@ -88,13 +102,21 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
             return;
         }
         selections = relations.stream().map(Relation::selection).toList();
-        snapshot = session().snapshot(selections, dryRun ? 1 : readers);
+        snapshot = snapshots.take(selections, dryRun ? 1 : readers);
         if (engine.backends().forced() && snapshot.token() == null) {
             throw XferException.failed(
                     "Tasks on the cluster cannot share a snapshot of this source. Use --backend local, or pass --no-snapshot.");
         }
         readers = snapshot.readers(readers);
         snapshot.notes().forEach(engine.run().notes()::add);
+    }
+
+    /** Lets the moment go, so that another can be fixed. */
+    public void thaw() throws SQLException {
+        snapshot.close();
+        snapshot = unfrozen();
+        selections = List.of();
+        session().rollback();
     }
 
     public TableSource source(Relation relation, Optional<IncrementBounds> increment) {
@@ -105,7 +127,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         return snapshot.consistency();
     }
 
-    Engine engine() {
+    public Engine engine() {
         return engine;
     }
 

@@ -35,7 +35,7 @@ import xfer.values.sql.Sql;
 import xfer.values.text.Secrets;
 
 /** The rows of a table or a query, as statements that share a snapshot. */
-final class TableScan implements ResumableScan {
+public final class TableScan implements ResumableScan {
     /** The most files among which one statement's rows are dealt. */
     private static final int MAX_OPEN_FILES = 64;
 
@@ -54,6 +54,10 @@ final class TableScan implements ResumableScan {
         this.database = source.database();
         this.projection = projection;
         this.zone = zone;
+    }
+
+    public Projection projection() {
+        return projection;
     }
 
     @Override

@@ -20,7 +20,6 @@ import xfer.api.file.Layout;
 import xfer.api.file.Leniency;
 import xfer.api.pipeline.Contents;
 import xfer.api.pipeline.Demand;
-import xfer.api.pipeline.Scan;
 import xfer.api.pipeline.Source;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.schemas.Projection;
@@ -72,7 +71,7 @@ public record TableSource(
     }
 
     @Override
-    public Scan scan(Demand demand) throws IOException, SQLException {
+    public TableScan scan(Demand demand) throws IOException, SQLException {
         if (demand instanceof Demand.Packed packed) {
             String columns = database.session().each(packed.columns(), "@", ", ");
             return scan(
@@ -84,11 +83,11 @@ public record TableSource(
     }
 
     /** A scan in columns that the caller has chosen. */
-    public Scan scan(Projection projection, ZoneId zone) {
+    public TableScan scan(Projection projection, ZoneId zone) {
         return new TableScan(this, projection, zone);
     }
 
-    private Scan stored(Demand.Stored demand) throws IOException, SQLException {
+    private TableScan stored(Demand.Stored demand) throws IOException, SQLException {
         Layout layout = demand.layout();
         Projection projection = new Shapes(
                         relation,
@@ -121,7 +120,7 @@ public record TableSource(
     }
 
     /** Each column goes to the one of its name. Times that gain or lose a zone on the way are in UTC, wherever xfer runs. */
-    private Scan matched(Demand.Columns demand) throws SQLException {
+    private TableScan matched(Demand.Columns demand) throws SQLException {
         List<Selected> selected = new ArrayList<>();
         List<Column> written = new ArrayList<>();
         Set<String> filled = new HashSet<>();

@@ -50,6 +50,10 @@ public final class Drafting {
                 omissions::add);
     }
 
+    public boolean lacks(String source) {
+        return targets.isNew(source);
+    }
+
     public Site site() {
         return site;
     }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import xfer.api.pipeline.Source;
 
 /** A source that differs from another only in its columns. */
-interface ForwardingSource extends Source {
+public interface ForwardingSource extends Source {
     Source source();
 
     @Override

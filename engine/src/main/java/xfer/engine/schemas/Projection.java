@@ -32,6 +32,9 @@ import xfer.values.text.Names;
 
 /** The columns of an input: how each is selected, and the type in which it is written. */
 public record Projection(List<Selected> selected, List<Column> written) {
+    /** A NULL that every database takes for text. */
+    public static final String NULL = "NULLIF('a', 'a')";
+
     /** Picks the columns that become lists, JSON or UUIDs, and gives them those types. */
     @FunctionalInterface
     public interface Shaping {
@@ -169,7 +172,7 @@ public record Projection(List<Selected> selected, List<Column> written) {
                 IntStream.range(0, picks.size())
                         .mapToObj(i -> picks.get(i) >= 0
                                 ? selected.get(picks.get(i))
-                                : new Selected(types.get(i).as(Type.STRING), "NULL", "NULLIF('a', 'a')"))
+                                : new Selected(types.get(i).as(Type.STRING), "NULL", NULL))
                         .toList(),
                 types);
     }

@@ -19,6 +19,7 @@ import xfer.api.data.Kind;
 import xfer.api.data.RowSource;
 import xfer.api.data.Type;
 import xfer.files.storage.LocalStorage;
+import xfer.values.rows.Scratch;
 
 class HashMergeTest {
     private static final List<Column> COLUMNS =
@@ -50,7 +51,8 @@ class HashMergeTest {
         Stream.concat(older.stream(), newer.stream()).forEach(row -> expected.put(row.getKey(), row.getValue()));
 
         Map<String, Long> merged = new HashMap<>();
-        HashMerge.Tally tally = new HashMerge(COLUMNS, new int[] {0}, new LocalStorage(), scratch.toString(), memory)
+        HashMerge.Tally tally = new HashMerge(
+                        COLUMNS, new int[] {0}, Scratch.in(new LocalStorage(), scratch.toString()), memory)
                 .merge(
                         source(older),
                         source(newer),

@@ -9,9 +9,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
-import xfer.files.storage.PositionedStream;
-import xfer.files.storage.UnnamedFile;
+import xfer.values.process.PositionedStream;
 import xfer.values.process.Threads;
+import xfer.values.process.UnnamedFile;
 import xfer.values.text.Failures;
 
 /**

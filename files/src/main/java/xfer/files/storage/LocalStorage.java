@@ -19,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
+import xfer.values.process.PositionedStream;
 
 /** The machine's own file system. */
 public final class LocalStorage implements Storage {

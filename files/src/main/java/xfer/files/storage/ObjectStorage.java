@@ -1,18 +1,19 @@
 package xfer.files.storage;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import xfer.api.XferException;
 import xfer.api.file.Manifest;
 import xfer.api.file.ObjectStore;
+import xfer.values.process.UnnamedFile;
 
 /** What all object stores do alike. Folders need no making, and scratch files stay on this machine. */
 public abstract class ObjectStorage implements ObjectStore {
@@ -101,17 +102,7 @@ public abstract class ObjectStorage implements ObjectStore {
     @Override
     public final Input openAnywhere(String path) throws IOException {
         UnnamedFile file = scratch.get(path);
-        return file == null
-                ? openObject(path)
-                : new Input() {
-                    @Override
-                    public InputStream from(long position) {
-                        return new PositionedStream(file::read, position);
-                    }
-
-                    @Override
-                    public void close() {}
-                };
+        return file == null ? openObject(path) : file.input();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
@@ -70,6 +71,11 @@ final class Draft implements Sink<Published> {
 
     long rows() {
         return requireNonNull(written).rows();
+    }
+
+    /** Empty if there is no draft, or if it has no rows. */
+    static Optional<FileScan> rowsOf(@Nullable Draft draft) throws IOException {
+        return draft == null || draft.rows() == 0 ? Optional.empty() : Optional.of(draft.scan());
     }
 
     FileScan scan() throws IOException {

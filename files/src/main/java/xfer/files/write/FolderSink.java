@@ -1,13 +1,13 @@
 package xfer.files.write;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -51,7 +51,7 @@ public final class FolderSink implements RevisableSink {
     private final @Nullable Target target;
 
     /** The files that stay, and those that are there now, which differ only if the folder is replaced. */
-    private final OlderFiles older;
+    private OlderFiles older;
 
     private final OlderFiles present;
     private final Layout layout;
@@ -60,6 +60,8 @@ public final class FolderSink implements RevisableSink {
 
     private @Nullable Draft changes;
     private @Nullable Draft liveKeys;
+    private @Nullable Draft deletedKeys;
+    private Optional<Set<String>> replaced = Optional.empty();
     private Optional<XferException> ifIncomplete = Optional.empty();
     private @Nullable Draft backfill;
     private @Nullable Planned planned;
@@ -115,7 +117,7 @@ public final class FolderSink implements RevisableSink {
     }
 
     private boolean merges() {
-        return destination.growth() == Folders.Growth.MERGE;
+        return destination.growth() == Folders.Growth.MERGE || deletedKeys != null;
     }
 
     @Override
@@ -183,6 +185,18 @@ public final class FolderSink implements RevisableSink {
     }
 
     @Override
+    public Sink<Published> deletedKeys() {
+        deletedKeys = draft("deleted", scan -> plan(scan).files().keys());
+        return deletedKeys;
+    }
+
+    @Override
+    public void replaceRows() throws IOException {
+        replaced = Optional.of(older.rewritableNames());
+        older = older.none();
+    }
+
+    @Override
     public Sink<Published> backfill() {
         backfill = draft("backfill", scan -> plan(scan).files());
         return backfill;
@@ -246,7 +260,7 @@ public final class FolderSink implements RevisableSink {
                         target == null ? "" : target.staging(),
                         PartFiles.IMPORTED,
                         Target.nextPart(older.folder()),
-                        target != null && destination.mode() == WriteMode.REPLACE
+                        target != null && (destination.mode() == WriteMode.REPLACE || replaced.isPresent())
                                 ? target.renewed(format.suffix(zoned))
                                 : format.suffix(zoned)),
                 scan.schema().with(evolution.columns()),
@@ -301,15 +315,16 @@ public final class FolderSink implements RevisableSink {
             changes.commit(fragments, reached);
             parts = List.of();
         } else if (incremental()) {
-            parts = RewriteSink.withRows(storage, locked, parts, !exists);
+            parts = RewriteSink.withRows(storage, locked, parts, !exists || replaced.isPresent());
         }
-        Optional<FileScan> newer =
-                changes == null || changes.rows() == 0 ? Optional.empty() : Optional.of(changes.scan());
-        Optional<FileScan> filling =
-                backfill == null || backfill.rows() == 0 ? Optional.empty() : Optional.of(backfill.scan());
+        Optional<FileScan> newer = Draft.rowsOf(changes);
+        Optional<FileScan> filling = Draft.rowsOf(backfill);
+        Optional<Folders.Keys> keys = liveKeys != null
+                ? Optional.of(new Folders.Keys(liveKeys.scan(), true))
+                : Draft.rowsOf(older.any() ? deletedKeys : null).map(rows -> new Folders.Keys(rows, false));
         if (newer.isPresent()
                 || filling.isPresent()
-                || liveKeys != null
+                || keys.isPresent()
                 || plan.evolution().stale()) {
             List<Manifest.Part> added = parts;
             PartFiles files = plan.files();
@@ -323,15 +338,7 @@ public final class FolderSink implements RevisableSink {
                                             layout, rows.whole().footprint().bytes()));
             return reviser.revise(
                     new Folders.Revision(
-                            plan.schema(),
-                            rows,
-                            newer,
-                            liveKeys == null ? Optional.empty() : Optional.of(liveKeys.scan()),
-                            filling,
-                            files.key(),
-                            files.layout(),
-                            whole,
-                            scratch()),
+                            plan.schema(), rows, newer, keys, filling, files.key(), files.layout(), whole, scratch()),
                     paths -> RewriteSink.replacing(
                             context,
                             locked,
@@ -343,7 +350,9 @@ public final class FolderSink implements RevisableSink {
                             revised -> complete(described.listing(revised.files()))));
         }
         Manifest before = folder.manifest();
-        if (parts.isEmpty() && reached.mark() != null && exists) {
+        if (replaced.isPresent() && exists) {
+            locked.rewrite(described.listing(parts), replaced.get());
+        } else if (parts.isEmpty() && reached.mark() != null && exists) {
             // A new column is recorded only with the first rows that have it, so that its older values are looked for
             // until then.
             boolean wider = before != null
@@ -354,9 +363,7 @@ public final class FolderSink implements RevisableSink {
                             ? before.listing(List.of()).marked(reached.mark()).dropping(described.droppedColumns())
                             : described));
         } else if (merges()) {
-            locked.rewrite(
-                    described.listing(parts),
-                    older.rewritable().stream().map(folder::name).collect(toSet()));
+            locked.rewrite(described.listing(parts), older.rewritableNames());
         } else if (incremental()) {
             locked.commit(folder.appended(described.listing(parts)));
         } else {

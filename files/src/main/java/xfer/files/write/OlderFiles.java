@@ -124,6 +124,15 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
         return paths;
     }
 
+    Set<String> rewritableNames() {
+        return rewritable().stream().map(folder::name).collect(toSet());
+    }
+
+    /** The same folder, as if it were empty. */
+    OlderFiles none() throws IOException {
+        return of(context, Folder.empty(folder.path()));
+    }
+
     /** The partitions of the new rows: those that were asked for, which have to be the folder's own if it has rows. */
     List<PartitionField> partitions(List<PartitionField> asked, List<Column> written) throws IOException {
         List<PartitionField> wanted = Partitioner.resolve(asked, written);

@@ -19,6 +19,7 @@ import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
 import xfer.files.partitions.Partitions;
 import xfer.values.rows.Buckets;
+import xfer.values.rows.Scratch;
 
 /**
  * Writes one part's rows to the files of their partitions, with one file open however many those are. A partition whose rows come
@@ -60,8 +61,8 @@ final class PartitionWriter implements SinkWriter {
         this.rest = rest;
         this.partitioner = partitioner;
         this.stored = data.stream().mapToInt(plan.columns()::indexOf).toArray();
-        this.waiting =
-                new Buckets(data, attempt.storage(), plan.scratch(), Math.max(LEAST_MEMORY, attempt.memory() / 4));
+        this.waiting = new Buckets(
+                data, Scratch.in(attempt.storage(), plan.scratch()), Math.max(LEAST_MEMORY, attempt.memory() / 4));
         this.files = new FileSeries(plan, attempt, attempt.memory(), counts);
     }
 

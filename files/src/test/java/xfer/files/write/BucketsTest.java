@@ -24,6 +24,7 @@ import xfer.files.storage.LocalStorage;
 import xfer.values.CellText;
 import xfer.values.RowHash;
 import xfer.values.rows.Buckets;
+import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
 
 class BucketsTest {
@@ -39,7 +40,7 @@ class BucketsTest {
     void eachBucketGivesItsRowsBackInOrder(long memory, @TempDir Path scratch) throws Exception {
         Random random = new Random(memory);
         Map<Integer, List<String>> expected = new HashMap<>();
-        try (Buckets buckets = new Buckets(COLUMNS, new LocalStorage(), scratch.toString(), memory)) {
+        try (Buckets buckets = new Buckets(COLUMNS, Scratch.in(new LocalStorage(), scratch.toString()), memory)) {
             Batch batch = new Batch(COLUMNS.size());
             BatchConsumer sorter = full -> {
                 int[] numbers = random.ints(full.rows, 0, 5).toArray();

@@ -9,24 +9,22 @@ import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
-import xfer.api.file.Storage;
 
 /** Sorts rows into numbered buckets, and keeps their order within each. What outgrows its memory waits in a scratch file. */
 public final class Buckets implements Closeable {
     private final List<Column> columns;
     private final PackedRows packed;
-    private final Storage storage;
-    private final String scratch;
+    private final Scratch scratch;
     private final long memory;
     private final List<Bytes> waiting = new ArrayList<>();
 
     private @Nullable Spill spill;
     private long held;
 
-    public Buckets(List<Column> columns, Storage storage, String scratch, long memory) {
+    public Buckets(List<Column> columns, Scratch scratch, long memory) {
         this.columns = columns;
         this.packed = new PackedRows(columns);
-        this.storage = storage;
+
         this.scratch = scratch;
         this.memory = memory;
     }
@@ -50,7 +48,7 @@ public final class Buckets implements Closeable {
     }
 
     private Spill spill() throws IOException {
-        Spill file = spill != null ? spill : new Spill(storage, scratch, columns);
+        Spill file = spill != null ? spill : new Spill(scratch, columns);
         spill = file;
         for (int bucket = 0; bucket < waiting.size(); bucket++) {
             Bytes rows = waiting.get(bucket);

@@ -12,7 +12,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Bytes;
@@ -31,19 +30,16 @@ public final class Spill implements Scatter.Blocks, Closeable {
         static final Block NONE = new Block(0, 0);
     }
 
-    private final Storage storage;
-    private final String path;
+    private final Scratch.File file;
     private final List<Column> columns;
     private final DataOutputStream out;
     private final Map<Integer, Block> last = new HashMap<>();
     private long size;
 
-    public Spill(Storage storage, String scratchFolder, List<Column> columns) throws IOException {
-        storage.makeFolders(scratchFolder);
-        this.storage = storage;
-        this.path = Storage.child(scratchFolder, "spill-" + UUID.randomUUID());
+    public Spill(Scratch scratch, List<Column> columns) throws IOException {
+        this.file = scratch.create();
         this.columns = columns;
-        this.out = new DataOutputStream(new BufferedOutputStream(storage.createScratch(path), 32 << 10));
+        this.out = new DataOutputStream(new BufferedOutputStream(file.out(), 32 << 10));
     }
 
     /** Takes all the rows, and keeps their order within each part. */
@@ -87,7 +83,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
     public void read(int part, Batch batch, BatchConsumer consumer) throws IOException {
         PackedRows packed = new PackedRows(columns);
         Bytes bytes = new Bytes(0);
-        try (Storage.Input input = storage.openAnywhere(path)) {
+        try (Storage.Input input = file.opener().open()) {
             Deque<Block> blocks = new ArrayDeque<>();
             for (Block block = last.getOrDefault(part, Block.NONE); !block.equals(Block.NONE); ) {
                 blocks.push(block);
@@ -104,7 +100,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
     private byte[] fill(Storage.Input input, long position, int length, Bytes buffer) throws IOException {
         byte[] in = buffer.reserve(length);
         if (input.from(position).readNBytes(in, 0, length) < length) {
-            throw new EOFException(path + " was cut short");
+            throw new EOFException("a scratch file was cut short");
         }
         return in;
     }
@@ -114,7 +110,7 @@ public final class Spill implements Scatter.Blocks, Closeable {
         try {
             out.close();
         } finally {
-            storage.delete(path);
+            file.removal().close();
         }
     }
 }

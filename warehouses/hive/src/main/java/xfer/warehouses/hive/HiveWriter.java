@@ -35,6 +35,7 @@ import xfer.values.Calendars;
 import xfer.values.CellText;
 import xfer.values.process.Closeables;
 import xfer.values.rows.Buckets;
+import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
 
 /**
@@ -178,7 +179,8 @@ public final class HiveWriter implements SinkWriter {
         if (waiting == null) {
             Path scratch = Files.createTempDirectory("xfer-partitions");
             open.add(() -> new LocalStorage().delete(scratch.toString()));
-            waiting = open.add(new Buckets(data, new LocalStorage(), scratch.toString(), attempt.memory() / 2));
+            waiting = open.add(
+                    new Buckets(data, Scratch.in(new LocalStorage(), scratch.toString()), attempt.memory() / 2));
         }
         return waiting;
     }

@@ -1,5 +1,7 @@
 package xfer.warehouses.iceberg;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -7,10 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import xfer.api.database.Database;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.FileSource;
 import xfer.api.pipeline.Published;
@@ -18,6 +22,7 @@ import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.Warehouse;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.values.process.Threads;
+import xfer.values.text.JdbcUrls;
 import xfer.warehouses.iceberg.catalog.Catalogs;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 import xfer.warehouses.iceberg.catalog.OpenCatalog;
@@ -58,6 +63,17 @@ public final class Iceberg implements Warehouse {
     @Override
     public String name() {
         return IcebergOptions.NAME;
+    }
+
+    @Override
+    public String place(WarehouseOptions given, Storage storage) throws IOException {
+        Optional<String> catalog = given.get("--iceberg-catalog");
+        return (catalog.isPresent()
+                        ? JdbcUrls.withoutSecrets(catalog.get())
+                        : storage.resolve(given.get("--warehouse-dir").orElse(".")))
+                + Stream.of("--iceberg-namespace", "--iceberg-table")
+                        .flatMap(flag -> given.get(flag).stream())
+                        .collect(joining(".", " ", ""));
     }
 
     @Override

@@ -68,10 +68,11 @@ final class IcebergSink implements RevisableSink {
     private final @Nullable String codec;
     private final Closeables<Closeable> held = new Closeables<>();
     private final FileWriters writers;
-    private final BaseState before;
+    private BaseState before;
     private @Nullable OpenTable table;
     private @Nullable Workspace workspace;
     private @Nullable ScratchSink liveKeys;
+    private @Nullable ScratchSink deletedKeys;
     private Optional<XferException> ifIncomplete = Optional.empty();
     private @Nullable ScratchSink backfill;
     private Load.@Nullable Planned planned;
@@ -184,6 +185,21 @@ final class IcebergSink implements RevisableSink {
     }
 
     @Override
+    public Sink<Published> deletedKeys() {
+        deletedKeys = scratch("deleted", this::key);
+        return deletedKeys;
+    }
+
+    @Override
+    public void replaceRows() {
+        before = new BaseState(name(), before.base(), before.stamp(), false);
+    }
+
+    private boolean merges() {
+        return options.merges() || deletedKeys != null;
+    }
+
+    @Override
     public Sink<Published> backfill() {
         backfill = scratch(
                 "backfill",
@@ -212,7 +228,7 @@ final class IcebergSink implements RevisableSink {
     }
 
     private boolean revises() {
-        return before.base().isPresent() && (options.merges() || liveKeys != null || backfill != null);
+        return before.base().isPresent() && (merges() || liveKeys != null || backfill != null);
     }
 
     /** A commit that still has rows to write or to search needs the memory budget for itself. */
@@ -233,7 +249,7 @@ final class IcebergSink implements RevisableSink {
         if (key.isEmpty() && options.deletesMissing()) {
             throw Incremental.keyless(source.name());
         }
-        boolean needed = options.merges() || options.deletesMissing() || backfill != null;
+        boolean needed = merges() || options.deletesMissing() || backfill != null;
         return !needed && !source.names().containsAll(key)
                 ? List.of()
                 : key.stream()
@@ -330,8 +346,8 @@ final class IcebergSink implements RevisableSink {
                                         files.fields(),
                                         files.levels(),
                                         files.maxFileBytes(),
-                                        options.mode(),
-                                        options.merges())),
+                                        before.stays() ? options.mode() : WriteMode.REPLACE,
+                                        merges())),
                                 before.base()
                                         .map(base -> base.uuid() + " "
                                                 + before.stamp().map(Stamp::commit))
@@ -354,10 +370,9 @@ final class IcebergSink implements RevisableSink {
                 plan.files(),
                 key(plan),
                 !source.primaryKey().isEmpty() && key(source).containsAll(source.primaryKey()),
-                options.merges() && revises()
-                        ? added.stream().map(plan.files()::stored).toList()
-                        : List.of(),
+                merges() && revises() ? added.stream().map(plan.files()::stored).toList() : List.of(),
                 Optional.ofNullable(liveKeys).map(ScratchSink::files),
+                deletedKeys == null ? List.of() : deletedKeys.files(),
                 ifIncomplete,
                 added.stream().mapToLong(WrittenFile::rows).sum(),
                 backfill == null ? List.of() : backfill.files());

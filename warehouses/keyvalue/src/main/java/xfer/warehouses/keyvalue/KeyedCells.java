@@ -3,8 +3,6 @@ package xfer.warehouses.keyvalue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
@@ -23,8 +21,8 @@ import xfer.api.data.Vector;
 import xfer.api.file.Layout;
 import xfer.api.pipeline.Scan;
 import xfer.engine.merge.HashMerge;
-import xfer.files.storage.LocalStorage;
 import xfer.values.CellText;
+import xfer.values.rows.Scratch;
 import xfer.values.text.Names;
 
 /** Rows as the cells of a key-value store, in Sqoop's encoding: values as text, bytes as they are, and a key's parts joined by "_". */
@@ -124,22 +122,14 @@ public final class KeyedCells {
                 source.rows().read(consumers);
             }
         };
-        Path scratch = Files.createTempDirectory("xfer-keys");
-        try {
-            String repeated = new HashMerge(
-                            List.of(new Column("key", Type.STRING, "")),
-                            new int[] {0},
-                            new LocalStorage(),
-                            scratch.toString(),
-                            HashMerge.MEMORY)
-                    .merge(none -> {}, keys, List.of(batch -> {}))
-                    .repeated();
-            if (repeated != null) {
-                throw XferException.failed("Several rows have the row " + repeated
-                        + ", and would overwrite each other. " + advice + " Nothing was written.");
-            }
-        } finally {
-            new LocalStorage().delete(scratch.toString());
+
+        String repeated = new HashMerge(
+                        List.of(new Column("key", Type.STRING, "")), new int[] {0}, Scratch.UNNAMED, HashMerge.MEMORY)
+                .merge(none -> {}, keys, List.of(batch -> {}))
+                .repeated();
+        if (repeated != null) {
+            throw XferException.failed("Several rows have the row " + repeated + ", and would overwrite each other. "
+                    + advice + " Nothing was written.");
         }
     }
 

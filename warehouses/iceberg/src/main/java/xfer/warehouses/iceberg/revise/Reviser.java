@@ -30,6 +30,7 @@ import xfer.engine.pipeline.Task;
 import xfer.formats.parquet.TableField;
 import xfer.values.process.Closeables;
 import xfer.values.rows.Reshaped;
+import xfer.values.rows.Scratch;
 import xfer.warehouses.iceberg.commit.TableDraft;
 import xfer.warehouses.iceberg.read.LiveRows;
 import xfer.warehouses.iceberg.read.StoredFile;
@@ -98,6 +99,9 @@ public final class Reviser {
         if (revision.liveKeys().isPresent()) {
             removeMissing(revision.liveKeys().get(), replaced);
         }
+        if (!revision.deletedKeys().isEmpty()) {
+            removeDeleted(TableRows.of(context, revision.deletedKeys(), placed));
+        }
         List<WrittenFile> written = new ArrayList<>(revision.backfill().isEmpty() ? List.of() : backfill());
         Removal removal = new Removal(context, draft, plan, older, going);
         written.addAll(write(new TableRows(context, older.files(), removal.rewritten(), plan.fields(), going)));
@@ -135,6 +139,12 @@ public final class Reviser {
         notes.add(FileReviser.removed(table.name(), goingRows() - before));
     }
 
+    private void removeDeleted(RowSource deleted) throws IOException, SQLException {
+        long before = goingRows();
+        remove(HashMerge.Join.SEMI, keys(KeyBounds.mayHold(older.tasks(), key, deleted), Map.of()), deleted);
+        notes.add(FileReviser.removed(table.name(), goingRows() - before));
+    }
+
     private long goingRows() {
         return going.values().stream()
                 .mapToLong(RoaringBitmap::getLongCardinality)
@@ -167,7 +177,8 @@ public final class Reviser {
     }
 
     private HashMerge join(List<TableField> fields, int[] compared) {
-        return new HashMerge(columns(fields), compared, context.storage(), plan.scratch(), HashMerge.MEMORY);
+        return new HashMerge(
+                columns(fields), compared, Scratch.in(context.storage(), plan.scratch()), HashMerge.MEMORY);
     }
 
     /** Notes the positions of the rows that the join picks. */

@@ -1,13 +1,15 @@
-package xfer.files.storage;
+package xfer.values.process;
 
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import xfer.api.file.Storage;
 
 /** A private file on this machine, which has no name and so cannot outlive the process. It can be read while it is written. */
 public final class UnnamedFile implements Closeable {
@@ -35,6 +37,19 @@ public final class UnnamedFile implements Closeable {
     /** The caller closes it. */
     public OutputStream out() {
         return out;
+    }
+
+    /** Closing it leaves the file open. */
+    public Storage.Input input() {
+        return new Storage.Input() {
+            @Override
+            public InputStream from(long position) {
+                return new PositionedStream(UnnamedFile.this::read, position);
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
     public synchronized int read(long position, byte[] into, int offset, int length) throws IOException {

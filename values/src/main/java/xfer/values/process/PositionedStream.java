@@ -1,4 +1,4 @@
-package xfer.files.storage;
+package xfer.values.process;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.databases.mysql.binlog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package xfer.engine.changes;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import xfer.api.XferException;
+import xfer.api.data.TableSchema;
+import xfer.api.database.RowDecoder;
+import xfer.api.database.Selected;
+import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
+import xfer.api.file.Mark;
+import xfer.api.pipeline.Checkpoint;
+import xfer.api.pipeline.Contents;
+import xfer.api.pipeline.Demand;
+import xfer.api.pipeline.Scan;
+import xfer.api.pipeline.Source;
+import xfer.engine.read.TableScan;
+import xfer.engine.read.TableSource;
+import xfer.engine.schemas.ForwardingSource;
+
+/** What one round brings to one table's sink. As a source it gives the rows to be written, and leads to the table's new mark. */
+public final class Delivery implements ForwardingSource {
+    /** What becomes of the rows that the sink holds. */
+    public enum Effect {
+        /** They stay beside the new ones. */
+        ADD,
+        /** Those go whose keys were changed. */
+        MERGE,
+        REPLACE
+    }
+
+    private final FollowedTable followed;
+    private final TableChanges changes;
+    private final boolean whole;
+    private final Mark next;
+
+    /** If it is whole, the table is read from the round's snapshot. */
+    Delivery(FollowedTable followed, TableChanges changes, boolean whole, String position) {
+        this.followed = followed;
+        this.changes = changes;
+        this.whole = whole;
+        // A snapshot takes two numbers: one to end what came before, and one for all its rows.
+        this.next = followed.markAt(position, changes.end() + (whole ? 2 : 0));
+    }
+
+    public TableSource table() {
+        return followed.table();
+    }
+
+    public Effect effect() {
+        if (whole) {
+            return history() && !followed.afresh() ? Effect.ADD : Effect.REPLACE;
+        }
+        return history() || changes.counts().all() == 0 || !followed.keyed() ? Effect.ADD : Effect.MERGE;
+    }
+
+    /** Fails unless the sink still has the mark from which this goes on. */
+    public void requireBase(Contents sink) throws IOException {
+        if (!sink.recover()
+                .map(Checkpoint::mark)
+                .map(Mark::log)
+                .equals(followed.held().map(Mark::log))) {
+            throw XferException.failed(
+                            sink.name() + " was loaded, emptied or rolled back meanwhile. Run the command again.")
+                    .retrying(XferException.Retry.WITH_NEW_DEFINITIONS);
+        }
+    }
+
+    @Override
+    public Source source() {
+        return table();
+    }
+
+    @Override
+    public Optional<TableSchema> schema() throws SQLException {
+        return table().schema();
+    }
+
+    @Override
+    public Scan scan(Demand demand) throws IOException, SQLException {
+        TableScan own = table().scan(demand);
+        followed.requireColumns();
+        Function<Mark, TableScan> scans = mark -> own;
+        if (history()) {
+            Layout layout = ((Demand.Stored) demand).layout();
+            FileFormat format = table().database().engine().plugins().format(layout.format());
+            scans = mark -> table().scan(
+                            History.extend(own.projection(), requireNonNull(mark.log()), format, layout), own.zone());
+        }
+        return whole
+                ? new SnapshotScan(this, scans)
+                : new ChangeScan(
+                        this,
+                        scans.apply(next),
+                        effect() == Effect.MERGE ? TableChanges.Pick.SURVIVING : TableChanges.Pick.ALL);
+    }
+
+    /** The rows that were deleted, in some columns of the table. Only those of the key have values. */
+    public Source deleted(TableSource columns) {
+        return picked(columns, TableChanges.Pick.DELETED);
+    }
+
+    /** The same for all the rows that were changed. */
+    public Source changed(TableSource columns) {
+        return picked(columns, TableChanges.Pick.LAST);
+    }
+
+    private Source picked(TableSource columns, TableChanges.Pick pick) {
+        return new ForwardingSource() {
+            @Override
+            public Source source() {
+                return columns;
+            }
+
+            @Override
+            public Optional<TableSchema> schema() throws SQLException {
+                return columns.schema();
+            }
+
+            @Override
+            public Scan scan(Demand demand) throws IOException, SQLException {
+                return new ChangeScan(Delivery.this, columns.scan(demand), pick);
+            }
+        };
+    }
+
+    FollowedTable followed() {
+        return followed;
+    }
+
+    TableChanges changes() {
+        return changes;
+    }
+
+    boolean whole() {
+        return whole;
+    }
+
+    boolean history() {
+        return followed.history();
+    }
+
+    /** Whether the round's snapshot can give what the log lacks. */
+    boolean looksUp() {
+        return !whole && followed.keyed();
+    }
+
+    Function<List<Selected>, RowDecoder> decoders() {
+        return followed::decoder;
+    }
+
+    /** The last sequence number before this round's. */
+    long base() {
+        return followed.sequence();
+    }
+
+    Mark next() {
+        return next;
+    }
+
+    Mark.Log log() {
+        return requireNonNull(next.log());
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package xfer.engine.changes;
+
+import org.jspecify.annotations.NullMarked;

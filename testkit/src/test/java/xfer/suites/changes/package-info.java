@@ -1,0 +1,2 @@
+/** Following a database's log. */
+package xfer.suites.changes;
