@@ -63,10 +63,13 @@ public final class Bench {
                 "| Case | Seconds | Peak MB | Times as fast as | JVM build: against the first peer | Its peak MB |");
         System.out.println("|---|--:|--:|---|--:|--:|");
         try {
-            for (Case each : new Cases(work, rows, withNative ? NATIVE : JVM).all()) {
+            for (Case each : new Cases(work, rows, withNative ? NATIVE : JVM).all(wanted)) {
                 if (wanted.matcher(each.name()).find()) {
                     new Bench(work, runs, withNative).run(each);
                 }
+            }
+            if (wanted.matcher(FollowCase.NAME).find()) {
+                System.out.println("\n" + FollowCase.run(work, withNative ? NATIVE : JVM, rows));
             }
         } finally {
             Programs.deleteTree(work);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -41,7 +42,7 @@ final class Cases {
                 .toList();
     }
 
-    List<Case> all() throws IOException {
+    List<Case> all(Pattern wanted) throws IOException, SQLException {
         List<Case> cases = new ArrayList<>();
         for (Dbms dbms : List.of(Dbms.POSTGRESQL, Dbms.MYSQL)) {
             cases.add(printing(dbms, "list-databases"));
@@ -75,6 +76,7 @@ final class Cases {
         cases.addAll(new StoreCases(this, tables, out, xfer).all());
         cases.addAll(new IcebergCases(this, tables, out, xfer).all());
         cases.addAll(new ResumeCases(this, tables, out, xfer).all());
+        cases.addAll(new ChangeCases(this, tables, out).all(wanted));
         cases.add(codegen());
         cases.addAll(new HugeCases(this, tables, out, xfer).all());
         cases.addAll(new ClusterCases(this, tables, out, xfer).all());

@@ -78,7 +78,9 @@ final class BinlogDump implements AutoCloseable {
 
     private void send(ByteBuffer command) throws SQLException {
         session.execute(SETTINGS);
-        packets = session.wire().stream(command.array());
+        byte[] bytes = new byte[command.position()];
+        command.get(0, bytes);
+        packets = session.wire().stream(bytes);
     }
 
     /** Waits for the next event, and gives it to the reader. */

@@ -28,7 +28,6 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
-import xfer.engine.changes.Replica;
 
 /** What PostgreSQL's catalog says of a source's tables. */
 record PostgresDefinitions(PostgresSession session) implements Definitions {

@@ -19,7 +19,6 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.database.ChangeConsumer;
-import xfer.engine.operations.Operation;
 import xfer.values.rows.Buckets;
 import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
@@ -46,11 +45,13 @@ final class Backlog implements ChangeConsumer, Closeable {
             new Column("committed", Type.of(Kind.INSTANT), ""),
             new Column("position", Type.STRING, ""));
 
+    static final List<Operation> OPERATIONS = List.of(Operation.values());
+
     private static final long MEMORY = 4 << 20;
 
     /** What the log has told of one table. */
     private static final class Entry {
-        private final long[] counts = new long[Operation.values().length];
+        private final long[] counts = new long[OPERATIONS.size()];
         private int next;
         private int first;
         private int truncatedBefore;
@@ -75,6 +76,11 @@ final class Backlog implements ChangeConsumer, Closeable {
         this.entries = Stream.generate(Entry::new).limit(tables).toList();
     }
 
+    /** How an operation is stored. */
+    static int code(Operation operation) {
+        return OPERATIONS.indexOf(operation);
+    }
+
     @Override
     public void transaction(String where, long when) {
         position = positions ? where.getBytes(UTF_8) : position;
@@ -94,12 +100,12 @@ final class Backlog implements ChangeConsumer, Closeable {
         cells[ROW].setBytes(at, row.array, 0, row.length);
         cells[KEY].setBytes(at, key.array, 0, key.length);
         cells[ORDINAL].set(at, entry.next++);
-        cells[OPERATION].set(at, operation.ordinal());
+        cells[OPERATION].set(at, code(operation));
         cells[PARTIAL].set(at, partial ? 1 : 0);
         cells[COMMITTED].set(at, committed);
         cells[POSITION].setBytes(at, position, 0, position.length);
         tables[at] = table;
-        entry.counts[operation.ordinal()]++;
+        entry.counts[code(operation)]++;
         entry.partial |= partial;
         entry.truncatedBefore = operation == Operation.TRUNCATE ? entry.next : entry.truncatedBefore;
         batch.endRow(filing);
@@ -125,10 +131,10 @@ final class Backlog implements ChangeConsumer, Closeable {
     ChangeCounts counts(int table) {
         long[] counts = entries.get(table).counts;
         return new ChangeCounts(
-                counts[Operation.INSERT.ordinal()],
-                counts[Operation.UPDATE.ordinal()],
-                counts[Operation.DELETE.ordinal()],
-                counts[Operation.TRUNCATE.ordinal()]);
+                counts[code(Operation.INSERT)],
+                counts[code(Operation.UPDATE)],
+                counts[code(Operation.DELETE)],
+                counts[code(Operation.TRUNCATE)]);
     }
 
     boolean partial(int table) {

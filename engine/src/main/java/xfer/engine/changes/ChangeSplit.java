@@ -105,7 +105,7 @@ record ChangeSplit(
             long[] operations = changes.vectors[Backlog.OPERATION].values;
             try {
                 Batch truncations = split.delivery.history()
-                        ? extract(changes, row -> operations[row] == ChangeConsumer.Operation.TRUNCATE.ordinal())
+                        ? extract(changes, row -> operations[row] == Backlog.code(ChangeConsumer.Operation.TRUNCATE))
                         : changes.slice(0, 0);
                 Batch incomplete =
                         current.isEmpty() ? changes.slice(0, 0) : extract(changes, row -> incomplete(changes, row));

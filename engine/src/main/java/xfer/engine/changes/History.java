@@ -6,14 +6,12 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
-import xfer.api.database.ChangeConsumer;
 import xfer.api.database.Selected;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
@@ -31,7 +29,7 @@ final class History {
             new Column("_committed_at", Type.of(Kind.INSTANT), ""),
             new Column("_missing", Type.STRING, ""));
 
-    private static final List<byte[]> OPERATIONS = Stream.of(ChangeConsumer.Operation.values())
+    private static final List<byte[]> OPERATIONS = Backlog.OPERATIONS.stream()
             .map(operation -> operation.name().toLowerCase(Locale.ROOT).getBytes(UTF_8))
             .toList();
 

@@ -76,7 +76,7 @@ final class TableChanges {
     }
 
     private static boolean deletes(Batch batch, int row) {
-        return batch.vectors[Backlog.OPERATION].values[row] == ChangeConsumer.Operation.DELETE.ordinal();
+        return batch.vectors[Backlog.OPERATION].values[row] == Backlog.code(ChangeConsumer.Operation.DELETE);
     }
 
     /** The ordinals of the changes whose rows the table still has as they left them. None if the log lacks no value. */

@@ -57,7 +57,7 @@ final class BinaryJson {
             case LITERAL -> out.add(List.of("null", "true", "false").get(in.oneByte()));
             case 5 -> Numbers.append((short) in.number(2), out);
             case UINT16 -> Numbers.append(in.number(2), out);
-            case 7 -> Numbers.append((int) in.number(4), out);
+            case 7 -> Numbers.append(in.number(4) << Integer.SIZE >> Integer.SIZE, out);
             case UINT32 -> Numbers.append(in.number(4), out);
             case 9 -> Numbers.append(in.number(8), out);
             case 10 -> Numbers.appendUnsigned(in.number(8), out);

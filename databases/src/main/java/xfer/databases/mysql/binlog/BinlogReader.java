@@ -13,7 +13,6 @@ import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.database.ChangeConsumer;
 import xfer.databases.jdbc.ChangeLogs;
-import xfer.engine.operations.Operation;
 import xfer.values.Calendars;
 import xfer.values.Uuids;
 
