@@ -45,13 +45,20 @@ record ChangeFlags(CommandSpec spec, IncrementOptions increment) {
         return spec.commandLine().getParseResult().hasMatchedOption(flag);
     }
 
+    /** Typed, or set by the site's defaults. */
+    private boolean given(String flag) {
+        Object value =
+                spec.findOption(flag) == null ? null : spec.findOption(flag).getValue();
+        return typed(flag) || value instanceof String || Boolean.TRUE.equals(value);
+    }
+
     /** The request as one that follows the log, if that was asked for. */
     Request applied(Request request) {
         if (increment.mode != Mark.Mode.CHANGES) {
             return request;
         }
         new TreeMap<>(REFUSED)
-                .forEach((reason, flags) -> flags.stream().filter(this::typed).forEach(flag -> {
+                .forEach((reason, flags) -> flags.stream().filter(this::given).forEach(flag -> {
                     throw XferException.usage(
                             flag + " does not go with --incremental changes, since " + reason + ". Drop it.");
                 }));
@@ -81,8 +88,8 @@ record ChangeFlags(CommandSpec spec, IncrementOptions increment) {
                                 Following.Option.HISTORY, typed("--append"),
                                 Following.Option.CONTINUOUS, increment.follow,
                                 Following.Option.AFRESH, typed("--replace"),
-                                Following.Option.RESUMABLE, typed("--resume"),
-                                Following.Option.DRY_RUN, typed("--dry-run"))),
+                                Following.Option.RESUMABLE, given("--resume"),
+                                Following.Option.DRY_RUN, given("--dry-run"))),
                         intervalMillis(copy),
                         increment.maxWait)));
     }

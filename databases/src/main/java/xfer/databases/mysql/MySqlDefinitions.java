@@ -3,6 +3,7 @@ package xfer.databases.mysql;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,10 +56,23 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
     }
 
     @Override
-    public List<String> looseSequences(String schema) throws SQLException {
-        List<String> sequences = session.strings(
+    public Map<String, BigInteger> sequences(String schema) throws SQLException {
+        Map<String, BigInteger> next = new HashMap<>();
+        for (String name : sequenceNames(session, schema)) {
+            next.put(name, MySqlReplica.next(session, session.qualified(schema, name)));
+        }
+        return next;
+    }
+
+    static List<String> sequenceNames(MySqlSession session, String schema) throws SQLException {
+        return session.strings(
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type = 'SEQUENCE' ORDER BY 1",
                 schema);
+    }
+
+    @Override
+    public List<String> looseSequences(String schema) throws SQLException {
+        List<String> sequences = sequenceNames(session, schema);
         List<String> defaults = sequences.isEmpty()
                 ? List.of()
                 : session.strings(

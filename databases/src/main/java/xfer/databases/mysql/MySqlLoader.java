@@ -11,6 +11,7 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import xfer.api.data.Column;
@@ -24,6 +25,7 @@ import xfer.api.database.Pruner;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
+import xfer.databases.ddl.Clause;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
 import xfer.databases.jdbc.StatementWriter;
@@ -84,19 +86,37 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         return Optional.empty();
     }
 
-    /** The server would also move the counter back, as far as its rows allow. */
+    /** The server would move AUTO_INCREMENT back too, as far as the rows allow. */
     @Override
     public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
         CreateTable create =
                 CreateTable.of(session, List.of(table), ignored -> {}).get(0);
-        if (create.items().stream()
-                        .anyMatch(item -> CreateTable.isColumn(item)
-                                && item.value(0).equals(column)
-                                && item.contains("AUTO_INCREMENT"))
-                && new BigInteger(create.option("AUTO_INCREMENT").orElse("1")).compareTo(next) < 0) {
-            session.execute("ALTER TABLE " + table.sql() + " AUTO_INCREMENT = " + next);
+        for (Clause item : create.items().stream()
+                .filter(each -> CreateTable.isColumn(each) && each.value(0).equals(column))
+                .toList()) {
+            int value = item.find("DEFAULT nextval (");
+            if (value > 0) {
+                advance(item.inside(value + 2).sql(), next);
+            } else if (item.contains("AUTO_INCREMENT")
+                    && new BigInteger(create.option("AUTO_INCREMENT").orElse("1")).compareTo(next) < 0) {
+                session.execute("ALTER TABLE " + table.sql() + " AUTO_INCREMENT = " + next);
+            }
         }
         return List.of();
+    }
+
+    @Override
+    public void advanceSequences(String schema, Map<String, BigInteger> next) throws SQLException {
+        for (String name : MySqlDefinitions.sequenceNames(session, schema)) {
+            if (next.containsKey(name)) {
+                advance(session.qualified(schema, name), next.get(name));
+            }
+        }
+    }
+
+    /** MariaDB moves a sequence only forward. */
+    private void advance(String sequence, BigInteger next) throws SQLException {
+        session.execute("DO SETVAL(" + sequence + ", " + next + ", 0)");
     }
 
     /** A server that logs statements takes no writes at that level. */

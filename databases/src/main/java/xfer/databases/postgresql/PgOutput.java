@@ -1,7 +1,5 @@
 package xfer.databases.postgresql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -105,11 +103,11 @@ final class PgOutput {
     }
 
     private static String name(ByteBuffer in) {
-        int from = in.position();
-        while (in.get() != 0) {
-            // up to its end
+        Bytes name = new Bytes(64);
+        for (byte next = in.get(); next != 0; next = in.get()) {
+            name.add(next);
         }
-        return new String(in.array(), from, in.position() - from - 1, UTF_8);
+        return name.toString();
     }
 
     /** The layout that holds now for a message. Null unless it is about a row of a followed table. */

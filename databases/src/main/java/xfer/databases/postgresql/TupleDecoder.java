@@ -24,7 +24,7 @@ import xfer.values.Parser;
 
 /** Decodes the log's text. Values in the usual forms of the usual types are parsed here. For any other the server is asked what a query would make of them. */
 final class TupleDecoder implements RowDecoder {
-    private static final BadValue UNUSUAL = new BadValue("is not in the usual form");
+    
 
     private final LoggedTable table;
     private final List<PgOutput.TupleLayout> layouts;
@@ -97,7 +97,7 @@ final class TupleDecoder implements RowDecoder {
 
     private static void require(boolean usual) {
         if (!usual) {
-            throw UNUSUAL;
+            throw new BadValue("is not in the usual form");
         }
     }
 

@@ -48,7 +48,7 @@ final class WalReader {
         if (stream.reached() < moment.lsn()) {
             stream.ask();
         }
-        while (inTransaction || stream.reached() < moment.lsn()) {
+        while (stream.reached() < moment.lsn() || (inTransaction && !waits)) {
             byte[] message = stream.next();
             if (message != null) {
                 stream.passed(accept(message, moment, out));
@@ -59,7 +59,7 @@ final class WalReader {
         return reached;
     }
 
-    /** Takes a message from the server. Returns where a transaction ends, or else 0. */
+    /** Takes a message from the server. Returns an LSN below which every commit has come by now, or else 0. */
     long accept(byte[] message, WalPosition moment, ChangeConsumer out) throws IOException {
         try {
             switch (message[KIND]) {
@@ -67,6 +67,7 @@ final class WalReader {
                 case 'B' -> {
                     inTransaction = true;
                     take(new Message(message, null), moment, out);
+                    return (long) CopyDecoder.LONG.get(message, KIND + 1);
                 }
                 case 'I', 'U', 'D', 'T' -> take(new Message(message, output.layoutOf(message, KIND)), moment, out);
                 case 'C' -> {

@@ -99,7 +99,7 @@ final class Follower {
             boolean all = last || began - due >= 0;
             List<Replication.Applied> round = round(subscription, all);
             long ended = System.nanoTime();
-            replication.committed(round, ended - previous);
+            replication.record(round, ended - previous);
             if (round.stream().anyMatch(table -> !table.moments().isEmpty())) {
                 return false;
             }

@@ -18,7 +18,7 @@ import xfer.values.process.Threads;
 import xfer.values.text.Secrets;
 
 /** Brings a replica level with its source's log, once or until a signal. After a failure it goes on from what the sinks have committed. */
-public final class Replication {
+public final class Replication implements Retries.Rounds {
     /** The warning for a slot that may hold any amount of log. */
     public static final String UNBOUNDED =
             "Warning: nothing bounds the log that a slot holds, so one that is no longer read fills the server's disk."
@@ -74,6 +74,7 @@ public final class Replication {
     private long unshown;
     private long longestLag;
     private boolean level;
+    private String held = "";
 
     public Replication(Engine engine, Following following, Replica.Opener replicas) {
         this.engine = engine.locally();
@@ -83,12 +84,10 @@ public final class Replication {
 
     public Outcome run() {
         while (true) {
-            Optional<Outcome> outcome = Retries.run(engine, Retries.Commits.AT_THE_END, () -> rounds, attempt -> {
+            Optional<Outcome> outcome = Retries.run(engine, Retries.Commits.AT_THE_END, this, attempt -> {
                 try (Run.Registration busy = attempt.run().busy();
                         Replica replica = replicas.open(attempt)) {
                     return new Follower(attempt, this, replica).run();
-                } catch (XferException e) {
-                    throw attempt.run().fail(retried(e));
                 }
             });
             if (outcome.isPresent()) {
@@ -97,8 +96,14 @@ public final class Replication {
         }
     }
 
+    @Override
+    public long committed() {
+        return rounds;
+    }
+
     /** The marks tell what was committed, so even a commit whose outcome is unknown may be followed by another. */
-    private XferException retried(XferException failure) {
+    @Override
+    public XferException judged(XferException failure) {
         if (failure.category() == XferException.Category.RESTART) {
             return failure.retrying(XferException.Retry.WITH_NEW_DEFINITIONS);
         }
@@ -134,7 +139,7 @@ public final class Replication {
     }
 
     /** Records a round. The lag is the longest that one of its changes can have waited. */
-    void committed(List<Applied> round, long lagNanos) {
+    void record(List<Applied> round, long lagNanos) {
         round.forEach(table -> tables.merge(table.source(), table, Applied::then));
         rounds++;
         if (!following.has(Following.Option.CONTINUOUS)) {
@@ -156,8 +161,9 @@ public final class Replication {
         showLag(round.stream().mapToLong(table -> table.changes().all()).sum(), lagNanos);
     }
 
-    /** A continuous run has no closing report for a long time, so it warns once as it starts. */
+    /** A continuous run has no closing report for a long time, so it tells of its slot as it goes. */
     void observe(ChangeLog.Slot slot) {
+        held = " The slot holds " + slot.heldBytes() / 1_000_000 + " MB of log.";
         if (rounds == 1 && !slot.bounded()) {
             engine.run().notes().announce(UNBOUNDED);
         }
@@ -176,11 +182,11 @@ public final class Replication {
         if ((unshown > 0 || !level) && (rounds == 1 || now - shownAt >= SHOWN_EVERY_NANOS)) {
             engine.run()
                     .notes()
-                    .announce(
-                            unshown == 0
+                    .announce((unshown == 0
                                     ? "Level with the source."
                                     : "Applied " + unshown + " changes, with a lag of at most "
-                                            + BigDecimal.valueOf(longestLag / 10_000_000, 2) + " s.");
+                                            + BigDecimal.valueOf(longestLag / 10_000_000, 2) + " s.")
+                            + held);
             level = unshown == 0;
             unshown = 0;
             longestLag = 0;

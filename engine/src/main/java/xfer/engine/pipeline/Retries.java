@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Database;
@@ -33,18 +32,31 @@ public final class Retries {
         AS_IT_GOES
     }
 
+    /** Work that commits in rounds, and goes on from the last. */
+    @FunctionalInterface
+    public interface Rounds {
+        Rounds NONE = () -> 0;
+
+        /** How many there have been. Each makes up for the failures before it. */
+        long committed();
+
+        /** The failure as one that may be tried again, if this work can. */
+        default XferException judged(XferException failure) {
+            return failure;
+        }
+    }
+
     private Retries() {}
 
     public static <T> T run(Engine engine, Commits commits, Body<T> body) {
-        return run(engine, commits, () -> 0, body);
+        return run(engine, commits, Rounds.NONE, body);
     }
 
-    /** For work that commits in rounds, and goes on from the last. The supplier counts those, and each makes up for the failures before it. */
-    public static <T> T run(Engine engine, Commits commits, LongSupplier rounds, Body<T> body) {
+    public static <T> T run(Engine engine, Commits commits, Rounds rounds, Body<T> body) {
         Run whole = engine.run();
         List<XferException> failures = new ArrayList<>();
         while (true) {
-            long before = rounds.getAsLong();
+            long before = rounds.committed();
             Engine attempt = engine.watched(whole.attempt(), List.copyOf(failures));
             try (Watchdog watchdog = attempt.watchdog();
                     Backend cluster = engine.backends().cluster()) {
@@ -54,8 +66,8 @@ public final class Retries {
                 // What asks for a fresh start has looked at the failure that stopped the attempt.
                 XferException failure = Failures.of(e).retry() == XferException.Retry.AFRESH && !whole.stopped()
                         ? Failures.of(e)
-                        : first;
-                if (rounds.getAsLong() > before) {
+                        : rounds.judged(first);
+                if (rounds.committed() > before) {
                     failures.clear();
                 }
                 failures.add(failure);

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -153,6 +154,22 @@ class ChangesTest extends LogTest {
         assertThat(copy.number("SELECT id FROM users WHERE name = 'gus'")).isGreaterThan(6);
         assertThatThrownBy(() -> copy.execute("INSERT INTO orders VALUES (9, 99)"))
                 .isInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void aCopysSequencesEndPastTheSources() throws Exception {
+        assumeTrue(dbms != Dbms.REAL_MYSQL, "MySQL has no sequences");
+        Function<String, String> next = name -> postgres() ? "nextval('" + name + "')" : "nextval(" + name + ")";
+        db.execute("CREATE SEQUENCE loose; CREATE SEQUENCE own; CREATE TABLE t (id bigint PRIMARY KEY DEFAULT "
+                + next.apply("own") + ")");
+        toCopy().succeeded();
+        for (String name : List.of("loose", "own")) {
+            db.rows("SELECT " + next.apply(name) + " FROM " + db.series(2500));
+        }
+        fromLog(toCopy());
+        for (String name : List.of("loose", "own")) {
+            assertThat(copy.number("SELECT " + next.apply(name))).as(name).isGreaterThan(2500);
+        }
     }
 
     @Test
