@@ -45,7 +45,12 @@ public record Mark(
             String slot,
             String position,
             List<String> facts,
-            @Nullable Long sequence) {}
+            @Nullable Long sequence) {
+        /** The word of a position that is meant for people. */
+        public static String shown(String position) {
+            return position.split(" ", 2)[0];
+        }
+    }
 
     /** The source and the check column that a mark was taken for. It is not valid for any other. */
     public record Scope(Mode mode, String source, String filter, String column) {}

@@ -39,7 +39,7 @@ public interface Folders {
             boolean whole,
             String scratch) {}
 
-    /** Keys of a source: those of all its live rows, or else those of the rows that were deleted. */
+    /** Keys of a source: those of all its live rows, or else those of the rows that were changed or deleted. */
     record Keys(FileScan rows, boolean live) {}
 
     /** Rewrites those files of a folder that a revision changes. */

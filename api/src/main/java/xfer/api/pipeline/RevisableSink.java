@@ -14,8 +14,8 @@ public interface RevisableSink extends Sink<Published> {
     /** Takes rows that have values in new columns. The commit puts them in the place of the rows with their keys, and adds none. */
     Sink<Published> backfill();
 
-    /** Takes the keys of rows that were deleted. The commit removes those, and the sink's new rows replace the older ones with their keys. */
-    Sink<Published> deletedKeys();
+    /** Takes the keys of the rows that were changed or deleted. The commit removes the older rows that have those. */
+    Sink<Published> outdatedKeys();
 
     /** Has the commit put the new rows in the place of all the older ones. It comes before {@link #begin}. */
     void replaceRows() throws IOException;

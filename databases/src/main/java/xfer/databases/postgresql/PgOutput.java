@@ -168,6 +168,7 @@ final class PgOutput {
         out.change(layout.table(), ChangeConsumer.Operation.DELETE, olderKey, numbered(older, layout), false);
     }
 
+    /** No text has a zero byte, so one ends each cell. */
     private static void keyOf(Tuples tuple, TupleLayout layout, Bytes out) {
         out.clear();
         for (int i = 0; i < layout.key().size(); i++) {
@@ -175,7 +176,8 @@ final class PgOutput {
             if (tuple.kind(cell) != Tuples.TEXT) {
                 throw new IllegalArgumentException("a row with no key");
             }
-            tuple.copy(cell, out);
+            tuple.copyText(cell, out);
+            out.add(0);
         }
     }
 

@@ -22,6 +22,7 @@ import xfer.api.database.Selection;
 import xfer.api.database.Snapshot;
 import xfer.api.database.Subscription;
 import xfer.databases.jdbc.ChangeLogs;
+import xfer.values.text.Failures;
 
 /** A slot and the publication of the same name. */
 final class PostgresSubscription implements Subscription {
@@ -70,6 +71,7 @@ final class PostgresSubscription implements Subscription {
     private long settled;
 
     private long confirmed;
+    private boolean begun;
     private @Nullable Streaming streaming;
 
     private record Streaming(PostgresSession session, Run.Registration watched, WalStream stream, WalReader reader) {}
@@ -215,15 +217,40 @@ final class PostgresSubscription implements Subscription {
                 .mapToLong(WalPosition::lsn)
                 .min();
         WalPosition reached = moment.at(settled);
-        if (start.isPresent()) {
-            Streaming open = streaming != null ? streaming : stream(start.getAsLong());
-            reached = open.reader().read(open.stream(), moment, consumer);
-            if (open.reader().overflowed()) {
+        if (start.isPresent() && !begun && WalBacklog.fits(control, moment.lsn() - origin)) {
+            reached = readBacklog(start.getAsLong(), moment, consumer);
+        } else if (start.isPresent()) {
+            WalReader reader = (streaming != null ? streaming : stream(start.getAsLong())).reader();
+            reached = reader.read(moment, consumer);
+            if (reader.overflowed()) {
                 hangUp();
             }
         }
+        begun = true;
         positions = Collections.nCopies(tables.size(), Optional.of(reached));
         return reached.toString();
+    }
+
+    /** The query fails before its first row if the slot is in use. */
+    private WalPosition readBacklog(long start, WalPosition moment, ChangeConsumer consumer) throws SQLException {
+        List<WalPosition> reached = new ArrayList<>();
+        slot.whenFree(() -> {
+            try {
+                reached.add(new WalReader(new WalBacklog(control, slot.name(), moment.lsn()), output, positions)
+                        .read(moment, consumer));
+            } catch (IOException e) {
+                throw Failures.of(e);
+            }
+        });
+        requireUnmoved(start);
+        return reached.get(0);
+    }
+
+    /** The server would start at a later position without a word. */
+    private void requireUnmoved(long start) throws SQLException {
+        if (slot.confirmed().filter(lsn -> lsn <= start).isEmpty()) {
+            throw ChangeLogs.gap("Another run has moved the slot " + slot.name() + " past the target's position");
+        }
     }
 
     private Streaming stream(long start) throws SQLException {
@@ -231,17 +258,14 @@ final class PostgresSubscription implements Subscription {
             PostgresSession session = log.connect(REPLICATION);
             try {
                 WalStream stream = new WalStream(session, slot.name(), start);
-                streaming =
-                        new Streaming(session, terms.watch().apply(session), stream, new WalReader(output, positions));
+                streaming = new Streaming(
+                        session, terms.watch().apply(session), stream, new WalReader(stream, output, positions));
             } catch (SQLException e) {
                 session.close();
                 throw e;
             }
         });
-        // The server would start at a later position without a word.
-        if (slot.confirmed().filter(lsn -> lsn <= start).isEmpty()) {
-            throw ChangeLogs.gap("Another run has moved the slot " + slot.name() + " past the target's position");
-        }
+        requireUnmoved(start);
         return requireNonNull(streaming);
     }
 

@@ -58,8 +58,13 @@ record ReplicationSlot(PostgresSession session, String name) {
         session.strings("SELECT pg_copy_logical_replication_slot(?::name, ?::name, false)::text", name, lasting.name);
     }
 
-    /** A stream's confirmation frees only the log up to the first point at which it could have restarted. This frees the rest. */
+    /** One confirmation frees only the log up to the first point at which the slot could have restarted. A second frees the rest. */
     void advance(long lsn) throws SQLException {
+        confirm(lsn);
+        confirm(lsn);
+    }
+
+    private void confirm(long lsn) throws SQLException {
         whenFree(() -> session.strings(
                 "SELECT pg_replication_slot_advance(slot_name, greatest(?::pg_lsn, confirmed_flush_lsn))::text FROM pg_replication_slots WHERE slot_name = ?",
                 WalPosition.text(lsn),

@@ -24,7 +24,6 @@ import xfer.values.Parser;
 
 /** Decodes the log's text. Values in the usual forms of the usual types are parsed here. For any other the server is asked what a query would make of them. */
 final class TupleDecoder implements RowDecoder {
-    
 
     private final LoggedTable table;
     private final List<PgOutput.TupleLayout> layouts;

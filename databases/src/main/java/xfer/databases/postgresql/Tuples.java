@@ -67,7 +67,11 @@ final class Tuples {
         return new String(in, from(cell), to(cell) - from(cell), UTF_8);
     }
 
-    void copy(int cell, Bytes out) {
+    void copyText(int cell, Bytes out) {
+        out.add(in, from(cell), to(cell));
+    }
+
+    private void copy(int cell, Bytes out) {
         out.add(in, starts[Objects.checkIndex(cell, count)], starts[cell + 1]);
     }
 

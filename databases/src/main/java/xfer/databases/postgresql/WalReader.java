@@ -16,14 +16,13 @@ final class WalReader {
     /** If more would wait, they are read again instead. */
     private static final int MOST_WAITING_BYTES = 8 << 20;
 
-    private static final int KIND = WalStream.PAYLOAD;
-
     /** A message, with the layout that held for it. */
-    private record Message(byte[] bytes, PgOutput.@Nullable TupleLayout layout) {}
+    private record Waiting(WalMessages.Message message, PgOutput.@Nullable TupleLayout layout) {}
 
+    private final WalMessages messages;
     private final PgOutput output;
     private final List<Optional<WalPosition>> positions;
-    private List<Message> waiting = new ArrayList<>();
+    private List<Waiting> waiting = new ArrayList<>();
     private long waitingBytes;
     private long firstWaiting;
     private boolean inTransaction;
@@ -31,82 +30,75 @@ final class WalReader {
     private int transaction;
 
     /** A table with no position gets no changes. */
-    WalReader(PgOutput output, List<Optional<WalPosition>> positions) {
+    WalReader(WalMessages messages, PgOutput output, List<Optional<WalPosition>> positions) {
+        this.messages = messages;
         this.output = output;
         this.positions = new ArrayList<>(positions);
     }
 
     /** The moment's LSN is one below which all its transactions have their commit records. Returns the position. */
-    WalPosition read(WalStream stream, WalPosition moment, ChangeConsumer out) throws SQLException, IOException {
-        List<Message> earlier = waiting;
+    WalPosition read(WalPosition moment, ChangeConsumer out) throws SQLException, IOException {
+        List<Waiting> earlier = waiting;
         waiting = new ArrayList<>();
         waitingBytes = 0;
         firstWaiting = moment.lsn();
-        for (Message message : earlier) {
-            take(message, moment, out);
-        }
-        if (stream.reached() < moment.lsn()) {
-            stream.ask();
-        }
-        while (stream.reached() < moment.lsn() || (inTransaction && !waits)) {
-            byte[] message = stream.next();
-            if (message != null) {
-                stream.passed(accept(message, moment, out));
+        try {
+            for (Waiting each : earlier) {
+                take(each.message(), each.layout(), moment, out);
             }
+            if (messages.reached() < moment.lsn()) {
+                messages.ask();
+            }
+            while (messages.reached() < moment.lsn() || (inTransaction && !waits)) {
+                WalMessages.Message message = messages.next();
+                if (message != null) {
+                    accept(message, moment, out);
+                }
+            }
+        } catch (IndexOutOfBoundsException | IllegalArgumentException | BufferUnderflowException e) {
+            throw ChangeLogs.damaged(e);
         }
         WalPosition reached = moment.at(firstWaiting);
         Collections.fill(positions, Optional.of(reached));
         return reached;
     }
 
-    /** Takes a message from the server. Returns an LSN below which every commit has come by now, or else 0. */
-    long accept(byte[] message, WalPosition moment, ChangeConsumer out) throws IOException {
-        try {
-            switch (message[KIND]) {
-                case 'R' -> output.describe(message, KIND);
-                case 'B' -> {
-                    inTransaction = true;
-                    take(new Message(message, null), moment, out);
-                    return (long) CopyDecoder.LONG.get(message, KIND + 1);
-                }
-                case 'I', 'U', 'D', 'T' -> take(new Message(message, output.layoutOf(message, KIND)), moment, out);
-                case 'C' -> {
-                    inTransaction = false;
-                    return (long) CopyDecoder.LONG.get(message, KIND + 2 + Long.BYTES);
-                }
-                case 'O', 'Y' -> {} // where a transaction came from, and the name of a type
-                default -> throw new IllegalArgumentException("a message of kind " + message[KIND]);
+    private void accept(WalMessages.Message message, WalPosition moment, ChangeConsumer out) throws IOException {
+        switch (message.kind()) {
+            case 'R' -> output.describe(message.bytes(), message.from());
+            case 'B' -> {
+                inTransaction = true;
+                take(message, null, moment, out);
             }
-            return 0;
-        } catch (IndexOutOfBoundsException | IllegalArgumentException | BufferUnderflowException e) {
-            throw ChangeLogs.damaged(e);
+            case 'I', 'U', 'D', 'T' -> take(message, output.layoutOf(message.bytes(), message.from()), moment, out);
+            case 'C' -> inTransaction = false;
+            case 'O', 'Y' -> {} // where a transaction came from, and the name of a type
+            default -> throw new IllegalArgumentException("a message of kind " + message.kind());
         }
     }
 
-    private void take(Message message, WalPosition moment, ChangeConsumer out) throws IOException {
-        byte[] bytes = message.bytes();
-        if (bytes[KIND] == 'B') {
-            long lsn = (long) CopyDecoder.LONG.get(bytes, KIND + 1);
-            transaction = (int) CopyDecoder.INT.get(bytes, KIND + 1 + 2 * Long.BYTES);
+    private void take(
+            WalMessages.Message message, PgOutput.@Nullable TupleLayout layout, WalPosition moment, ChangeConsumer out)
+            throws IOException {
+        if (message.kind() == 'B') {
+            long lsn = message.longAt(1);
+            transaction = (int) CopyDecoder.INT.get(message.bytes(), message.from() + 1 + 2 * Long.BYTES);
             waits = !moment.includes(transaction);
             if (waits) {
                 firstWaiting = Math.min(firstWaiting, lsn);
             } else {
-                out.transaction(
-                        WalPosition.text(lsn),
-                        (long) CopyDecoder.LONG.get(bytes, KIND + 1 + Long.BYTES) + CopyDecoder.EPOCH_MICROS);
+                out.transaction(WalPosition.text(lsn), message.longAt(1 + Long.BYTES) + CopyDecoder.EPOCH_MICROS);
             }
         }
-        PgOutput.TupleLayout layout = message.layout();
         if (waits) {
-            waitingBytes += bytes.length;
+            waitingBytes += message.bytes().length;
             if (!overflowed()) {
-                waiting.add(message);
+                waiting.add(new Waiting(message, layout));
             }
-        } else if (bytes[KIND] == 'T') {
-            output.truncate(bytes, KIND, this::wants, out);
+        } else if (message.kind() == 'T') {
+            output.truncate(message.bytes(), message.from(), this::wants, out);
         } else if (layout != null && wants(layout.table())) {
-            output.change(bytes, KIND, layout, out);
+            output.change(message.bytes(), message.from(), layout, out);
         }
     }
 

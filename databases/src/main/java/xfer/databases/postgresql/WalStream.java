@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyDual;
 
 /** A slot's stream. The driver's own would confirm positions by itself, and hides the keepalives that tell how far the server has read. */
-final class WalStream {
+final class WalStream implements WalMessages {
     /** Where a message starts, after its kind, two positions and a time. */
-    static final int PAYLOAD = 25;
+    private static final int PAYLOAD = 25;
 
     private static final int STATUS_BYTES = 34;
 
@@ -24,25 +24,26 @@ final class WalStream {
                         + " (proto_version '1', publication_names '" + slot + "')");
     }
 
-    /** All transactions that committed below this have been received. */
-    long reached() {
+    @Override
+    public long reached() {
         return reached;
     }
 
-    void passed(long lsn) {
-        reached = Math.max(reached, lsn);
-    }
-
-    /** Waits for the next message. Null for a keepalive. */
-    byte @Nullable [] next() throws SQLException {
+    @Override
+    public @Nullable Message next() throws SQLException {
         byte[] message = copy.readFromCopy(true);
         if (message == null) {
             throw new SQLException("the server has ended the stream", "08006");
         }
         if (message[0] == 'w') {
-            return message;
+            // A transaction's first message says where its commit record starts, and its last where that ends.
+            Message logical = new Message(message, PAYLOAD);
+            if (logical.kind() == 'B' || logical.kind() == 'C') {
+                reached = Math.max(reached, logical.longAt(logical.kind() == 'B' ? 1 : 2 + Long.BYTES));
+            }
+            return logical;
         }
-        passed((long) CopyDecoder.LONG.get(message, 1));
+        reached = Math.max(reached, (long) CopyDecoder.LONG.get(message, 1));
         if (message[1 + 2 * Long.BYTES] != 0) {
             report(false);
         }
@@ -54,8 +55,8 @@ final class WalStream {
         report(false);
     }
 
-    /** Has the server say how far it has read. */
-    void ask() throws SQLException {
+    @Override
+    public void ask() throws SQLException {
         report(true);
     }
 

@@ -59,14 +59,20 @@ public final class Delivery implements ForwardingSource {
         return history() || changes.counts().all() == 0 || !followed.keyed() ? Effect.ADD : Effect.MERGE;
     }
 
-    /** Fails unless the sink still has the mark from which this goes on. */
+    /** Whether it brings nothing but a new mark. */
+    public boolean quiet() {
+        return !whole && changes.counts().all() == 0;
+    }
+
     public void requireBase(Contents sink) throws IOException {
-        if (!sink.recover()
-                .map(Checkpoint::mark)
-                .map(Mark::log)
-                .equals(followed.held().map(Mark::log))) {
+        requireBase(sink.recover().map(Checkpoint::mark));
+    }
+
+    /** Fails unless the sink still has the mark from which this goes on. */
+    public void requireBase(Optional<Mark> held) {
+        if (!held.map(Mark::log).equals(followed.held().map(Mark::log))) {
             throw XferException.failed(
-                            sink.name() + " was loaded, emptied or rolled back meanwhile. Run the command again.")
+                            followed.target() + " was loaded, emptied or rolled back meanwhile. Run the command again.")
                     .retrying(XferException.Retry.WITH_NEW_DEFINITIONS);
         }
     }
@@ -159,7 +165,7 @@ public final class Delivery implements ForwardingSource {
         return followed.sequence();
     }
 
-    Mark next() {
+    public Mark next() {
         return next;
     }
 

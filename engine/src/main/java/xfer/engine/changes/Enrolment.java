@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,8 +20,9 @@ import xfer.api.database.Subscription;
 import xfer.api.file.Mark;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.read.TableSource;
+import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
-import xfer.values.text.Failures;
+import xfer.values.process.Holder;
 
 /** All that comes before a log's first round: the checks, the slot, and where each table stands. */
 final class Enrolment {
@@ -43,14 +45,16 @@ final class Enrolment {
     Subscription subscribe(boolean afresh) throws SQLException, IOException {
         Session session = replica.source().session();
         ChangeLog log = logOf(session);
+        ReadRequest request = replica.source().request();
+        String place = place();
         String line = "xfer_"
-                + Replication.digest(replica.place()
-                        + sources.stream().map(FollowedTable::source).toList()
-                        + session.connection().getCatalog());
+                + Replication.digest(
+                        Arrays.asList(place, session.connection().getCatalog(), request.schema(), request.scope())
+                                .toString());
         if (!following.has(Following.Option.DRY_RUN)) {
             log.claim(line).ifPresent(holder -> {
                 throw XferException.failed(
-                        "Another run is following this log into " + place() + " (" + holder + "). Wait for it to end.");
+                        "Another run is following this log into " + place + " (" + holder + "). Wait for it to end.");
             });
         }
         held = replica.held(engine);
@@ -77,18 +81,18 @@ final class Enrolment {
                 followed,
                 new ChangeLog.Terms(
                         slot,
-                        place(),
+                        place,
                         following.maxWaitSeconds(),
                         engine.run(),
                         other -> engine.watch(other, Database.Access.READ)));
     }
 
-    private String place() {
-        try {
-            return replica.place();
-        } catch (IOException e) {
-            throw Failures.of(e);
-        }
+    /** The same line on another machine must not take this one's slot, if it means another place there. */
+    private String place() throws IOException {
+        String place = replica.place();
+        return place.matches("(?s)(/|file:|(jdbc:)?sqlite:|.*//(localhost|127\\.|\\[::1])).*")
+                ? place + " on " + Holder.host()
+                : place;
     }
 
     private static ChangeLog logOf(Session session) {

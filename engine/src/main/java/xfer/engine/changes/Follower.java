@@ -14,7 +14,6 @@ import xfer.api.file.Mark;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.read.SourceDatabase;
-import xfer.engine.schemas.ReadRequest;
 import xfer.values.text.Failures;
 
 /**
@@ -76,7 +75,7 @@ final class Follower {
             subscription.finish();
             return Optional.of(new Replication.Outcome(
                     replication.tables(),
-                    History.shown(position),
+                    Mark.Log.shown(position),
                     subscription.slot().orElse(null),
                     List.of()));
         }
@@ -84,9 +83,9 @@ final class Follower {
 
     /** The names of the source's tables, if a new one would have to be followed too. */
     private List<String> listing() throws SQLException {
-        ReadRequest request = replica.tables().get(0).request();
+
         return following.has(Following.Option.CONTINUOUS) && source.namesTables()
-                ? source.session().tables(request.schema())
+                ? source.session().tables(source.request().schema())
                 : List.of();
     }
 
@@ -128,7 +127,7 @@ final class Follower {
             List<Delivery> deliveries = new ArrayList<>();
             for (FollowedTable table : tables) {
                 Delivery delivery = table.delivery(backlog, position);
-                if (delivery.whole() || delivery.changes().counts().all() > 0 || all) {
+                if (all || !delivery.quiet()) {
                     deliveries.add(delivery);
                 }
             }

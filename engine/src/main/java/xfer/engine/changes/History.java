@@ -35,11 +35,6 @@ final class History {
 
     private History() {}
 
-    /** The word of a position that is meant for people. */
-    static String shown(String position) {
-        return position.split(" ", 2)[0];
-    }
-
     /** Adds the columns, with the values that they have in the rows of the snapshot that leads to this mark. */
     static Projection extend(Projection own, Mark.Log log, FileFormat format, Layout layout) {
         List<Selected> selected = new ArrayList<>(own.selected());
@@ -47,7 +42,7 @@ final class History {
         List<String> values = List.of(
                 "'snapshot'",
                 "'" + log.sequence() + "'",
-                Sql.literal(shown(log.position())),
+                Sql.literal(Mark.Log.shown(log.position())),
                 Projection.NULL,
                 Projection.NULL);
         for (int i = 0; i < COLUMNS.size(); i++) {
@@ -80,6 +75,6 @@ final class History {
     static void describeRestart(Mark.Log log, List<Vector> cells) {
         cells.get(0).setText(0, "truncate");
         cells.get(1).set(0, requireNonNull(log.sequence()) - 1);
-        cells.get(2).setText(0, shown(log.position()));
+        cells.get(2).setText(0, Mark.Log.shown(log.position()));
     }
 }

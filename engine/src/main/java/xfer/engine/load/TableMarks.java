@@ -21,6 +21,7 @@ import xfer.api.schema.Blueprint;
 import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.DataType;
 import xfer.api.schema.TableDefinition;
+import xfer.engine.changes.Delivery;
 import xfer.engine.schemas.Targets;
 import xfer.values.sql.Sql;
 import xfer.values.text.Json;
@@ -116,8 +117,32 @@ public final class TableMarks {
 
     /** Empty also if the source's table has been dropped since. */
     Optional<Stored> stored(String source) throws IOException {
-        String text = targets.isNew(source) ? null : read.get(targets.name(source));
+        return targets.isNew(source) ? Optional.empty() : parsed(targets.name(source));
+    }
+
+    private Optional<Stored> parsed(String name) throws IOException {
+        String text = read.get(name);
         return text == null ? Optional.empty() : Optional.of(Json.read(Stored.class, text));
+    }
+
+    /** Moves the marks of tables that have had no changes, and commits. That takes no look at the tables themselves. */
+    public void advance(List<Delivery> quiet) throws SQLException, IOException {
+        String sql = "UPDATE " + table.map(Table::sql).orElse(TABLE) + " SET " + columns("mark") + " = ? WHERE "
+                + columns("table_name") + " = ?";
+        for (Delivery delivery : quiet) {
+            String name = targets.name(delivery.table().relation().ownName());
+            Optional<Stored> stored = parsed(name);
+            delivery.requireBase(stored.map(Stored::mark));
+            Sql.update(
+                    session.connection(),
+                    sql,
+                    Json.line(new Stored(
+                            delivery.next(),
+                            stored.orElseThrow().hadRows(),
+                            stored.orElseThrow().columns())),
+                    name);
+        }
+        session.commit();
     }
 
     /** Stores each table's new mark. A table that was loaded without one loses its old one, which no longer says what it holds. */

@@ -48,7 +48,7 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
             }
             Sink<Published> sink = replacing.apply(touched);
             Published published = rewrite(revision, older.only(touched), gone, sink);
-            if (gone != null) {
+            if (gone != null && revision.keys().orElseThrow().live()) {
                 engine.run().notes().add(removed(sink.name(), gone.rows()));
             }
             if (!touched.isEmpty()

@@ -1,11 +1,13 @@
 package xfer.engine.operations;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Database;
 import xfer.api.database.Definitions;
@@ -42,13 +45,16 @@ import xfer.engine.schemas.Drafting;
 import xfer.engine.schemas.Targets;
 import xfer.values.text.Names;
 
-/** A database's tables that follow a log. Each round is one transaction there, on a connection of its own. */
+/** A database's tables that follow a log. A round's rows are one transaction there, on a connection of its own. */
 final class DatabaseReplica implements Replica {
     private final Engine engine;
     private final Copy request;
     private final SourceDatabase source;
     private final Map<String, TableFlags.Own<Copy>> own;
     private final List<TableSource> tables;
+
+    /** The target's tables, as they were found at the start. */
+    private @Nullable Targets found;
 
     private DatabaseReplica(Engine engine, Copy request, SourceDatabase source) throws SQLException {
         this.engine = engine;
@@ -111,6 +117,7 @@ final class DatabaseReplica implements Replica {
                         .ddl()
                         .lock(targets.schema(), List.copyOf(targets.names().values()));
             }
+            found = targets;
             TableMarks marks = new TableMarks(target.session(), targets);
             List<Held> held = new ArrayList<>();
             for (String name : own.keySet()) {
@@ -136,6 +143,25 @@ final class DatabaseReplica implements Replica {
 
     @Override
     public List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries) throws SQLException, IOException {
+        List<Delivery> busy =
+                deliveries.stream().filter(delivery -> !delivery.quiet()).toList();
+        Iterator<Committed> loaded = (busy.isEmpty() ? List.<Committed>of() : load(reading, busy)).iterator();
+        if (busy.size() < deliveries.size()) {
+            Targets targets = requireNonNull(found);
+            try (SessionPool.Loan target = engine.open(Database.Access.LOAD)) {
+                target.session()
+                        .ddl()
+                        .lock(targets.schema(), List.copyOf(targets.names().values()));
+                new TableMarks(target.session(), targets)
+                        .advance(deliveries.stream().filter(Delivery::quiet).toList());
+            }
+        }
+        return deliveries.stream()
+                .map(delivery -> delivery.quiet() ? new Committed(0, new Checkpoint(delivery.next())) : loaded.next())
+                .toList();
+    }
+
+    private List<Committed> load(ReadTransaction reading, List<Delivery> deliveries) throws SQLException, IOException {
         // A new table's foreign keys may refer to any other.
         boolean replaces = deliveries.stream().anyMatch(delivery -> delivery.effect() == Delivery.Effect.REPLACE);
         List<Feed> feeds = deliveries.stream()

@@ -134,7 +134,7 @@ final class FileReplica implements Replica {
             if (delivery.effect() == Delivery.Effect.REPLACE) {
                 sink.replaceRows();
             } else if (delivery.effect() == Delivery.Effect.MERGE) {
-                pipeline.join(delivery.deleted(delivery.table()), sink.deletedKeys());
+                pipeline.join(delivery.changed(delivery.table()), sink.outdatedKeys());
             }
         }
         deliveries.forEach(delivery -> pipeline.join(delivery, sink(delivery.table())));

@@ -65,6 +65,10 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         return leader.session();
     }
 
+    public ReadRequest request() {
+        return request;
+    }
+
     public List<Relation> relations() throws SQLException {
         return Relation.of(request, session(), engine.run());
     }

@@ -84,7 +84,10 @@ public record Inspector(Context context, PrintWriter out) {
             out.println("Resumed: the last import read its rows at " + String.join(" and ", manifest.moments()));
         }
         Mark mark = manifest == null ? null : manifest.mark();
-        if (mark != null) {
+        if (mark != null && mark.log() != null) {
+            out.println("Mark:    --incremental changes, with the log up to "
+                    + Mark.Log.shown(mark.log().position()));
+        } else if (mark != null) {
             out.println("Mark:    --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT)
                     + " --check-column " + mark.scope().column()
                     + (mark.lastValue() == null ? "" : " --last-value " + mark.lastValue()));

@@ -60,7 +60,7 @@ public final class FolderSink implements RevisableSink {
 
     private @Nullable Draft changes;
     private @Nullable Draft liveKeys;
-    private @Nullable Draft deletedKeys;
+    private @Nullable Draft outdatedKeys;
     private Optional<Set<String>> replaced = Optional.empty();
     private Optional<XferException> ifIncomplete = Optional.empty();
     private @Nullable Draft backfill;
@@ -117,7 +117,7 @@ public final class FolderSink implements RevisableSink {
     }
 
     private boolean merges() {
-        return destination.growth() == Folders.Growth.MERGE || deletedKeys != null;
+        return destination.growth() == Folders.Growth.MERGE;
     }
 
     @Override
@@ -185,9 +185,9 @@ public final class FolderSink implements RevisableSink {
     }
 
     @Override
-    public Sink<Published> deletedKeys() {
-        deletedKeys = draft("deleted", scan -> plan(scan).files().keys());
-        return deletedKeys;
+    public Sink<Published> outdatedKeys() {
+        outdatedKeys = draft("outdated", scan -> plan(scan).files().keys());
+        return outdatedKeys;
     }
 
     @Override
@@ -220,6 +220,7 @@ public final class FolderSink implements RevisableSink {
     @Override
     public boolean commitsInParallel() {
         return !merges()
+                && outdatedKeys == null
                 && !writers.waiting()
                 && (planned == null || !planned.evolution().stale());
     }
@@ -243,7 +244,7 @@ public final class FolderSink implements RevisableSink {
                 format,
                 destination.growth(),
                 context.run().notes());
-        boolean needsKey = merges() || liveKeys != null || backfill != null;
+        boolean needsKey = merges() || liveKeys != null || outdatedKeys != null || backfill != null;
         List<String> key = destination.key().stream()
                 .filter(name -> needsKey || Names.find(name, own, Column::name).isPresent())
                 .map(name -> Names.column(merges() ? "--merge-key" : "The key", name, own, Column::name)
@@ -321,7 +322,7 @@ public final class FolderSink implements RevisableSink {
         Optional<FileScan> filling = Draft.rowsOf(backfill);
         Optional<Folders.Keys> keys = liveKeys != null
                 ? Optional.of(new Folders.Keys(liveKeys.scan(), true))
-                : Draft.rowsOf(older.any() ? deletedKeys : null).map(rows -> new Folders.Keys(rows, false));
+                : Draft.rowsOf(older.any() ? outdatedKeys : null).map(rows -> new Folders.Keys(rows, false));
         if (newer.isPresent()
                 || filling.isPresent()
                 || keys.isPresent()

@@ -38,6 +38,8 @@ class ChangesTest extends LogTest {
         assertThat(fromLog(toFolder())).contains("5 inserted, 1 updated, 3 deleted");
         assertSameLines(Output.lines(out), List.of("1,A", "2,again", "30,c", "5,null"));
 
+        xfer.run("compact", "out").succeeded();
+        assertThat(xfer.run("inspect", "out").succeeded().out()).contains("the log up to");
         List<String> files = Output.names(out);
         assertThat(report(toFolder("--json").succeeded()))
                 .containsEntry("changes", 0)
@@ -59,7 +61,7 @@ class ChangesTest extends LogTest {
                         "--target-dir parquet --as-parquetfile --partition-by v",
                         "--target-dir avro --as-avrodatafile",
                         "--target-dir json --as-jsonl -z",
-                        "--iceberg-table shop.t --warehouse-dir lake")
+                        "--iceberg-table shop.t --warehouse-dir lake --resume")
                 .map(flags -> List.of(flags.split(" ")))
                 .toList();
         for (String step : List.of(

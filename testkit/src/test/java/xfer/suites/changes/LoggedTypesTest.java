@@ -68,6 +68,36 @@ class LoggedTypesTest extends OnEveryTypeTest {
         compare(() -> export(records(columns, Entry::kept)).succeeded(), List.of(LAYOUT));
     }
 
+    @Test
+    void asListsAndUuidsAndJsonInTypedFiles() throws Exception {
+        assumeTrue(dbms == Dbms.POSTGRESQL, "only PostgreSQL has arrays");
+        db.execute(
+                "CREATE TABLE t (id uuid PRIMARY KEY, a int[], b text[], c jsonb, d timestamptz[], e numeric(30,2)[], f money)");
+        List<List<String>> targets = Stream.of(
+                        "--target-dir parquet --as-parquetfile",
+                        "--target-dir avro --as-avrodatafile",
+                        "--iceberg-table s.t --warehouse-dir lake")
+                .map(flags -> List.of(flags.split(" ")))
+                .toList();
+        for (String step : List.of(
+                "SELECT 1",
+                "INSERT INTO t SELECT md5(n::text)::uuid, ARRAY[n, NULL], '{\"a,b\",\"\"}', '{\"k\": [1.0]}', ARRAY[now()], '{1.50}', n FROM "
+                        + db.series(9),
+                "UPDATE t SET a = '{}' WHERE a[1] < 3; DELETE FROM t WHERE a[1] > 7")) {
+            db.execute(step);
+            for (List<String> target : targets) {
+                String said = run("import", "--table t", LogTest.CHANGES, target)
+                        .succeeded()
+                        .err();
+                assertThat(said.contains("loaded whole")).isEqualTo(step.startsWith("SELECT"));
+                run("verify", "--table t", target.subList(0, target.size() / 2 * 2))
+                        .succeeded();
+            }
+        }
+        assertThat(Output.parquet(dir.resolve("parquet"), "SELECT sum(a[1]), min(b[1]), count(*) FROM files"))
+                .containsExactly("25\ta,b\t7");
+    }
+
     /** One unusual value has the server convert its whole batch, so here each value is alone in a table. */
     @Test
     void oneByOneAndIntoACopy() throws Exception {

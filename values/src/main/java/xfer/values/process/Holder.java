@@ -30,12 +30,17 @@ public final class Holder {
 
     /** For whoever finds the lock. */
     public static String name() throws IOException {
+
+        return "process " + ProcessHandle.current().pid() + " of " + System.getProperty("user.name") + " on " + host()
+                + ", since " + Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    /** This machine's name. */
+    public static String host() throws IOException {
         Path hostname = Path.of("/proc/sys/kernel/hostname"); // asking the resolver can take seconds
-        String host = Files.isReadable(hostname)
+        return Files.isReadable(hostname)
                 ? Files.readString(hostname).strip()
                 : InetAddress.getLocalHost().getHostName();
-        return "process " + ProcessHandle.current().pid() + " of " + System.getProperty("user.name") + " on " + host
-                + ", since " + Instant.now().truncatedTo(ChronoUnit.SECONDS);
     }
 
     /** Unique to one taking of one lock. Its first line is the name. */

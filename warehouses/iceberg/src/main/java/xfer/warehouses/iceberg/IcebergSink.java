@@ -72,7 +72,7 @@ final class IcebergSink implements RevisableSink {
     private @Nullable OpenTable table;
     private @Nullable Workspace workspace;
     private @Nullable ScratchSink liveKeys;
-    private @Nullable ScratchSink deletedKeys;
+    private @Nullable ScratchSink outdatedKeys;
     private Optional<XferException> ifIncomplete = Optional.empty();
     private @Nullable ScratchSink backfill;
     private Load.@Nullable Planned planned;
@@ -185,18 +185,14 @@ final class IcebergSink implements RevisableSink {
     }
 
     @Override
-    public Sink<Published> deletedKeys() {
-        deletedKeys = scratch("deleted", this::key);
-        return deletedKeys;
+    public Sink<Published> outdatedKeys() {
+        outdatedKeys = scratch("outdated", this::key);
+        return outdatedKeys;
     }
 
     @Override
     public void replaceRows() {
         before = new BaseState(name(), before.base(), before.stamp(), false);
-    }
-
-    private boolean merges() {
-        return options.merges() || deletedKeys != null;
     }
 
     @Override
@@ -228,7 +224,8 @@ final class IcebergSink implements RevisableSink {
     }
 
     private boolean revises() {
-        return before.base().isPresent() && (merges() || liveKeys != null || backfill != null);
+        return before.base().isPresent()
+                && (options.merges() || outdatedKeys != null || liveKeys != null || backfill != null);
     }
 
     /** A commit that still has rows to write or to search needs the memory budget for itself. */
@@ -249,7 +246,7 @@ final class IcebergSink implements RevisableSink {
         if (key.isEmpty() && options.deletesMissing()) {
             throw Incremental.keyless(source.name());
         }
-        boolean needed = merges() || options.deletesMissing() || backfill != null;
+        boolean needed = options.merges() || outdatedKeys != null || options.deletesMissing() || backfill != null;
         return !needed && !source.names().containsAll(key)
                 ? List.of()
                 : key.stream()
@@ -347,7 +344,7 @@ final class IcebergSink implements RevisableSink {
                                         files.levels(),
                                         files.maxFileBytes(),
                                         before.stays() ? options.mode() : WriteMode.REPLACE,
-                                        merges())),
+                                        options.merges())),
                                 before.base()
                                         .map(base -> base.uuid() + " "
                                                 + before.stamp().map(Stamp::commit))
@@ -370,9 +367,11 @@ final class IcebergSink implements RevisableSink {
                 plan.files(),
                 key(plan),
                 !source.primaryKey().isEmpty() && key(source).containsAll(source.primaryKey()),
-                merges() && revises() ? added.stream().map(plan.files()::stored).toList() : List.of(),
+                options.merges() && revises()
+                        ? added.stream().map(plan.files()::stored).toList()
+                        : List.of(),
                 Optional.ofNullable(liveKeys).map(ScratchSink::files),
-                deletedKeys == null ? List.of() : deletedKeys.files(),
+                outdatedKeys == null ? List.of() : outdatedKeys.files(),
                 ifIncomplete,
                 added.stream().mapToLong(WrittenFile::rows).sum(),
                 backfill == null ? List.of() : backfill.files());

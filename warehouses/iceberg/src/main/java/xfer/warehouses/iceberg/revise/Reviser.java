@@ -99,8 +99,9 @@ public final class Reviser {
         if (revision.liveKeys().isPresent()) {
             removeMissing(revision.liveKeys().get(), replaced);
         }
-        if (!revision.deletedKeys().isEmpty()) {
-            removeDeleted(TableRows.of(context, revision.deletedKeys(), placed));
+        if (!revision.outdatedKeys().isEmpty()) {
+            RowSource outdated = TableRows.of(context, revision.outdatedKeys(), placed);
+            remove(HashMerge.Join.SEMI, keys(KeyBounds.mayHold(older.tasks(), key, outdated), Map.of()), outdated);
         }
         List<WrittenFile> written = new ArrayList<>(revision.backfill().isEmpty() ? List.of() : backfill());
         Removal removal = new Removal(context, draft, plan, older, going);
@@ -136,12 +137,6 @@ public final class Reviser {
                         < live.stream().mapToLong(StoredFile::rows).sum()) {
             throw revision.ifIncomplete().get();
         }
-        notes.add(FileReviser.removed(table.name(), goingRows() - before));
-    }
-
-    private void removeDeleted(RowSource deleted) throws IOException, SQLException {
-        long before = goingRows();
-        remove(HashMerge.Join.SEMI, keys(KeyBounds.mayHold(older.tasks(), key, deleted), Map.of()), deleted);
         notes.add(FileReviser.removed(table.name(), goingRows() - before));
     }
 

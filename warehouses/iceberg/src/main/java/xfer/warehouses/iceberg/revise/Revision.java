@@ -13,7 +13,7 @@ import xfer.warehouses.iceberg.write.TablePlan;
  * @param ownKey whether it holds the source's primary key, so that rows which share it are versions of one row
  * @param newer rows that take the place of those with their keys
  * @param liveKeys if present, only the older rows with these keys stay
- * @param deletedKeys the older rows with these keys go
+ * @param outdatedKeys the older rows with these keys go
  * @param ifIncomplete thrown if the table would have fewer rows than there are live keys
  * @param added how many rows the increment has
  * @param backfill rows that take the place of those with their keys, and are otherwise dropped
@@ -24,11 +24,11 @@ public record Revision(
         boolean ownKey,
         List<StoredFile> newer,
         Optional<List<StoredFile>> liveKeys,
-        List<StoredFile> deletedKeys,
+        List<StoredFile> outdatedKeys,
         Optional<XferException> ifIncomplete,
         long added,
         List<StoredFile> backfill) {
     public boolean isEmpty() {
-        return newer.isEmpty() && liveKeys.isEmpty() && deletedKeys.isEmpty() && backfill.isEmpty();
+        return newer.isEmpty() && liveKeys.isEmpty() && outdatedKeys.isEmpty() && backfill.isEmpty();
     }
 }
