@@ -103,7 +103,10 @@ final class ChangeCases {
                             "exec pg_recvlogical" + login() + " -d " + db.name()
                                     + " -S $first --start --no-loop -E $second -o proto_version=1 -o publication_names=$first -F 0 -f /dev/null",
                             false)
-                    : peer("mariadb-binlog", "exec " + binlog() + " > /dev/null", false);
+                    : peer(
+                            "mariadb-binlog, only printing",
+                            "exec " + binlog() + " -v --base64-output=decode-rows > /dev/null",
+                            false);
         }
 
         String binlog() {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.SQLException;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.database.ChangeConsumer;
@@ -21,7 +22,7 @@ import xfer.values.text.Failures;
 final class BinlogDump implements AutoCloseable {
     private static final byte DUMP = 0x12;
     private static final byte DUMP_BY_GTID = 0x1e;
-    private static final short STOP_AT_END = 1;
+
     private static final short BY_GTID = 4;
     private static final int CANNOT_READ_LOG = 1236;
 
@@ -40,8 +41,12 @@ final class BinlogDump implements AutoCloseable {
         this.watched = terms.watch().apply(session);
     }
 
-    /** A server ends an earlier connection of the same client. One with the number 0 is sent only what is there now. */
-    void start(Coordinates place, int client) throws SQLException {
+    /** A server kills an earlier replica with the same number. Numbers as high as this are unlikely to be real ones. */
+    private static int client() {
+        return ThreadLocalRandom.current().nextInt() | 0xc0000000;
+    }
+
+    void start(Coordinates place) throws SQLException {
         if (place.offset() >>> Integer.SIZE != 0) {
             throw ChangeLogs.gap("The server sends no file from an offset as large as " + place);
         }
@@ -49,26 +54,26 @@ final class BinlogDump implements AutoCloseable {
         send(command(11 + file.length)
                 .put(DUMP)
                 .putInt((int) place.offset())
-                .putShort(client == 0 ? STOP_AT_END : 0)
-                .putInt(client)
+                .putShort((short) 0)
+                .putInt(client())
                 .put(file));
     }
 
     /** Starts at the first transaction that is not among these. */
-    void start(Gtids done, int client) throws SQLException {
+    void start(Gtids done) throws SQLException {
         if (done instanceof Gtids.Ranges ranges) {
             byte[] set = ranges.encoded();
             send(command(23 + set.length)
                     .put(DUMP_BY_GTID)
                     .putShort(BY_GTID)
-                    .putInt(client)
+                    .putInt(client())
                     .putInt(0)
                     .putLong(Coordinates.FIRST)
                     .putInt(set.length)
                     .put(set));
         } else {
             session.execute("SET @slave_connect_state = '" + done + "', @slave_gtid_strict_mode = 1");
-            start(new Coordinates("", Coordinates.FIRST), client);
+            start(new Coordinates("", Coordinates.FIRST));
         }
     }
 
@@ -80,7 +85,7 @@ final class BinlogDump implements AutoCloseable {
         session.execute(SETTINGS);
         byte[] bytes = new byte[command.position()];
         command.get(0, bytes);
-        packets = session.wire().stream(bytes);
+        packets = session.stream(bytes);
     }
 
     /** Waits for the next event, and gives it to the reader. */

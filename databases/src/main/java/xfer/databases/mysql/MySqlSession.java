@@ -51,6 +51,7 @@ public final class MySqlSession extends JdbcSession {
     private final Opener<MySqlSession> opener;
     private final long id;
     private @Nullable ZoneId zone;
+    private volatile boolean streams;
 
     MySqlSession(Wire wire, MySqlTypes types, Opener<MySqlSession> opener) {
         super(wire.connection());
@@ -62,6 +63,12 @@ public final class MySqlSession extends JdbcSession {
 
     Wire wire() {
         return wire;
+    }
+
+    /** As {@link Wire#stream}. */
+    Packets stream(byte[] command) throws SQLException {
+        streams = true;
+        return wire.stream(command);
     }
 
     @Override
@@ -305,11 +312,14 @@ public final class MySqlSession extends JdbcSession {
         return new MySqlLoader(this);
     }
 
+    /** A stream ends by itself once it cannot write. Killing it is unsafe: MySQL has then sent stray bytes to the next client that connected. */
     @Override
     protected void cancel() throws SQLException {
         try (Closeable socket = wire::sever;
-                MySqlSession other = opener.open()) {
-            other.kill(this);
+                MySqlSession other = streams ? null : opener.open()) {
+            if (other != null) {
+                other.kill(this);
+            }
         } catch (IOException e) {
             throw new SQLException(e);
         }

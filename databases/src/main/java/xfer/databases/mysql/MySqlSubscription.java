@@ -137,7 +137,7 @@ final class MySqlSubscription implements Subscription {
         if (!heads.containsKey(file)) {
             try (BinlogDump probe = new BinlogDump(log.opener().open(), terms)) {
                 BinlogReader first = reader(List.of(), Optional.empty());
-                probe.start(new Coordinates(file, Coordinates.FIRST), 0);
+                probe.start(new Coordinates(file, Coordinates.FIRST));
                 while (!first.started()) {
                     probe.next(first, ChangeConsumer.NONE);
                 }
@@ -263,14 +263,13 @@ final class MySqlSubscription implements Subscription {
                                                 .isPresent()))
                         .findFirst()
                         .orElseThrow(ChangeLogs::otherHistory);
-        // Numbers as high as this are unlikely to be those of real replicas.
-        int client = terms.slot().hashCode() | 0xc0000000;
+
         reader = reader(watched, earliest.position().ids(mariaDb));
         dump = new BinlogDump(log.opener().open(), terms);
         if (local) {
-            dump.start(earliest.position().place(), client);
+            dump.start(earliest.position().place());
         } else {
-            dump.start(earliest.ids().orElseThrow(), client);
+            dump.start(earliest.ids().orElseThrow());
         }
     }
 

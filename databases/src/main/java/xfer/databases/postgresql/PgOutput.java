@@ -134,7 +134,9 @@ final class PgOutput {
         boolean hasOlder = message[at] != 'N';
         if (hasOlder) {
             at = older.parse(message, at + 1);
-            keyOf(older, layout, olderKey);
+            if (!keyOf(older, layout, olderKey, out)) {
+                return;
+            }
         }
         if (message[from] == 'D' && hasOlder) {
             delete(layout, out);
@@ -146,7 +148,9 @@ final class PgOutput {
             newer.copyOver(older, whole);
             newer.parse(whole.array, 0);
         }
-        keyOf(newer, layout, key);
+        if (!keyOf(newer, layout, key, out)) {
+            return;
+        }
         boolean moved = hasOlder
                 && (layout.key().isEmpty()
                         || !Arrays.equals(key.array, 0, key.length, olderKey.array, 0, olderKey.length));
@@ -168,17 +172,19 @@ final class PgOutput {
         out.change(layout.table(), ChangeConsumer.Operation.DELETE, olderKey, numbered(older, layout), false);
     }
 
-    /** No text has a zero byte, so one ends each cell. */
-    private static void keyOf(Tuples tuple, TupleLayout layout, Bytes out) {
-        out.clear();
+    /** No text has a zero byte, so one ends each cell. Returns false for a row from a time when the table had another key. */
+    private static boolean keyOf(Tuples tuple, TupleLayout layout, Bytes cells, ChangeConsumer out) {
+        cells.clear();
         for (int i = 0; i < layout.key().size(); i++) {
             int cell = layout.key().get(i);
             if (tuple.kind(cell) != Tuples.TEXT) {
-                throw new IllegalArgumentException("a row with no key");
+                out.gap(layout.table(), "it had another key");
+                return false;
             }
-            tuple.copyText(cell, out);
-            out.add(0);
+            tuple.copyText(cell, cells);
+            cells.add(0);
         }
+        return true;
     }
 
     private Bytes numbered(Tuples tuple, TupleLayout layout) {

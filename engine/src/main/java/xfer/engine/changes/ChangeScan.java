@@ -8,24 +8,12 @@ import xfer.engine.read.TableScan;
 
 /** Some of a table's changes. */
 final class ChangeScan extends DeliveryScan {
-    private final Delivery delivery;
-    private final TableScan table;
+
     private final TableChanges.Pick pick;
 
     ChangeScan(Delivery delivery, TableScan table, TableChanges.Pick pick) {
-        this.delivery = delivery;
-        this.table = table;
+        super(delivery, table);
         this.pick = pick;
-    }
-
-    @Override
-    Delivery delivery() {
-        return delivery;
-    }
-
-    @Override
-    TableScan table() {
-        return table;
     }
 
     @Override

@@ -19,33 +19,35 @@ import xfer.api.database.Session;
 import xfer.api.database.Subscription;
 import xfer.api.file.Mark;
 import xfer.engine.pipeline.Engine;
+import xfer.engine.read.SourceDatabase;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.ReadRequest;
-import xfer.engine.splits.Splitting;
 import xfer.values.process.Holder;
 
 /** All that comes before a log's first round: the checks, the slot, and where each table stands. */
 final class Enrolment {
     private final Engine engine;
     private final Following following;
+    private final SourceDatabase source;
     private final Replica replica;
     private final List<TableSource> sources;
     private final List<List<Selected>> columns = new ArrayList<>();
     private List<Replica.Held> held = List.of();
     private String slot = "";
 
-    Enrolment(Engine engine, Following following, Replica replica) {
+    Enrolment(Engine engine, Following following, SourceDatabase source, Replica replica) {
         this.engine = engine;
         this.following = following;
+        this.source = source;
         this.replica = replica;
         this.sources = replica.tables();
     }
 
     /** The slot is the one that the marks name, or else is named for the command line, so that a killed run's is found again. */
     Subscription subscribe(boolean afresh) throws SQLException, IOException {
-        Session session = replica.source().session();
+        Session session = source.session();
         ChangeLog log = logOf(session);
-        ReadRequest request = replica.source().request();
+        ReadRequest request = source.request();
         String place = place();
         String line = "xfer_"
                 + Replication.digest(
@@ -158,9 +160,7 @@ final class Enrolment {
                 .mapToObj(i -> new FollowedTable(
                         subscription,
                         i,
-                        // A resumed table's rows are set right by their keys, so one with no key has to be read at one
-                        // moment.
-                        sources.get(i).reading(sources.get(i).request(), splitting(sources.get(i), all.get(i))),
+                        sources.get(i),
                         columns.get(i),
                         held.get(i).name(),
                         slot,
@@ -178,12 +178,6 @@ final class Enrolment {
         }
         subscription.start(tables.stream().map(FollowedTable::position).toList());
         return tables;
-    }
-
-    private Splitting splitting(TableSource table, Subscription.Tracking tracking) {
-        return following.has(Following.Option.RESUMABLE) && tracking.coverage() != Subscription.Coverage.KEYED
-                ? Splitting.NONE
-                : table.splitting();
     }
 
     /**

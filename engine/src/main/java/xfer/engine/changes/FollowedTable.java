@@ -104,13 +104,11 @@ record FollowedTable(
 
     /** Why the table has to be read whole, if it has. The words follow "since", and are empty for its first snapshot. */
     Optional<String> reload(Backlog backlog) {
+        if (tracking.coverage() == Subscription.Coverage.NONE) {
+            return Optional.of(tracking.reason());
+        }
         if (!current()) {
-            return Optional.of(
-                    log().isEmpty()
-                            ? ""
-                            : tracking.coverage() == Subscription.Coverage.NONE
-                                    ? tracking.reason()
-                                    : "its definition has changed");
+            return Optional.of(log().isEmpty() ? "" : "its definition has changed");
         }
         ChangeCounts counts = backlog.counts(index);
         if (history || backlog.gapOf(index).isPresent()) {

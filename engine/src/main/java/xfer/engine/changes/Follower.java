@@ -39,17 +39,17 @@ final class Follower {
     private String position = "";
     private boolean kept;
 
-    Follower(Engine engine, Replication replication, Replica replica) {
+    Follower(Engine engine, Replication replication, SourceDatabase source, Replica replica) {
         this.engine = engine;
         this.replication = replication;
         this.following = replication.following();
         this.replica = replica;
-        this.source = replica.source();
+        this.source = source;
     }
 
     /** Empty if a sink has committed an earlier run's position, so that the log has to be read again from there. */
     Optional<Replication.Outcome> run() throws SQLException, IOException {
-        Enrolment enrolment = new Enrolment(engine, following, replica);
+        Enrolment enrolment = new Enrolment(engine, following, source, replica);
         try (Subscription subscription = enrolment.subscribe(replication.afresh())) {
             List<String> missing = enrolment.missing(subscription);
             if (following.has(Following.Option.DRY_RUN)) {

@@ -15,10 +15,10 @@ import xfer.engine.read.TableSource;
 
 /** The sinks that follow some tables: folders, a warehouse's tables, or a database's. */
 public interface Replica extends Closeable {
-    /** Connects to the source, and finds its tables. */
+    /** Finds the source's tables. */
     @FunctionalInterface
     interface Opener {
-        Replica open(Engine engine) throws SQLException, IOException;
+        Replica open(Engine engine, SourceDatabase source) throws SQLException, IOException;
     }
 
     /** What a table's sink holds. */
@@ -30,8 +30,6 @@ public interface Replica extends Closeable {
 
     /** What a sink has committed. The rows are all that were written to it. */
     record Committed(long rows, Checkpoint reached) {}
-
-    SourceDatabase source();
 
     List<TableSource> tables();
 
@@ -51,4 +49,7 @@ public interface Replica extends Closeable {
 
     /** Called after the last round. */
     default void finish() throws SQLException {}
+
+    @Override
+    default void close() throws IOException {}
 }

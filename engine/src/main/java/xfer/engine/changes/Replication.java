@@ -1,12 +1,14 @@
 package xfer.engine.changes;
 
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Notes;
 import xfer.api.Run;
@@ -14,6 +16,7 @@ import xfer.api.XferException;
 import xfer.api.database.ChangeLog;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
+import xfer.engine.read.SourceDatabase;
 import xfer.values.process.Threads;
 import xfer.values.text.Secrets;
 
@@ -65,6 +68,7 @@ public final class Replication implements Retries.Rounds {
 
     private final Engine engine;
     private final Following following;
+    private final Function<Engine, SourceDatabase> sources;
     private final Replica.Opener replicas;
     private final Map<String, Applied> tables = new LinkedHashMap<>();
     private volatile boolean ending;
@@ -76,9 +80,11 @@ public final class Replication implements Retries.Rounds {
     private boolean level;
     private String held = "";
 
-    public Replication(Engine engine, Following following, Replica.Opener replicas) {
+    public Replication(
+            Engine engine, Following following, Function<Engine, SourceDatabase> sources, Replica.Opener replicas) {
         this.engine = engine.locally();
         this.following = following;
+        this.sources = sources;
         this.replicas = replicas;
     }
 
@@ -86,8 +92,9 @@ public final class Replication implements Retries.Rounds {
         while (true) {
             Optional<Outcome> outcome = Retries.run(engine, Retries.Commits.AT_THE_END, this, attempt -> {
                 try (Run.Registration busy = attempt.run().busy();
-                        Replica replica = replicas.open(attempt)) {
-                    return new Follower(attempt, this, replica).run();
+                        SourceDatabase source = sources.apply(attempt);
+                        Replica replica = replicas.open(attempt, source)) {
+                    return new Follower(attempt, this, source, replica).run();
                 }
             });
             if (outcome.isPresent()) {
@@ -96,9 +103,10 @@ public final class Replication implements Retries.Rounds {
         }
     }
 
+    /** A last round is repeated only so often, even if it commits each time. */
     @Override
     public long committed() {
-        return rounds;
+        return ending() ? 0 : rounds;
     }
 
     /** The marks tell what was committed, so even a commit whose outcome is unknown may be followed by another. */
@@ -108,7 +116,7 @@ public final class Replication implements Retries.Rounds {
             return failure.retrying(XferException.Retry.WITH_NEW_DEFINITIONS);
         }
         boolean passes = failure.category() == XferException.Category.OUTCOME_UNKNOWN
-                || failure.category() == XferException.Category.OUTAGE;
+                || (failure.category() == XferException.Category.OUTAGE && failure.getCause() instanceof SQLException);
         return passes && rounds > 0 && following.has(Following.Option.CONTINUOUS)
                 ? new XferException(XferException.Category.LOST_CONNECTION, failure.getMessage(), failure)
                 : failure;

@@ -19,27 +19,15 @@ import xfer.values.text.Secrets;
  * A load that is resumed keeps its first position. Each change since then is applied afterwards, also to rows that have it already, which does no harm.
  */
 final class SnapshotScan extends DeliveryScan implements ResumableScan {
-    private final Delivery delivery;
+
     private final Function<Mark, TableScan> scans;
     private Mark mark;
-    private TableScan table;
 
     /** The function gives the scan whose rows lead to a mark. */
     SnapshotScan(Delivery delivery, Function<Mark, TableScan> scans) {
-        this.delivery = delivery;
+        super(delivery, scans.apply(delivery.next()));
         this.scans = scans;
         this.mark = delivery.next();
-        this.table = scans.apply(mark);
-    }
-
-    @Override
-    Delivery delivery() {
-        return delivery;
-    }
-
-    @Override
-    TableScan table() {
-        return table;
     }
 
     @Override
@@ -60,7 +48,7 @@ final class SnapshotScan extends DeliveryScan implements ResumableScan {
                 : rows;
     }
 
-    /** Only a first snapshot's work is kept, since a history's changes differ from run to run. */
+    /** No work is kept of a table with no key, by which its rows could be set right, nor of a history's changes, which differ from run to run. */
     @Override
     public Cut cut(WritePlan plan, Optional<Course> earlier) throws IOException, SQLException {
         mark = earlier.map(Course::next).filter(first -> first.log() != null).orElse(delivery.next());
@@ -72,7 +60,9 @@ final class SnapshotScan extends DeliveryScan implements ResumableScan {
                         delivery.log().slot(),
                         delivery.log().facts(),
                         delivery.followed().origin(),
-                        continuesHistory() ? delivery.log().position() : "")
+                        continuesHistory() || !delivery.followed().keyed()
+                                ? delivery.next().run()
+                                : "")
                 .toString());
         return new Cut(
                 afterChanges(cut.splits(), plan),

@@ -87,23 +87,24 @@ final class TableChanges {
     }
 
     private synchronized BitSet last() throws IOException, SQLException {
-        if (last == null) {
-            BitSet found = new BitSet();
-            if (counts.inserted() == counts.all()) {
-                found.set(0, (int) end());
-            } else {
-                new HashMerge(NUMBERED, new int[] {0}, Scratch.UNNAMED, HashMerge.MEMORY)
-                        .merge(
-                                none -> {},
-                                Reshaped.rows(stored, Backlog.COLUMNS, NUMBERED, ZoneOffset.UTC),
-                                List.of(batch -> {
-                                    for (int row = 0; row < batch.rows; row++) {
-                                        found.set((int) batch.vectors[1].values[row]);
-                                    }
-                                }));
-            }
-            last = found;
+        if (last == null && counts.inserted() == counts.all()) {
+            last = new BitSet();
+            last.set(0, (int) end());
+        } else if (last == null) {
+            last = lastOfEachKey(stored);
         }
         return last;
+    }
+
+    /** One table at a time, since each may take all the memory that a merge has. */
+    private static synchronized BitSet lastOfEachKey(RowSource stored) throws IOException, SQLException {
+        BitSet found = new BitSet();
+        new HashMerge(NUMBERED, new int[] {0}, Scratch.UNNAMED, HashMerge.MEMORY)
+                .merge(none -> {}, Reshaped.rows(stored, Backlog.COLUMNS, NUMBERED, ZoneOffset.UTC), List.of(batch -> {
+                    for (int row = 0; row < batch.rows; row++) {
+                        found.set((int) batch.vectors[1].values[row]);
+                    }
+                }));
+        return found;
     }
 }

@@ -56,7 +56,7 @@ final class DatabaseReplica implements Replica {
     /** The target's tables, as they were found at the start. */
     private @Nullable Targets found;
 
-    private DatabaseReplica(Engine engine, Copy request, SourceDatabase source) throws SQLException {
+    DatabaseReplica(Engine engine, Copy request, SourceDatabase source) throws SQLException {
         this.engine = engine;
         this.request = request;
         this.source = source;
@@ -64,21 +64,6 @@ final class DatabaseReplica implements Replica {
         this.tables = own.values().stream()
                 .map(table -> table.asked().source(source, table.relation(), Optional.empty()))
                 .toList();
-    }
-
-    static Replica open(Engine engine, Copy request) throws SQLException {
-        SourceDatabase source = new SourceDatabase(engine, request.read(), request.splitting(), request.options());
-        try {
-            return new DatabaseReplica(engine, request, source);
-        } catch (SQLException | RuntimeException e) {
-            source.close();
-            throw e;
-        }
-    }
-
-    @Override
-    public SourceDatabase source() {
-        return source;
     }
 
     @Override
@@ -230,10 +215,5 @@ final class DatabaseReplica implements Replica {
             }
             target.commit();
         }
-    }
-
-    @Override
-    public void close() {
-        source.close();
     }
 }

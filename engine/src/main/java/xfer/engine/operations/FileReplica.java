@@ -40,7 +40,7 @@ final class FileReplica implements Replica {
 
     private final Closeables<Sink<Published>> locks;
 
-    private FileReplica(Engine engine, Import request, SourceDatabase source) throws SQLException, IOException {
+    FileReplica(Engine engine, Import request, SourceDatabase source) throws SQLException, IOException {
         this.engine = engine;
         this.request = request;
         this.source = source;
@@ -52,21 +52,6 @@ final class FileReplica implements Replica {
                 .map(table -> source.source(table.relation(), Optional.empty())
                         .reading(table.asked().read(), table.asked().splitting()))
                 .toList();
-    }
-
-    static Replica open(Engine engine, Import request) throws SQLException, IOException {
-        SourceDatabase source = new SourceDatabase(engine, request.read(), request.splitting(), request.options());
-        try {
-            return new FileReplica(engine, request, source);
-        } catch (SQLException | IOException | RuntimeException e) {
-            source.close();
-            throw e;
-        }
-    }
-
-    @Override
-    public SourceDatabase source() {
-        return source;
     }
 
     @Override
@@ -149,8 +134,6 @@ final class FileReplica implements Replica {
 
     @Override
     public void close() throws IOException {
-        try (source) {
-            unlock();
-        }
+        unlock();
     }
 }

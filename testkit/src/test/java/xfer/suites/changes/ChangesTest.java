@@ -128,6 +128,22 @@ class ChangesTest extends LogTest {
                         "snapshot\t2\t8");
     }
 
+    @Test
+    void anotherPrimaryKeyIsFollowed() throws Exception {
+        twoRows();
+        List<Object> history =
+                List.of("import", db.login(), "--table", "t", "--target-dir", "history", "--append", CHANGES);
+        toFolder().succeeded();
+        xfer.run(history).succeeded();
+        db.execute("INSERT INTO t VALUES (3, NULL); DELETE FROM t WHERE id > 1; ALTER TABLE t DROP "
+                + (postgres() ? "CONSTRAINT t_pkey" : "PRIMARY KEY") + ", ADD PRIMARY KEY (v)");
+        toFolder().succeeded();
+        assertThat(xfer.run(history).succeeded().err()).contains("loaded whole, with 1 rows");
+        db.execute("INSERT INTO t VALUES (1, 'b'); DELETE FROM t WHERE v = 'a'");
+        fromLog(toFolder());
+        assertThat(Output.lines(out)).containsExactly("1,b");
+    }
+
     private void shop() throws SQLException {
         db.execute(
                 "CREATE TABLE users (id " + (postgres() ? "serial" : "int AUTO_INCREMENT")

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -28,6 +29,9 @@ class ProofTest extends LogTest {
 
     /** So many trials share one comparison. */
     private static final int TRIALS_IN_A_ROUND = 6;
+
+    /** How long each line took when it last ran to its end. */
+    private final Map<List<Object>, Integer> millis = new HashMap<>();
 
     private List<List<Object>> lines(TestDatabase sqlite) {
         List<Object> all = List.of("import-all-tables", db.login(), CHANGES);
@@ -56,7 +60,7 @@ class ProofTest extends LogTest {
                     }
                 }
                 for (List<Object> line : lines) {
-                    xfer.run(line).succeeded();
+                    millis.put(line, (int) (1000 * seconds(xfer.run(line, "--json"))));
                 }
                 compare(tables, sqlite);
             }
@@ -84,7 +88,7 @@ class ProofTest extends LogTest {
                         .startsWith("40");
             }
         }
-        Threads.sleep(random.nextInt(follows ? 600 : 250));
+        Threads.sleep((long) (random.nextDouble() * 1.5 * millis.getOrDefault(line, 400)));
         if (crashes) {
             db.restartServer();
             copy.reconnect();

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Bytes;
@@ -194,7 +193,10 @@ final class RowEvents {
         List<Integer> columns = table.watched().key();
         for (int i = 0; i < columns.size(); i++) {
             int column = columns.get(i);
-            Objects.checkFromToIndex(cells.from[column], cells.to[column], to);
+            if (cells.from[column] < 0) {
+                out.gap(table.watched().table(), "it had another key");
+                return;
+            }
             key.add(in, cells.from[column], cells.to[column]);
             key.add(cells.to[column] - cells.from[column]);
             key.add(cells.to[column] - cells.from[column] >> Byte.SIZE);
