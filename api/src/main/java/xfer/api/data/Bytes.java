@@ -16,6 +16,8 @@ public final class Bytes {
     /** Up to here, moving words beats the call to arraycopy. */
     private static final int SHORT_COPY = 64;
 
+    private static final int KEPT = 1 << 20;
+
     private static final int MAX_LENGTH = Integer.MAX_VALUE - 16;
 
     public byte[] array;
@@ -67,6 +69,12 @@ public final class Bytes {
 
     public void clear() {
         length = 0;
+    }
+
+    /** Clears it, and lets go of the room that one large value took. */
+    public void shrink() {
+        length = 0;
+        array = array.length > KEPT ? new byte[KEPT] : array;
     }
 
     public byte[] copy() {

@@ -33,7 +33,7 @@ public interface ChangeConsumer {
     void transaction(String position, long committed);
 
     /**
-     * The buffers are reused once the call returns.
+     * The buffers may be emptied, and are reused once the call returns.
      *
      * @param key equal for all changes of one row
      * @param row in a form that only a {@link RowDecoder} reads

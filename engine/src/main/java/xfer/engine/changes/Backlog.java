@@ -108,8 +108,10 @@ final class Backlog implements ChangeConsumer, Closeable {
         entry.counts[code(operation)]++;
         entry.partial |= partial;
         entry.truncatedBefore = operation == Operation.TRUNCATE ? entry.next : entry.truncatedBefore;
+        row.shrink();
         batch.endRow(filing);
         if (batch.rows == 0) {
+            batch.heap.shrink();
             run.check();
             run.progress().add(tables.length);
         }

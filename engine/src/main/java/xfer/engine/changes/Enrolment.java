@@ -74,7 +74,16 @@ final class Enrolment {
             throw XferException.failed("These tables were loaded by different command lines, with the slots "
                     + String.join(" and ", slots) + ". Keep to those lines, or pass --replace once to load all anew.");
         }
-        slot = slots.size() == 1 ? slots.iterator().next() : line;
+        // A copy of the target may still follow the slot that the marks name, so a new start leaves that alone.
+        slot = slots.size() == 1 && !afresh ? slots.iterator().next() : line;
+        for (ChangeLog.Slot other : afresh ? log.slots() : List.<ChangeLog.Slot>of()) {
+            if (slots.contains(other.name()) && !other.name().equals(slot)) {
+                engine.run()
+                        .notes()
+                        .add("This target no longer uses the slot " + other.name()
+                                + ". Unless another does, remove it with xfer slots --drop.");
+            }
+        }
         if (!slot.matches("xfer_\\p{XDigit}+")) {
             throw XferException.failed(
                     "The mark of " + held.get(0).name() + " was edited, and names no slot of xfer's.");
@@ -186,13 +195,13 @@ final class Enrolment {
      * @param kept whether a commit may have begun
      */
     void undo(Subscription subscription, XferException failure, boolean kept) {
-        if (!slots(held).isEmpty() || following.has(Following.Option.RESUMABLE)) {
+        if (slots(held).contains(slot) || following.has(Following.Option.RESUMABLE)) {
             return;
         }
         subscription.close();
         try {
             boolean unknown = failure.category() == XferException.Category.OUTCOME_UNKNOWN;
-            if (!kept || (!unknown && slots(replica.held(engine.apart())).isEmpty())) {
+            if (!kept || (!unknown && !slots(replica.held(engine.apart())).contains(slot))) {
                 subscription.discard();
             }
         } catch (SQLException | IOException | XferException e) {

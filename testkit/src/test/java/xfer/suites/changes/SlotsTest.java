@@ -65,6 +65,12 @@ class SlotsTest extends LogTest {
         run("import", "--table t --target-dir backup", CHANGES).failed(1, "is past the target's position");
 
         String slot = made().get(0);
+        assertThat(run("import", "--table t --target-dir backup --replace", CHANGES)
+                        .succeeded()
+                        .err())
+                .contains("no longer uses the slot " + slot);
+        fromLog(toFolder());
+
         db.execute("DELETE FROM t");
         db.execute("SELECT pg_drop_replication_slot('" + slot + "')");
         db.execute("SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");

@@ -35,6 +35,7 @@ public final class Buckets implements Closeable {
         for (int row = 0; row < batch.rows; row++) {
             held += packed.copy(row, bucket(buckets[row]));
         }
+        packed.release();
         if (held > memory) {
             spill();
         }

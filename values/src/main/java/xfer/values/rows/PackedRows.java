@@ -130,6 +130,11 @@ final class PackedRows {
         }
     }
 
+    /** Forgets the batch that was packed last. */
+    void release() {
+        packed.shrink();
+    }
+
     /** Appends a row of the batch that was packed last, and returns its length. */
     int copy(int row, Bytes out) {
         out.add(packed.array, starts[row], starts[row + 1]);
