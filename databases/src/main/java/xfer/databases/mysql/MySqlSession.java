@@ -328,6 +328,9 @@ public final class MySqlSession extends JdbcSession {
     /** Behind a proxy the driver's connection id is not the server's. The query then looks at all of the user's sessions. */
     @Override
     public Optional<String> workingQuery() {
+        if (streams) {
+            return Optional.of("SELECT 1 FROM DUAL WHERE FALSE"); // a stream that works has heartbeats
+        }
         return Optional.of(
                 "SELECT 1 FROM information_schema.processlist WHERE command <> 'Sleep' AND id <> CONNECTION_ID()"
                         + " AND COALESCE(state, '') NOT IN ('Writing to net', 'Sending to client', 'Reading from net', 'Receiving from client', 'Reading file') AND (id = "

@@ -137,7 +137,12 @@ final class MySqlSubscription implements Subscription {
         if (!heads.containsKey(file)) {
             try (BinlogDump probe = new BinlogDump(log.opener().open(), terms)) {
                 BinlogReader first = reader(List.of(), Optional.empty());
-                probe.start(new Coordinates(file, Coordinates.FIRST));
+                // The server sends that event from any offset, and from the log's end nothing more.
+                Coordinates end = log.status(session).end();
+                probe.start(
+                        end.file().equals(file) && end.offset() <= Integer.MAX_VALUE
+                                ? end
+                                : new Coordinates(file, Coordinates.FIRST));
                 while (!first.started()) {
                     probe.next(first, ChangeConsumer.NONE);
                 }
@@ -172,6 +177,8 @@ final class MySqlSubscription implements Subscription {
         })) {
             throw ChangeLogs.waited("a moment with no long statement and no commit under way", terms.maxWaitSeconds());
         }
+        // The session outlasts the snapshot, for which it was not to wait long.
+        session.execute("SET lock_wait_timeout = DEFAULT");
         return taken.get(0);
     }
 
@@ -242,6 +249,7 @@ final class MySqlSubscription implements Subscription {
             return position.isEmpty() || position.get().has(start, id);
         });
         while (open.before(end)) {
+            terms.run().check();
             events.next(open, out);
         }
         return open.position();

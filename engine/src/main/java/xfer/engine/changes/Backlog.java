@@ -158,7 +158,7 @@ final class Backlog implements ChangeConsumer, Closeable {
             batch.drain(filing);
             sealed = buckets.seal();
         }
-        return new TableChanges(sealed.part(table), counts, entry.first, entry.truncatedBefore, entry.partial);
+        return new TableChanges(run, sealed.part(table), counts, entry.first, entry.truncatedBefore, entry.partial);
     }
 
     @Override

@@ -8,11 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Subscription;
 import xfer.api.file.Mark;
 import xfer.engine.pipeline.Engine;
-import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.read.SourceDatabase;
 import xfer.values.text.Failures;
 
@@ -131,8 +131,7 @@ final class Follower {
                     deliveries.add(delivery);
                 }
             }
-            List<Replica.Committed> committed =
-                    deliveries.isEmpty() ? List.of() : replica.apply(transaction(subscription), deliveries);
+            List<Replica.Committed> committed = deliveries.isEmpty() ? List.of() : apply(subscription, deliveries);
             source.thaw();
             List<Replication.Applied> progress = new ArrayList<>();
             for (int i = 0; i < deliveries.size(); i++) {
@@ -180,14 +179,24 @@ final class Follower {
         return tables.stream().filter(table -> table.needsSnapshot(backlog)).toList();
     }
 
-    /** The source's transaction, whose session outlasts the round. */
-    private ReadTransaction transaction(Subscription subscription) {
-        return source.continued(
-                () -> {
-                    source.verify();
-                    subscription.keep();
-                    kept = true;
-                },
-                source::thaw);
+    /** The source's sessions outlast the round, but a long commit must not be taken for their stall. */
+    private List<Replica.Committed> apply(Subscription subscription, List<Delivery> deliveries)
+            throws SQLException, IOException {
+        List<Run.Registration> released = new ArrayList<>();
+        try {
+            return replica.apply(
+                    source.continued(source::verify, () -> {
+                        source.thaw();
+                        released.add(
+                                engine.watchdog().overlook(engine.endpoints().source()));
+                    }),
+                    deliveries,
+                    () -> {
+                        kept = true;
+                        subscription.keep();
+                    });
+        } finally {
+            released.forEach(Run.Registration::close);
+        }
     }
 }

@@ -44,8 +44,9 @@ public interface Replica extends Closeable {
         return List.of();
     }
 
-    /** Returns what became of each delivery. */
-    List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries) throws SQLException, IOException;
+    /** Returns what became of each delivery. The step is taken as late as can be before rows are committed. */
+    List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries, ReadTransaction.Step committing)
+            throws SQLException, IOException;
 
     /** Called after the last round. */
     default void finish() throws SQLException {}

@@ -18,6 +18,7 @@ import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.SourceDatabase;
 import xfer.values.process.Threads;
+import xfer.values.text.Failures;
 import xfer.values.text.Secrets;
 
 /** Brings a replica level with its source's log, once or until a signal. After a failure it goes on from what the sinks have committed. */
@@ -109,10 +110,10 @@ public final class Replication implements Retries.Rounds {
         return ending() ? 0 : rounds;
     }
 
-    /** The marks tell what was committed, so even a commit whose outcome is unknown may be followed by another. */
+    /** A table may change between any two statements. And the marks tell what was committed, so even a commit whose outcome is unknown may be followed by another. */
     @Override
     public XferException judged(XferException failure) {
-        if (failure.category() == XferException.Category.RESTART) {
+        if (failure.category() == XferException.Category.RESTART || Failures.definitionChanged(failure)) {
             return failure.retrying(XferException.Retry.WITH_NEW_DEFINITIONS);
         }
         boolean passes = failure.category() == XferException.Category.OUTCOME_UNKNOWN

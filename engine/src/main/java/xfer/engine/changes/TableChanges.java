@@ -6,6 +6,7 @@ import java.time.ZoneOffset;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.api.Run;
 import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -17,7 +18,8 @@ import xfer.values.rows.Scratch;
 
 /** One table's changes in a round, as rows of the {@link Backlog}. Only the last change of each key decides what becomes of its row. */
 final class TableChanges {
-    static final TableChanges NONE = new TableChanges(consumers -> {}, ChangeCounts.NONE, 0, 0, false);
+    static final TableChanges NONE =
+            new TableChanges(new Run(line -> {}), consumers -> {}, ChangeCounts.NONE, 0, 0, false);
 
     /** Which changes are read. */
     enum Pick {
@@ -32,6 +34,7 @@ final class TableChanges {
 
     private static final List<Column> NUMBERED = Backlog.COLUMNS.subList(Backlog.KEY, Backlog.ORDINAL + 1);
 
+    private final Run run;
     private final RowSource stored;
     private final ChangeCounts counts;
     private final int first;
@@ -40,8 +43,12 @@ final class TableChanges {
     private @Nullable BitSet last;
 
     /** Changes with ordinals below {@code first} were retracted, and the rows of those below {@code truncatedBefore} are gone. */
-    TableChanges(RowSource stored, ChangeCounts counts, int first, int truncatedBefore, boolean partial) {
-        this.stored = stored;
+    TableChanges(Run run, RowSource stored, ChangeCounts counts, int first, int truncatedBefore, boolean partial) {
+        this.run = run;
+        this.stored = consumers -> stored.read(List.of(batch -> {
+            run.check();
+            consumers.get(0).accept(batch);
+        }));
         this.counts = counts;
         this.first = first;
         this.truncatedBefore = truncatedBefore;
@@ -91,16 +98,17 @@ final class TableChanges {
             last = new BitSet();
             last.set(0, (int) end());
         } else if (last == null) {
-            last = lastOfEachKey(stored);
+            last = lastOfEachKey(run, stored);
         }
         return last;
     }
 
     /** One table at a time, since each may take all the memory that a merge has. */
-    private static synchronized BitSet lastOfEachKey(RowSource stored) throws IOException, SQLException {
+    private static synchronized BitSet lastOfEachKey(Run run, RowSource stored) throws IOException, SQLException {
         BitSet found = new BitSet();
         new HashMerge(NUMBERED, new int[] {0}, Scratch.UNNAMED, HashMerge.MEMORY)
                 .merge(none -> {}, Reshaped.rows(stored, Backlog.COLUMNS, NUMBERED, ZoneOffset.UTC), List.of(batch -> {
+                    run.check();
                     for (int row = 0; row < batch.rows; row++) {
                         found.set((int) batch.vectors[1].values[row]);
                     }

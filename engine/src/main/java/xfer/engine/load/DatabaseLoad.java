@@ -223,6 +223,12 @@ public final class DatabaseLoad {
     }
 
     public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds) throws SQLException, IOException {
+        return run(reading, draft, feeds, () -> {});
+    }
+
+    /** The step is taken just before the commit. */
+    public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds, ReadTransaction.Step committing)
+            throws SQLException, IOException {
         Map<String, OrderedLoad.Older> older = Map.of();
         if (inBulk()) {
             try {
@@ -247,6 +253,7 @@ public final class DatabaseLoad {
                 database,
                 tables,
                 source -> requireNonNull(evolutions.get(source)).now());
+        committing.run();
         List<String> rejects = database.commit(
                 feeds.size() == 1 ? targets.name(feeds.get(0).name()) : "the target",
                 feeds.stream().map(Feed::rejects).toList());

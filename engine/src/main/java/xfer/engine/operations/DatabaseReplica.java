@@ -127,10 +127,12 @@ final class DatabaseReplica implements Replica {
     }
 
     @Override
-    public List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries) throws SQLException, IOException {
+    public List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries, ReadTransaction.Step committing)
+            throws SQLException, IOException {
         List<Delivery> busy =
                 deliveries.stream().filter(delivery -> !delivery.quiet()).toList();
-        Iterator<Committed> loaded = (busy.isEmpty() ? List.<Committed>of() : load(reading, busy)).iterator();
+        Iterator<Committed> loaded =
+                (busy.isEmpty() ? List.<Committed>of() : load(reading, busy, committing)).iterator();
         if (busy.size() < deliveries.size()) {
             Targets targets = requireNonNull(found);
             try (SessionPool.Loan target = engine.open(Database.Access.LOAD)) {
@@ -146,7 +148,8 @@ final class DatabaseReplica implements Replica {
                 .toList();
     }
 
-    private List<Committed> load(ReadTransaction reading, List<Delivery> deliveries) throws SQLException, IOException {
+    private List<Committed> load(ReadTransaction reading, List<Delivery> deliveries, ReadTransaction.Step committing)
+            throws SQLException, IOException {
         // A new table's foreign keys may refer to any other.
         boolean replaces = deliveries.stream().anyMatch(delivery -> delivery.effect() == Delivery.Effect.REPLACE);
         List<Feed> feeds = deliveries.stream()
@@ -173,7 +176,7 @@ final class DatabaseReplica implements Replica {
             Set<String> omissions = new LinkedHashSet<>(draft.omissions());
             target.alter(
                     loading.alterations(new Site(target.leader(), targets.schema(), name -> name, omissions::add)));
-            DatabaseLoad.Outcome outcome = loading.run(reading, draft, feeds);
+            DatabaseLoad.Outcome outcome = loading.run(reading, draft, feeds, committing);
             omissions.forEach(omission -> engine.run().notes().add("Not carried over: " + omission + "."));
             return outcome.tables().stream()
                     .map(table -> new Committed(

@@ -108,11 +108,18 @@ final class FileReplica implements Replica {
     }
 
     @Override
-    public List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries) throws IOException {
+    public List<Committed> apply(ReadTransaction reading, List<Delivery> deliveries, ReadTransaction.Step committing)
+            throws IOException {
         if (open.isEmpty()) {
             lock(engine, deliveries.stream().map(Delivery::table).toList(), Context.Mode.ONCE);
         }
-        Pipeline<Published> pipeline = new Pipeline<>(engine, reading, "follow");
+        Pipeline<Published> pipeline = new Pipeline<>(
+                engine,
+                reading.continued(reading::verify, () -> {
+                    reading.release();
+                    committing.run();
+                }),
+                "follow");
         for (Delivery delivery : deliveries) {
             RevisableSink sink = sink(delivery.table());
             delivery.requireBase(sink);

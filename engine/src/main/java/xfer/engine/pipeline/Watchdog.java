@@ -28,6 +28,7 @@ public final class Watchdog implements AutoCloseable {
 
     private final Plugins plugins;
     private final Map<Session, Endpoint> sessions = new ConcurrentHashMap<>();
+    private final Set<Endpoint> overlooked = ConcurrentHashMap.newKeySet();
     private final Run run;
     private final long seconds;
     private volatile boolean closed;
@@ -48,6 +49,12 @@ public final class Watchdog implements AutoCloseable {
             sessions.remove(session);
             stop.close();
         };
+    }
+
+    /** Until this is closed the run does not wait for that database, though its sessions stay open. */
+    public Run.Registration overlook(Endpoint endpoint) {
+        overlooked.add(endpoint);
+        return () -> overlooked.remove(endpoint);
     }
 
     /**
@@ -73,12 +80,14 @@ public final class Watchdog implements AutoCloseable {
     /** Whether no server works for the run. A database that cannot be asked, such as one in a file, counts as working. */
     private boolean serversAreIdle() {
         Map<Endpoint, List<String>> questions = new HashMap<>();
-        sessions.forEach((session, endpoint) -> session.workingQuery()
+        Map<Session, Endpoint> awaited = new HashMap<>(sessions);
+        awaited.values().removeAll(overlooked);
+        awaited.forEach((session, endpoint) -> session.workingQuery()
                 .ifPresent(sql -> questions
                         .computeIfAbsent(endpoint, first -> new ArrayList<>())
                         .add(sql)));
         return !questions.isEmpty()
-                && questions.keySet().equals(Set.copyOf(sessions.values()))
+                && questions.keySet().equals(Set.copyOf(awaited.values()))
                 && questions.entrySet().stream().allMatch(server -> isIdle(server.getKey(), server.getValue()));
     }
 

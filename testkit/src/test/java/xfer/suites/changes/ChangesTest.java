@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import xfer.testkit.Dbms;
 import xfer.testkit.Output;
+import xfer.testkit.Proxy;
 import xfer.testkit.Server;
 import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;
@@ -450,6 +451,32 @@ class ChangesTest extends LogTest {
         }
         assertThat(following.finish().succeeded().err()).contains("Copied ");
         assertCopied("a", "b", "c");
+    }
+
+    @Test
+    void aConnectionThatIsCutOrStallsInTheLogIsMadeAgain() throws Exception {
+        db.execute("CREATE TABLE t (id int PRIMARY KEY, v varchar(200))");
+        try (Proxy proxy = new Proxy(db.server().port())) {
+            List<Object> line = List.of(
+                    "import",
+                    proxy.login(db, Server.USER),
+                    "--table",
+                    "t",
+                    "--target-dir",
+                    "out",
+                    "--stall-timeout",
+                    "3",
+                    CHANGES);
+            xfer.run(line).succeeded();
+            for (Proxy.Fault fault : List.of(Proxy.Fault.CUT, Proxy.Fault.STALL)) {
+                db.execute("DELETE FROM t; INSERT INTO t SELECT n, repeat('"
+                        + fault.name().charAt(0) + "', 200) FROM " + db.series(3000));
+                proxy.arm(fault, 300_000);
+                assertThat(fromLog(xfer.run(line))).contains("Starting again", "3000 inserted");
+                assertThat(proxy.disarm()).isTrue();
+                assertFolderIsLevel();
+            }
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 
 /** The one place where other libraries' exceptions become a sentence. */
@@ -53,6 +54,13 @@ public final class Failures {
         return state.startsWith("08")
                 || state.startsWith("57P")
                 || (state.equals("70100") && failure.getErrorCode() == 1927);
+    }
+
+    /** Whether a database has refused a statement because a table or a column was dropped or altered. MySQL has only a code for the last. */
+    public static boolean definitionChanged(@Nullable Throwable failure) {
+        return failure instanceof SQLException sql
+                ? requireNonNullElse(sql.getSQLState(), "").matches("42(P01|703|S02|S22)") || sql.getErrorCode() == 1412
+                : failure != null && definitionChanged(failure.getCause());
     }
 
     /** What a driver or the operating system said, as one sentence on one line. */
