@@ -86,6 +86,21 @@ class OwnCatalogTest extends CommandTest {
     }
 
     @Test
+    void aCatalogThatAKilledRunLeftHalfMadeIsFinished() throws Exception {
+        numbers(10);
+        load("").succeeded();
+        xfer.run(
+                        "eval",
+                        "--connect",
+                        "sqlite:" + dir.resolve("lake/catalog.db"),
+                        "--query",
+                        "DROP TABLE iceberg_namespace_properties")
+                .succeeded();
+        load("--replace").succeeded();
+        assertLevel();
+    }
+
+    @Test
     void olderSnapshotsCanStillBeRead() throws Exception {
         db.execute("CREATE TABLE t (id integer, v integer); INSERT INTO t VALUES (1, 1), (2, 2)");
         load("").succeeded();

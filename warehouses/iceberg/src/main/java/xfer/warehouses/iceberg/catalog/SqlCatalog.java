@@ -8,6 +8,8 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.CatalogProperties;
@@ -84,19 +86,20 @@ final class SqlCatalog extends JdbcCatalog {
 
     /** The name of the catalog that the database has already, so that its other users see the new tables. */
     private static String onlyName(JdbcClientPool pool) throws SQLException {
-        List<String> names;
+        Set<String> names = new TreeSet<>();
         try {
-            names = pool.run(connection -> {
-                try (ResultSet tables = connection
-                        .getMetaData()
-                        .getTables(connection.getCatalog(), connection.getSchema(), "iceberg_tables", null)) {
-                    return tables.next()
-                            ? Sql.strings(
-                                    connection,
-                                    "SELECT catalog_name FROM iceberg_tables UNION SELECT catalog_name FROM iceberg_namespace_properties")
-                            : List.of();
-                }
-            });
+            // The library makes these one after the other, so a killed run may have left only the first.
+            for (String table : List.of("iceberg_tables", "iceberg_namespace_properties")) {
+                names.addAll(pool.run(connection -> {
+                    try (ResultSet found = connection
+                            .getMetaData()
+                            .getTables(connection.getCatalog(), connection.getSchema(), table, null)) {
+                        return found.next()
+                                ? Sql.strings(connection, "SELECT DISTINCT catalog_name FROM " + table)
+                                : List.<String>of();
+                    }
+                }));
+            }
         } catch (InterruptedException e) {
             throw Failures.of(e);
         }
@@ -104,7 +107,7 @@ final class SqlCatalog extends JdbcCatalog {
             throw XferException.usage("The database holds the catalogs " + String.join(", ", names)
                     + ". Choose one with --iceberg-property " + NAME + "=NAME.");
         }
-        return names.isEmpty() ? USUAL_NAME : names.get(0);
+        return names.isEmpty() ? USUAL_NAME : names.iterator().next();
     }
 
     @Override
