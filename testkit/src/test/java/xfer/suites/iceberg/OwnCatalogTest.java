@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,6 +98,23 @@ class OwnCatalogTest extends CommandTest {
                         "DROP TABLE iceberg_namespace_properties")
                 .succeeded();
         load("--replace").succeeded();
+        assertLevel();
+    }
+
+    /** A run's folder is deleted file by file, so a kill may leave any part of it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"started", "scratch"})
+    void whatAKilledRunHadCommittedStaysThoughItsFolderIsHalfRemoved(String left) throws Exception {
+        numbers(10);
+        load("").succeeded();
+        String run;
+        try (Stream<Path> folders = Files.list(dir.resolve("lake/shop/t/data"))) {
+            run = folders.findFirst().orElseThrow().getFileName().toString().replace("xfer-", "");
+        }
+        Path work = Files.createDirectories(dir.resolve("lake/shop/t/.xfer/work/" + run));
+        Files.createFile(work.resolve(left));
+        load("--append --where id<0").succeeded();
+        assertThat(work).doesNotExist();
         assertLevel();
     }
 

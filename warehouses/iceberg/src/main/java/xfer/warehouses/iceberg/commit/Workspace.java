@@ -87,10 +87,12 @@ public final class Workspace implements Closeable {
             if (intent.filter(sent -> sent.version() > VERSION).isPresent()) {
                 continue;
             }
-            if (intent.isPresent()
+            if (!storage.exists(Storage.child(run.path(), STARTED))) {
+                forget(run.name()); // it had no files yet, or was done with them
+            } else if (intent.isPresent()
                     && !intent.get().table().equals(metadata.uuid())
                     && mayHaveExisted(intent.get().table())) {
-                storage.delete(run.path()); // its files stay, since they may be those of a table that was renamed
+                forget(run.name()); // its files stay, since they may be those of a table that was renamed
             } else if (context.mode() == Context.Mode.RESUMABLE
                     && state == State.UNUSED
                     && !(landed && incremental)
@@ -100,7 +102,7 @@ public final class Workspace implements Closeable {
                 inherited = intent.isPresent();
                 state = landed ? State.PUBLISHED : State.WRITING;
             } else if (intent.isEmpty() || landed) {
-                remove(run.name(), intent.map(sent -> metadata));
+                remove(run.name(), metadata);
             } else {
                 unsettled.add(run.name());
             }
@@ -129,8 +131,14 @@ public final class Workspace implements Closeable {
         }
     }
 
-    private void remove(String run, Optional<TableMetadata> metadata) throws IOException {
-        new RunFiles(table, run).keepNeeded(context, metadata);
+    private void remove(String run, TableMetadata metadata) throws IOException {
+        new RunFiles(table, run).keepNeeded(context, Optional.of(metadata));
+        forget(run);
+    }
+
+    /** A folder is not deleted in one step. Its first file goes first, so that what a kill leaves is not taken for a run that never committed. */
+    private void forget(String run) throws IOException {
+        storage.delete(Storage.child(folder(run), STARTED));
         storage.delete(folder(run));
     }
 
@@ -219,7 +227,7 @@ public final class Workspace implements Closeable {
                 files().keepNeeded(context, Optional.of(metadata));
             }
             for (String run : unsettled) {
-                remove(run, Optional.of(metadata));
+                remove(run, metadata);
             }
         } catch (IOException | RuntimeException e) {
             state = State.IN_DOUBT; // which leaves the rest to the next run
@@ -242,10 +250,10 @@ public final class Workspace implements Closeable {
                 storage.delete(scratch());
             } else if (state == State.WRITING && !inherited) {
                 files().discard(context);
-                storage.delete(folder(id));
+                forget(id);
             } else if (state == State.COMMITTED || state == State.PUBLISHED) {
                 storage.deleteIfEmpty(files().dataPath());
-                storage.delete(folder(id));
+                forget(id);
             }
         } catch (IOException | XferException later) {
             // The run's own outcome stands, and the next run removes what is left.
