@@ -58,6 +58,8 @@ class ProofTest extends LogTest {
                         assertWholeTransactions(copy);
                         assertWholeTransactions(sqlite);
                     }
+                    // A slow server may not have committed a transfer yet.
+                    await(() -> db.number("SELECT sum(balance) FROM accounts") > 0);
                 }
                 for (List<Object> line : lines) {
                     millis.put(line, (int) (1000 * seconds(xfer.run(line, "--json"))));
@@ -65,7 +67,7 @@ class ProofTest extends LogTest {
                 compare(tables, sqlite);
             }
         }
-        assertThat(db.number("SELECT sum(abs(balance)) FROM accounts")).isPositive();
+
         assertThat(endings.keySet()).anyMatch(ending -> ending.startsWith("killed"));
         Logger.getLogger("xfer").info(deployment + ": " + endings);
     }

@@ -27,7 +27,8 @@ final class Workload implements AutoCloseable {
         db.execute("CREATE TABLE accounts (id int PRIMARY KEY, balance int NOT NULL, name varchar(20) UNIQUE, body "
                 + (db.dbms() == Dbms.POSTGRESQL ? "text" : "longtext") + ");"
                 + " CREATE TABLE entries (id int PRIMARY KEY, account int, amount int NOT NULL, FOREIGN KEY (account) REFERENCES accounts (id) ON DELETE SET NULL ON UPDATE CASCADE);"
-                + " INSERT INTO accounts (id, balance) SELECT n, 0 FROM " + db.series(KEYS));
+                + " INSERT INTO accounts (id, balance) SELECT n, 0 FROM " + db.series(KEYS) + ";"
+                + " INSERT INTO entries (id, amount) SELECT n, 0 FROM " + db.series(250));
     }
 
     Workload(TestDatabase db, Random seeds) {
