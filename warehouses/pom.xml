@@ -51,7 +51,7 @@
               </goals>
               <configuration>
                 <createDependencyReducedPom>false</createDependencyReducedPom>
-                <outputFile>${project.basedir}/../target/payload/xfer-jars/${project.artifactId}.jar</outputFile>
+                <outputFile>${project.basedir}/../target/jars/${project.artifactId}.jar</outputFile>
                 <artifactSet>
                   <excludes>
                     <!-- The job jar has these. -->
@@ -73,6 +73,21 @@
                       <exclude>META-INF/versions/**</exclude>
                       <exclude>META-INF/services/java.net.spi.*</exclude>
                       <exclude>module-info.class</exclude>
+                      <exclude>META-INF/maven/**</exclude>
+                      <exclude>${foreign.libraries}</exclude>
+                      <!-- The stores' own servers: their web pages, REST services and request handlers. -->
+                      <exclude>hbase-webapps/**</exclude>
+                      <exclude>org/apache/hbase/thirdparty/org/eclipse/jetty/**</exclude>
+                      <exclude>org/apache/hbase/thirdparty/org/glassfish/**</exclude>
+                      <exclude>org/apache/hadoop/hive/metastore/api/ThriftHiveMetastore$Async*</exclude>
+                      <exclude>org/apache/hadoop/hive/metastore/api/ThriftHiveMetastore$Processor*</exclude>
+                      <!-- Libraries that only those servers, their tools and their filters use. -->
+                      <exclude>%regex[org/apache/hadoop/hbase/shaded/(org/apache/(commons/math3|http)|com/fasterxml/jackson/databind|com/github|org/(agrona|jcodings|joni))/.*]</exclude>
+                      <exclude>org/apache/hbase/thirdparty/io/netty/handler/codec/http2/**</exclude>
+                      <exclude>org/apache/datasketches/**</exclude>
+                      <exclude>com/google/protobuf/**</exclude>
+                      <exclude>**/*.proto</exclude>
+                      <exclude>tables/**</exclude>
                     </excludes>
                   </filter>
                 </filters>

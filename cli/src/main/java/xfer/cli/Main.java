@@ -1,10 +1,14 @@
 package xfer.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +44,15 @@ public final class Main implements QuarkusApplication {
         Invocation invocation =
                 new Invocation(Path.of(""), System.out, System.err, new FileOutputStream(FileDescriptor.out));
         Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
-        return invocation.execute(words);
+        // Some libraries print a stack trace before they fail.
+        PrintStream errors = System.err;
+        System.setErr(
+                words.contains("--verbose") ? errors : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+        try {
+            return invocation.execute(words);
+        } finally {
+            System.setErr(errors);
+        }
     }
 
     private static boolean isNative() {

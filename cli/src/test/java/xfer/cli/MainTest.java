@@ -1,11 +1,13 @@
 package xfer.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quarkus.test.junit.main.Launch;
 import io.quarkus.test.junit.main.LaunchResult;
 import io.quarkus.test.junit.main.QuarkusMainLauncher;
 import io.quarkus.test.junit.main.QuarkusMainTest;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,6 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import xfer.cli.command.Invocation;
+import xfer.cli.command.Tools;
 
 /** Command lines, run through the Quarkus application in this JVM. Paths are absolute, since it has one working directory. */
 @QuarkusMainTest
@@ -75,11 +79,30 @@ class MainTest {
     }
 
     @Test
-    void aToolsHelpStartsWithAnExampleAndTheCommonFlags(QuarkusMainLauncher xfer) {
-        assertThat(succeeded(xfer.launch("import", "--help")).getOutput())
+    void eachToolsHelpFitsOneScreen(QuarkusMainLauncher xfer) {
+        for (String tool : Tools.all().getSubcommands().keySet()) {
+            ByteArrayOutputStream out = new ByteArrayOutputStream();
+            assertThat(new Invocation(Path.of(""), out, out).execute(List.of("help", tool)))
+                    .isZero();
+            assertThat(out.toString(UTF_8).lines()).as(tool).hasSizeLessThan(31).allMatch(line -> line.length() <= 100);
+        }
+        assertThat(succeeded(xfer.launch("help", "import")).getOutput())
                 .containsSubsequence(
                         "xfer import --connect",
                         "Common flags:",
+                        "--table=",
+                        "--as-parquetfile",
+                        "xfer help import --all")
+                .doesNotContain("--keytab")
+                .isEqualTo(xfer.launch("import", "--help").getOutput());
+    }
+
+    @Test
+    void theWholeHelpHasEveryFlagInSections(QuarkusMainLauncher xfer) {
+        assertThat(succeeded(xfer.launch("import", "--help", "--all")).getOutput())
+                .containsSubsequence(
+                        "xfer import --connect",
+                        "Sources and targets:",
                         "--table=",
                         "--num-mappers",
                         "Formats and types:",
@@ -87,7 +110,7 @@ class MainTest {
                         "--keytab",
                         "Hive:")
                 .contains("--split-by")
-                .isEqualTo(xfer.launch("help", "import").getOutput());
+                .isEqualTo(xfer.launch("help", "import", "--all").getOutput());
     }
 
     @Test

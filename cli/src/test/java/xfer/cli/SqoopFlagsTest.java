@@ -56,7 +56,7 @@ class SqoopFlagsTest {
         List<String> words = takesValue ? List.of(flag, "1") : List.of(flag);
         if (tool.equals("create-hive-table")) {
             // It needs the child JVM, so its help has to show that the flag is listed.
-            assertThat(run(List.of(tool, "--help"), words).text())
+            assertThat(run(List.of(tool, "--help", "--all"), words).text())
                     .containsPattern("(?s)with no effect:.*\\s" + String.join("-\\s*", flag.split("-")) + "\\s");
             return;
         }

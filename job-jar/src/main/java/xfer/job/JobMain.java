@@ -99,7 +99,9 @@ public final class JobMain {
             Threads.daemon("xfer-progress", () -> {
                         for (; !ended.isDone(); Threads.sleep(PROGRESS_MILLIS)) {
                             send(new Event.Moved(
-                                    run.progress().rows(), run.progress().expected()));
+                                    run.progress().rows(),
+                                    run.progress().expected(),
+                                    run.progress().tables()));
                         }
                     })
                     .start();

@@ -2,6 +2,7 @@ package xfer.values;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.util.stream.LongStream;
 import xfer.api.data.Bytes;
 import xfer.api.data.Type;
 
@@ -19,6 +20,10 @@ public final class Calendars {
     static final long DATE_PATTERN = (long) Bytes.WORD.get("0000-00-".getBytes(US_ASCII), 0);
     private static final long TIME_PATTERN = (long) Bytes.WORD.get("00:00:00".getBytes(US_ASCII), 0);
 
+    /** The digits of the days from 1970 to 2059, since working them out is a long chain of divisions. */
+    private static final long[] USUAL_DAYS =
+            LongStream.range(0, 1 << 15).map(day -> Digits.spread(date(day))).toArray();
+
     private Calendars() {}
 
     public static long epochDay(int year, int month, int day) {
@@ -34,6 +39,21 @@ public final class Calendars {
 
     /** Writes yyyy-mm-dd. A year before 1 is written as its number BC. */
     static int date(long epochDay, byte[] out, int at) {
+        long digits;
+        if (epochDay >= 0 && epochDay < USUAL_DAYS.length) {
+            digits = USUAL_DAYS[(int) epochDay];
+        } else {
+            long date = date(epochDay);
+            at = date >= 100_000_000 ? Digits.integer(date / 100_000_000, out, at) : at;
+            digits = Digits.spread(date % 100_000_000);
+        }
+        Bytes.WORD.set(out, at, digits & 0xffffffffL | (digits >>> 32 & 0xffff) << 40 | DATE_PATTERN);
+        Bytes.WORD.set(out, at + 8, digits >>> 48 | Bytes.repeated('0'));
+        return at + 10;
+    }
+
+    /** As the number yyyymmdd. */
+    private static long date(long epochDay) {
         long quarters = 4 * (epochDay - MARCH_OF_YEAR_ZERO) + 3;
         long century = Math.floorDiv(quarters, DAYS_PER_ERA);
         int inCentury = (int) (quarters - century * DAYS_PER_ERA) | 3;
@@ -43,16 +63,10 @@ public final class Calendars {
         if (year < 1) {
             year = 1 - year;
         }
-        if (year >= 10_000) {
-            at = Digits.integer(year / 10_000, out, at);
-            year %= 10_000;
-        }
+
         long month = marchMonth < 10 ? marchMonth + 3 : marchMonth - 9;
         long day = dayOfYear - (153 * marchMonth + 2) / 5 + 1L;
-        long digits = Digits.spreadPairs(year / 100 | year % 100 << 16 | month << 32 | day << 48);
-        Bytes.WORD.set(out, at, digits & 0xffffffffL | (digits >>> 32 & 0xffff) << 40 | DATE_PATTERN);
-        Bytes.WORD.set(out, at + 8, digits >>> 48 | Bytes.repeated('0'));
-        return at + 10;
+        return year * 10_000 + month * 100 + day;
     }
 
     /** Writes hh:mm:ss, and a fraction if there is one. */

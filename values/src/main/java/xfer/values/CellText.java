@@ -46,6 +46,9 @@ public final class CellText {
         if (vector.states[row] == Vector.NULL) {
             return null;
         }
+        if (vector.states[row] != Vector.VALUE || !(inline || binary)) {
+            return vector.text(row);
+        }
         Bytes out = new Bytes(Printer.MAX_BYTES);
         append(vector, row, out);
         return out.toString();

@@ -13,6 +13,23 @@ import xfer.api.data.Vector;
 public interface Parser {
     void parse(byte[] in, int from, int to, Vector out, int row);
 
+    /** Reads all but the NULLs into the rows from {@code first} on, whose states are set already. The simplest types have a loop of their own, with no call. */
+    default void parse(Cells cells, Vector out, int first) {
+        byte[] in = cells.in;
+        int[] from = cells.from;
+        int[] to = cells.to;
+        for (int i = 0, count = cells.count; i < count; i++) {
+            if (from[i] != Cells.NONE) {
+                parse(in, from[i], to[i], out, first + i);
+            }
+        }
+    }
+
+    /** Takes bytes as they are. */
+    static Parser bytes() {
+        return new BytesParser();
+    }
+
     static Parser of(Type type, Conventions conventions) {
         Type element = type.element();
         if (element != null) {
@@ -52,11 +69,23 @@ public interface Parser {
     /** For text that a database sent: what the type cannot hold is kept as it was stored. */
     static Parser keepingMisfits(Type type) {
         Parser parser = of(type, Conventions.standard(ZoneOffset.UTC));
-        return (in, from, to, out, row) -> {
-            try {
-                parser.parse(in, from, to, out, row);
-            } catch (BadValue misfit) {
-                out.setVerbatim(row, in, from, to);
+        return new Parser() {
+            @Override
+            public void parse(byte[] in, int from, int to, Vector out, int row) {
+                try {
+                    parser.parse(in, from, to, out, row);
+                } catch (BadValue misfit) {
+                    out.setVerbatim(row, in, from, to);
+                }
+            }
+
+            @Override
+            public void parse(Cells cells, Vector out, int first) {
+                try {
+                    parser.parse(cells, out, first);
+                } catch (BadValue misfit) {
+                    Parser.super.parse(cells, out, first);
+                }
             }
         };
     }

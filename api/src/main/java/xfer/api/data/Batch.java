@@ -99,6 +99,11 @@ public final class Batch {
         return rounded;
     }
 
+    /** How many more rows it can take. */
+    public int room() {
+        return capacity - rows;
+    }
+
     public boolean full() {
         return rows == capacity || heap.length >= BUDGET;
     }

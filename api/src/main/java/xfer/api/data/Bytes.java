@@ -52,15 +52,19 @@ public final class Bytes {
 
     public void add(byte[] source, int from, int to) {
         int count = to - from;
-        byte[] target = reserve(count + (long) Long.BYTES);
-        if (count <= SHORT_COPY && to + Long.BYTES <= source.length) {
+        copy(source, from, reserve(count + (long) Long.BYTES), length, count);
+        length += count;
+    }
+
+    /** The target needs eight bytes of room beyond the copy. */
+    public static void copy(byte[] source, int from, byte[] target, int at, int count) {
+        if (count <= SHORT_COPY && from + count + Long.BYTES <= source.length) {
             for (int done = 0; done < count; done += Long.BYTES) {
-                WORD.set(target, length + done, (long) WORD.get(source, from + done));
+                WORD.set(target, at + done, (long) WORD.get(source, from + done));
             }
         } else {
-            System.arraycopy(source, from, target, length, count);
+            System.arraycopy(source, from, target, at, count);
         }
-        length += count;
     }
 
     public void add(String text) {

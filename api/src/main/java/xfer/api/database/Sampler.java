@@ -34,6 +34,11 @@ public interface Sampler {
 
     Key key(Selected column);
 
+    /** Whether the server can read a range of a key without reading most other rows too. If that is not known, it is taken to. */
+    default boolean readsRangesApart(Selection selection, String key) throws SQLException {
+        return true;
+    }
+
     /** About this fraction of the selection's rows, at random. The table is null if it reads a query. */
     Selection sample(Selection selection, @Nullable Table table, double fraction) throws SQLException;
 

@@ -58,6 +58,12 @@ public interface Session extends AutoCloseable {
     /** Finds a table or a view, or fails with the nearest name. */
     Table table(@Nullable String schema, String name) throws SQLException;
 
+    /** Finds each of these, as {@link #table} does. */
+    List<Table> named(@Nullable String schema, List<String> names) throws SQLException;
+
+    /** Says that this transaction is about to plan reading each of these whole, so that the session can ask about them all at once. */
+    default void anticipate(List<Table> tables) throws SQLException {}
+
     /** For each of the schema's tables that has partitions or children, all of those, at any depth. */
     default Map<String, List<Descendant>> descendants(@Nullable String schema) throws SQLException {
         return Map.of();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import xfer.api.Notes;
+import xfer.api.Progress;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Database;
@@ -51,15 +52,20 @@ public final class LocalBackend implements Backend {
         List<Task> tasks = plan.tasks();
         TaskQueue queue = new TaskQueue(tasks, engine.run());
         RateLimiter limiter = new RateLimiter(engine.limits());
+        Function<Task, String> tables =
+                task -> plan.transfers().get(task.transfer()).name();
         boolean manyTables = tasks.stream()
                         .filter(task -> task.split().footprint().hasDatabase())
-                        .map(task -> plan.transfers().get(task.transfer()).name())
+                        .map(tables)
                         .distinct()
                         .count()
                 > 1;
+        Progress progress = engine.run().progress();
+        progress.plan(tasks.stream().map(tables).toList());
         Function<Optional<Session>, TaskQueue.Worker> workers = session -> task -> {
             try {
-                return task.run(
+                progress.started(tables.apply(task));
+                Task.Result result = task.run(
                         new Attempt(
                                 engine.plugins(),
                                 engine.storage(),
@@ -70,13 +76,14 @@ public final class LocalBackend implements Backend {
                                 Task.MEMORY / plan.parallelism() / task.split().parts()),
                         sinks.isEmpty() ? WritePlan::open : sinks.get(task.transfer())::open,
                         limiter);
+                progress.finished(tables.apply(task));
+                return result;
             } catch (SQLException | IOException | RuntimeException e) {
                 XferException failure = Failures.of(e);
                 if (!manyTables || failure.category() == XferException.Category.LOST_CONNECTION) {
                     throw e;
                 }
-                throw failure.about(
-                        "Table " + plan.transfers().get(task.transfer()).name());
+                throw failure.about("Table " + tables.apply(task));
             }
         };
         long headStart = plan.reads().rows() >= SURELY_LARGE_ROWS ? 0 : HEAD_START_MILLIS;

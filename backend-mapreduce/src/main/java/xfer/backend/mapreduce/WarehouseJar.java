@@ -20,6 +20,7 @@ import xfer.api.database.Endpoint;
 import xfer.api.file.FileFormat;
 import xfer.api.pipeline.Plugins;
 import xfer.api.pipeline.Warehouse;
+import xfer.values.process.Environment;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
@@ -56,9 +57,9 @@ public interface WarehouseJar {
     static void addSite(Configuration configuration, String product) {
         String prefix = product.toUpperCase(Locale.ROOT);
         Stream.of(
-                        Optional.ofNullable(System.getenv(prefix + "_CONF_DIR")),
-                        Optional.ofNullable(System.getenv(prefix + "_HOME")).map(home -> home + "/conf"),
-                        Optional.ofNullable(System.getenv("HADOOP_CONF_DIR")),
+                        Environment.variable(prefix + "_CONF_DIR"),
+                        Environment.variable(prefix + "_HOME").map(home -> home + "/conf"),
+                        Environment.variable("HADOOP_CONF_DIR"),
                         Optional.of("/etc/" + product + "/conf"))
                 .flatMap(Optional::stream)
                 .map(folder -> Path.of(folder, product + "-site.xml"))

@@ -102,7 +102,7 @@ public final class Arguments {
 
     /** The error for a word that is no flag. Such a word may be a password, so it is shown only where it cannot be one. */
     private static XferException unknown(@Nullable String flag, String word, String previous, CommandSpec spec) {
-        String help = " See xfer help " + spec.name() + ".";
+        String help = " See xfer help " + spec.name() + " --all.";
         if (flag == null) {
             boolean shown =
                     !isSecret(previous) && !previous.endsWith("username") && word.matches("[\\p{L}\\p{N}_,=<>*]+");

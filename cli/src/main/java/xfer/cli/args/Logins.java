@@ -1,7 +1,7 @@
 package xfer.cli.args;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static xfer.cli.args.UserFiles.variable;
+import static xfer.values.process.Environment.variable;
 
 import java.net.URLEncoder;
 import java.nio.file.Files;

@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.File;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -19,6 +21,11 @@ public final class PasswordPrompt {
     private static final String PROMPT = "Enter password: ";
 
     private PasswordPrompt() {}
+
+    /** It goes to standard error itself, since System.err is silenced while a tool runs. */
+    private static void show(String text) throws IOException {
+        new FileOutputStream(FileDescriptor.err).write(text.getBytes(UTF_8));
+    }
 
     public static String ask() throws IOException {
         Console console = System.console();
@@ -48,13 +55,13 @@ public final class PasswordPrompt {
         Thread restore = new Thread(() -> stty("echo", same));
         if (terminal) {
             Runtime.getRuntime().addShutdownHook(restore);
-            System.err.print(PROMPT);
+            show(PROMPT);
         }
         String line = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
         if (terminal) {
             stty("echo", same);
             Runtime.getRuntime().removeShutdownHook(restore);
-            System.err.println();
+            show("\n");
         }
         return line == null ? null : line.toCharArray();
     }

@@ -11,7 +11,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import xfer.api.XferException;
@@ -22,11 +21,6 @@ public final class UserFiles {
     private static final int LIMIT = 64 << 20;
 
     private UserFiles() {}
-
-    /** An environment variable, unless it is empty. */
-    public static Optional<String> variable(String name) {
-        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
-    }
 
     public static Path home() {
         return Path.of(requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
@@ -42,7 +36,7 @@ public final class UserFiles {
         } catch (CharacterCodingException e) {
             throw XferException.usage(flag + " " + path + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw XferException.failed("Cannot read " + flag + ": " + Failures.reason(e), e);
+            throw Failures.unreadable(flag, e);
         }
     }
 

@@ -1,11 +1,11 @@
 package xfer.cli.command;
 
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.database.ChangeLog;
 import xfer.engine.changes.ChangeCounts;
@@ -48,18 +48,41 @@ record ChangeReports(Reports reports) {
                     "tables",
                     tables.stream().map(ChangeReports::fields).toList()));
         }
-        for (Replication.Applied table : tables) {
-            if (table.loaded() != null) {
-                say(Replication.loaded(table));
-            }
-            if (table.changes().all() > 0) {
-                say(table.target() + ": " + words(table.changes()) + ".");
-            }
-        }
+        (tables.size() > 1
+                        ? results(tables)
+                        : tables.stream().flatMap(ChangeReports::lines).toList())
+                .forEach(this::say);
         slot.ifPresent(this::describe);
         say("Applied " + total.all() + " changes to " + tables.size() + (tables.size() == 1 ? " table" : " tables")
                 + ", up to " + outcome.position() + " (" + reports.duration() + ", " + consistency + ").");
         say((report.intoDatabase() ? "Copied " : "Retrieved ") + rows + " records.");
+    }
+
+    /** Tables that nothing happened to are left out. */
+    private static List<String> results(List<Replication.Applied> tables) {
+        ResultTable results = new ResultTable("TARGET", "INSERTED", "UPDATED", "DELETED", "TRUNCATED", "NOTE");
+        for (Replication.Applied table : tables) {
+            ChangeCounts changes = table.changes();
+            if (table.loaded() != null || changes.all() > 0) {
+                results.add(
+                        table.target(),
+                        ResultTable.count(changes.inserted()),
+                        ResultTable.count(changes.updated()),
+                        ResultTable.count(changes.deleted()),
+                        ResultTable.count(changes.truncated()),
+                        table.loaded() == null ? "" : Replication.loaded(table));
+            }
+        }
+        return results.lines();
+    }
+
+    private static Stream<String> lines(Replication.Applied table) {
+        return Stream.concat(
+                        Stream.ofNullable(table.loaded()).map(rows -> Replication.loaded(table)),
+                        Stream.of(table.changes())
+                                .filter(changes -> changes.all() > 0)
+                                .map(changes -> words(changes) + "."))
+                .map(line -> table.target() + ": " + line);
     }
 
     private void checked(List<String> missing) {
@@ -93,17 +116,14 @@ record ChangeReports(Reports reports) {
             reports.printJson(
                     Map.of("slots", slots.stream().map(ChangeReports::fields).toList()));
         } else if (report.dropped() == null && !slots.isEmpty()) {
-            String line = "%-21s  %-10s  %9s  %9s  %s%n";
-            PrintWriter out = reports.invocation().out();
-            out.printf(Locale.ROOT, line, "SLOT", "STATE", "LAG", "HOLDS", "TARGET");
-            slots.forEach(slot -> out.printf(
-                    Locale.ROOT,
-                    line,
+            ResultTable table = new ResultTable("SLOT", "STATE", "LAG", "HOLDS", "TARGET");
+            slots.forEach(slot -> table.add(
                     slot.name(),
                     state(slot),
                     Reports.size(slot.lagBytes()),
                     Reports.size(slot.heldBytes()),
                     slot.target()));
+            table.lines().forEach(reports.invocation().out()::println);
         }
         if (report.dropped() != null) {
             say("Dropped " + report.dropped() + ".");

@@ -31,7 +31,7 @@ import xfer.engine.schemas.ReadRequest;
         header = "Write a Java class for a table's rows, and a DAO for it.",
         description = {
             "",
-            "  xfer codegen --connect jdbc:mysql://host/shop --username me -P --table orders --package-name shop.db --outdir src",
+            "  xfer codegen --connect mysql://me@host/shop -P --table orders --package-name shop.db --outdir src",
             ""
         })
 public final class CodegenCommand implements Tool {

@@ -5,6 +5,8 @@ import picocli.CommandLine.Option;
 
 /** Flags that every tool takes. */
 final class CommonOptions {
+    static final String ALL = "--all";
+
     @Option(names = "--options-file", paramLabel = "FILE", description = "Read more arguments from a file, one a line.")
     @Nullable
     String optionsFile;
@@ -15,6 +17,9 @@ final class CommonOptions {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
-            description = "Show this help.")
+            description = "Show the common flags and some examples.")
     boolean help;
+
+    @Option(names = ALL, description = "Make the help show every flag.")
+    boolean all;
 }

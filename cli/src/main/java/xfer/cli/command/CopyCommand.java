@@ -24,7 +24,13 @@ import xfer.values.text.Sets;
 @Command(
         name = "copy",
         header = "Copy a database's tables to another, with their keys and indexes: all, or none.",
-        description = {"", "  xfer copy --connect mysql://me@old/shop --to postgres://me@new/shop", ""})
+        description = {
+            "",
+            "  xfer copy --connect mysql://me@old/shop --to postgres://me@new/shop",
+            "  xfer copy --connect @old --to @new --tables 'order*' --replace",
+            "  xfer copy --connect @old --to @new --incremental changes --follow",
+            ""
+        })
 public final class CopyCommand implements Tool {
     @Mixin
     ConnectionOptions connection;

@@ -27,7 +27,7 @@ import xfer.engine.splits.Splitting;
         header = "Make an empty Hive table with a database table's columns.",
         description = {
             "",
-            "  xfer create-hive-table --connect jdbc:mysql://host/shop --username me -P --table orders --hive-table shop.orders",
+            "  xfer create-hive-table --connect mysql://me@host/shop -P --table orders --hive-table shop.orders",
             ""
         })
 public final class CreateHiveTableCommand implements Tool {

@@ -32,7 +32,9 @@ import xfer.values.text.Names;
         header = "Load files into a table: all the rows, or none.",
         description = {
             "",
-            "  xfer export --connect jdbc:postgresql://host/shop --username me -P --table orders --export-dir orders",
+            "  xfer export --connect postgres://me@host/shop -P --table orders --export-dir orders",
+            "  xfer export --connect @shop --table visits --export-dir visits.csv --create-table",
+            "  xfer export --connect @shop --table prices --export-dir prices.csv --update-key sku",
             ""
         })
 public final class ExportCommand implements Tool {

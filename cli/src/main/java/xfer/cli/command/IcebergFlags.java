@@ -16,7 +16,7 @@ import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.cli.args.Logins;
-import xfer.cli.args.UserFiles;
+import xfer.values.process.Environment;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 
 /** The flags that name an Iceberg table and its catalog. They are passed on by name, and only the warehouse interprets them. */
@@ -109,7 +109,7 @@ final class IcebergFlags {
             flags.put("--iceberg-catalog", catalog.strip());
             if (!settings.containsKey("token") && !settings.containsKey("credential")) {
                 VARIABLES.forEach((variable, name) ->
-                        UserFiles.variable(variable).ifPresent(secret -> settings.put(name, secret.strip())));
+                        Environment.variable(variable).ifPresent(secret -> settings.put(name, secret.strip())));
             }
         } else if (catalog != null) {
             Endpoint database = Logins.endpoint(

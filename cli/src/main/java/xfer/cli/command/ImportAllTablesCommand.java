@@ -18,7 +18,9 @@ import xfer.engine.schemas.ReadRequest;
         header = "Copy every table, from one snapshot, to a folder or an Iceberg table each.",
         description = {
             "",
-            "  xfer import-all-tables --connect jdbc:mysql://host/shop --username me -P --warehouse-dir shop",
+            "  xfer import-all-tables --connect mysql://me@host/shop -P --warehouse-dir shop",
+            "  xfer import-all-tables --connect @shop --warehouse-dir lake --iceberg-namespace shop",
+            "  xfer import-all-tables --connect @shop --warehouse-dir lake --incremental changes",
             ""
         })
 public final class ImportAllTablesCommand implements Tool {

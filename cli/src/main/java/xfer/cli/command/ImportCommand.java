@@ -9,7 +9,13 @@ import xfer.api.XferException;
 @Command(
         name = "import",
         header = "Copy a table or a query's rows to files, Iceberg, Hive, HBase or Accumulo.",
-        description = {"", "  xfer import --connect jdbc:postgresql://host/shop --username me -P --table orders", ""})
+        description = {
+            "",
+            "  xfer import --connect postgres://me@host/shop -P --table orders",
+            "  xfer import --connect @shop --table orders --as-parquetfile --target-dir s3://lake/orders",
+            "  xfer import --connect @shop --table orders --incremental append --check-column id",
+            ""
+        })
 public final class ImportCommand implements Tool {
     @Mixin
     ConnectionOptions connection;

@@ -78,6 +78,7 @@ public final class Invocation {
     private PrintWriter forScripts;
 
     private volatile boolean readerLeft;
+    private volatile @Nullable ProgressBar bar;
 
     private Supervisor supervisor = (request, engine) -> engine.perform(request);
 
@@ -143,6 +144,7 @@ public final class Invocation {
                         || request.operation() instanceof Copy
                         || request.operation() instanceof Replicate
                         || request.operation() instanceof VerifyCopy)) {
+            bar = progress;
             Report report = supervisor.perform(request, this::hereOrHandedOff);
             new Reports(this, forScript, progress.seconds()).report(report);
             return report;
@@ -251,11 +253,15 @@ public final class Invocation {
                             line.<Tool>getCommand().claim(words.subList(1, words.size())), line.getCommandSpec(), run)
                     .toArray(String[]::new));
         } catch (ParameterException e) {
-            throw XferException.usage(Failures.reason(e) + " See xfer help " + line.getCommandName() + ".");
+            throw XferException.usage(Failures.reason(e) + " See xfer help " + line.getCommandName() + " --all.");
         }
         if (line.isUsageHelpRequested()) {
-            line.usage(out);
+            out.print(ShortHelp.asked(line, line.getParseResult()));
         } else {
+            if (line.getParseResult().hasMatchedOption(CommonOptions.ALL)
+                    && !(line.getCommand() instanceof HelpCommand)) {
+                throw XferException.usage("--all goes only with --help. See xfer help " + line.getCommandName() + ".");
+            }
             LegacyFlags.review(line.getParseResult(), run);
             line.<Tool>getCommand().run(this);
         }
@@ -300,6 +306,7 @@ public final class Invocation {
 
     /** Prints a line at once, since schedulers read the application's id while the job runs. */
     private void announce(String line) {
+        Optional.ofNullable(bar).ifPresent(ProgressBar::erase);
         say(line);
         err.flush();
     }

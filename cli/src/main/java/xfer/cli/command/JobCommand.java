@@ -37,7 +37,7 @@ import xfer.values.text.JdbcUrls;
         header = "Save a command under a name, and run it again and again.",
         description = {
             "",
-            "  xfer job --create daily -- import --connect jdbc:mysql://host/shop --table orders --incremental append --check-column id",
+            "  xfer job --create daily -- import --connect @shop --table orders --incremental changes",
             "  xfer job --exec daily",
             ""
         })

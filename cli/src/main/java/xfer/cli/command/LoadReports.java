@@ -56,28 +56,50 @@ record LoadReports(Reports reports) {
                 tables.stream().mapToLong(DatabaseLoad.Loaded::deleted).sum());
         json(total, outcome.omissions(), fields);
         for (DatabaseLoad.Loaded table : tables) {
-            say((table.created()
-                                    && table.receipt()
-                                            .counts()
-                                            .equals(Counts.ofInserted(
-                                                    table.receipt().counts().inserted()))
-                            ? table.receipt().target() + ": created with "
-                                    + table.receipt().counts().inserted() + " rows"
-                            : line(table.receipt()) + (table.deleted() > 0 ? ", " + table.deleted() + " deleted" : ""))
-                    + lastValue(table)
-                            .map(value -> "; the next increment starts at " + value + ".")
-                            .orElse("."));
             changes(table.columns()).forEach((how, columns) -> {
                 if (!columns.isEmpty()) {
-                    say("  Columns " + how + " in the source: " + String.join(", ", columns) + ".");
+                    say(table.receipt().target() + ": Columns " + how + " in the source: " + String.join(", ", columns)
+                            + ".");
                 }
             });
         }
         remarks(total, outcome.rejects(), outcome.omissions());
+        (tables.size() > 1
+                        ? results(tables)
+                        : tables.stream().map(LoadReports::line).toList())
+                .forEach(this::say);
         say("Loaded " + tables.size() + (tables.size() == 1 ? " table (" : " tables (") + reports.duration()
                 + ", backend " + outcome.backend() + (consistency == null ? "" : ", " + consistency)
                 + ", all or nothing).");
         say(verb + " " + total.written() + " records.");
+    }
+
+    private static List<String> results(List<DatabaseLoad.Loaded> tables) {
+        ResultTable results = new ResultTable(
+                "TABLE", "CREATED", "INSERTED", "UPDATED", "DELETED", "UNMATCHED", "REJECTED", "NEXT INCREMENT");
+        for (DatabaseLoad.Loaded table : tables) {
+            Counts counts = table.receipt().counts();
+            results.add(
+                    table.receipt().target(),
+                    table.created() ? "yes" : "",
+                    counts.inserted(),
+                    ResultTable.count(counts.updated()),
+                    ResultTable.count(table.deleted()),
+                    ResultTable.count(counts.unmatched()),
+                    ResultTable.count(counts.rejected()),
+                    lastValue(table).orElse(""));
+        }
+        return results.lines();
+    }
+
+    private static String line(DatabaseLoad.Loaded table) {
+        Counts counts = table.receipt().counts();
+        return (table.created() && counts.equals(Counts.ofInserted(counts.inserted()))
+                        ? table.receipt().target() + ": created with " + counts.inserted() + " rows"
+                        : line(table.receipt()) + (table.deleted() > 0 ? ", " + table.deleted() + " deleted" : ""))
+                + lastValue(table)
+                        .map(value -> "; the next increment starts at " + value + ".")
+                        .orElse(".");
     }
 
     void drafted(Report.Drafted report) {

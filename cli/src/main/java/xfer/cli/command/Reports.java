@@ -122,23 +122,11 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                     "folders",
                     report.tables().stream().map(Reports::fields).toList()));
         }
-        for (Report.ImportedTable folder : report.tables()) {
-            invocation.summarize((folder.published().files() == 0 && folder.rows() > 0
-                            ? "Wrote to "
-                            : "Wrote " + size(folder.published().bytes()) + " in "
-                                    + folder.published().files()
-                                    + (folder.published().files() == 1 ? " file to " : " files to "))
-                    + folder.target() + " (" + duration() + ", backend " + report.backend() + ", "
-                    + report.consistency() + ").");
-            invocation.summarize("Retrieved " + folder.rows() + " records.");
-            Mark mark = folder.mark();
-            if (mark != null && mark.lastValue() != null) {
-                invocation.summarize("The next increment starts at:");
-                invocation.summarize(
-                        "  --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT));
-                invocation.summarize("  --check-column " + mark.scope().column());
-                invocation.summarize("  --last-value " + mark.lastValue());
-            }
+        String how = " (" + duration() + ", backend " + report.backend() + ", " + report.consistency() + ").";
+        if (report.tables().size() > 1) {
+            importedTables(report.tables(), how);
+        } else {
+            report.tables().forEach(table -> importedTable(table, how));
         }
         List<String> obstacles = report.tables().stream()
                 .flatMap(folder -> Stream.ofNullable(folder.obstacle()))
@@ -146,6 +134,50 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         if (!obstacles.isEmpty()) {
             throw Increment.Blocked.failure(obstacles);
         }
+    }
+
+    private void importedTable(Report.ImportedTable table, String how) {
+        Published made = table.published();
+        invocation.summarize((made.files() == 0 && table.rows() > 0
+                        ? "Wrote to "
+                        : "Wrote " + size(made.bytes()) + " in " + made.files()
+                                + (made.files() == 1 ? " file to " : " files to "))
+                + table.target()
+                + how);
+        invocation.summarize(retrieved(table));
+        Mark mark = table.mark();
+        if (mark != null && mark.lastValue() != null) {
+            invocation.summarize("The next increment starts at:");
+            invocation.summarize("  --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT));
+            invocation.summarize("  --check-column " + mark.scope().column());
+            invocation.summarize("  --last-value " + mark.lastValue());
+        }
+    }
+
+    private void importedTables(List<Report.ImportedTable> tables, String how) {
+        ResultTable results = new ResultTable("TABLE", "TARGET", "FILES", "SIZE", "RESULT", "NEXT INCREMENT");
+        for (Report.ImportedTable table : tables) {
+            Published made = table.published();
+            results.add(
+                    table.source(),
+                    table.target(),
+                    ResultTable.count(made.files()),
+                    made.files() == 0 ? "" : size(made.bytes()),
+                    retrieved(table),
+                    Optional.ofNullable(table.mark())
+                            .map(Mark::lastValue)
+                            .map(value -> "--last-value " + value)
+                            .orElse(""));
+        }
+        results.lines().forEach(invocation::summarize);
+        invocation.summarize("Imported "
+                + tables.stream().mapToLong(Report.ImportedTable::rows).sum() + " rows of " + tables.size() + " tables"
+                + how);
+    }
+
+    /** Sqoop's sentence, which schedulers look for. */
+    private static String retrieved(Report.ImportedTable table) {
+        return "Retrieved " + table.rows() + " records.";
     }
 
     void printJson(Map<String, ?> fields) {

@@ -82,9 +82,10 @@ public final class Tools {
         CommandSpec root = CommandSpec.create().name("xfer");
         root.usageMessage()
                 .width(100)
-                .description("Moves tables between databases and files. Sqoop's command lines work as they are.")
+                .description(
+                        "Moves tables between databases, files and lakes, and keeps them current. Sqoop's command lines work as they are.")
                 .commandListHeading("%nTools:%n")
-                .footer("%nSee xfer help TOOL for a tool's flags.");
+                .footer("%nSee xfer help TOOL for a tool's common flags and some examples.");
         CommandLine line = new CommandLine(root);
         ALL.keySet().forEach(name -> line.addSubcommand(commandLine(name)));
         return line.setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));

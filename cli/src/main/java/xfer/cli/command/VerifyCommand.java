@@ -31,7 +31,7 @@ import xfer.engine.splits.Splitting;
         header = "Compare tables with their folders, Iceberg tables or copies, cell by cell. Exits 1 if they differ.",
         description = {
             "",
-            "  xfer verify --connect jdbc:postgresql://host/shop --username me -P --table orders --target-dir orders",
+            "  xfer verify --connect postgres://me@host/shop -P --table orders --target-dir orders",
             "  xfer verify --connect mysql://me@old/shop --to postgres://me@new/shop",
             ""
         })

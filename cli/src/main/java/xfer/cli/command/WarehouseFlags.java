@@ -15,8 +15,8 @@ import picocli.CommandLine.Model.OptionSpec;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.pipeline.WarehouseOptions;
-import xfer.cli.args.UserFiles;
 import xfer.engine.operations.Request;
+import xfer.values.process.Environment;
 
 /** The flags of Hive, HBase and Accumulo. They are passed to the warehouse by name, and only it interprets them. */
 public final class WarehouseFlags {
@@ -150,7 +150,7 @@ public final class WarehouseFlags {
     Request withSecrets(Request request) {
         Map<String, String> secrets = new HashMap<>();
         SECRET.forEach(flag -> Optional.ofNullable(given.get(flag))
-                .or(() -> UserFiles.variable(
+                .or(() -> Environment.variable(
                         "XFER" + flag.substring(1).replace('-', '_').toUpperCase(Locale.ROOT)))
                 .ifPresent(secret -> secrets.put(flag, secret)));
         return request.with(secrets);

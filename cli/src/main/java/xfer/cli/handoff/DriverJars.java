@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
-import xfer.cli.args.UserFiles;
+import xfer.values.process.Environment;
 
 /** Finds the jars that xfer does not bundle: other drivers, and Hadoop's connectors. */
 public final class DriverJars {
@@ -29,7 +29,7 @@ public final class DriverJars {
 
     public static List<String> find() throws IOException {
         List<String> jars = new ArrayList<>();
-        for (String entry : UserFiles.variable("XFER_LIB").stream()
+        for (String entry : Environment.variable("XFER_LIB").stream()
                 .flatMap(path -> Stream.of(path.split(File.pathSeparator)))
                 .toList()) {
             if (!Files.exists(Path.of(entry))) {
@@ -42,7 +42,7 @@ public final class DriverJars {
         if (Files.exists(Path.of(program))) {
             jars.addAll(jars(Path.of(program).toRealPath().resolveSibling("lib")));
         }
-        jars(Path.of(UserFiles.variable("SQOOP_HOME").orElse("/usr/lib/sqoop"), "lib")).stream()
+        jars(Path.of(Environment.variable("SQOOP_HOME").orElse("/usr/lib/sqoop"), "lib")).stream()
                 .filter(jar -> DRIVER.matcher(Storage.name(jar)).matches()
                         && !Storage.name(jar).matches("(sqlite|postgresql|mysql|mariadb|hive).*"))
                 .forEach(jars::add);
@@ -52,11 +52,11 @@ public final class DriverJars {
     /** The jars in HADOOP_CLASSPATH, where sites name their connectors, and the known ones of the installation. */
     static List<String> connectors() throws IOException {
         List<String> jars = new ArrayList<>();
-        for (String entry : UserFiles.variable("HADOOP_CLASSPATH").orElse("").split(File.pathSeparator)) {
+        for (String entry : Environment.variable("HADOOP_CLASSPATH").orElse("").split(File.pathSeparator)) {
             jars.addAll(entry.isEmpty() ? List.of() : jars(Path.of(entry.replaceFirst("/\\*$", ""))));
         }
         for (String folder : List.of("share/hadoop/tools/lib", "share/hadoop/common/lib", "lib", ".")) {
-            jars(Path.of(UserFiles.variable("HADOOP_HOME").orElse("/usr/lib/hadoop"), folder)).stream()
+            jars(Path.of(Environment.variable("HADOOP_HOME").orElse("/usr/lib/hadoop"), folder)).stream()
                     .filter(jar -> CONNECTOR.matcher(Storage.name(jar)).matches())
                     .forEach(jars::add);
         }

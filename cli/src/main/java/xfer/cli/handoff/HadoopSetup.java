@@ -1,6 +1,6 @@
 package xfer.cli.handoff;
 
-import static xfer.cli.args.UserFiles.variable;
+import static xfer.values.process.Environment.variable;
 
 import java.io.IOException;
 import java.nio.file.Files;

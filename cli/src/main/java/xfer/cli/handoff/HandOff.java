@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Pipe;
-import xfer.cli.args.UserFiles;
 import xfer.databases.Databases;
 import xfer.engine.operations.Copy;
 import xfer.engine.operations.Event;
@@ -33,6 +32,7 @@ import xfer.engine.operations.Request;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.files.storage.LocalStorage;
 import xfer.files.storage.ObjectStorage;
+import xfer.values.process.Environment;
 import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
@@ -100,7 +100,7 @@ public final class HandOff {
         }
         Request request = asked.with(asked.cluster().shipping(shipped));
         Optional<String> hiveHome =
-                asked.endpoints().source().setting("--hive-home").or(() -> UserFiles.variable("HIVE_HOME"));
+                asked.endpoints().source().setting("--hive-home").or(() -> Environment.variable("HIVE_HOME"));
         // Hive's driver has its own copies of classes that the warehouse's jar has too, so it comes first.
         List<String> extra = new ArrayList<>(
                 asked.endpoints().source().setting("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());
@@ -129,8 +129,7 @@ public final class HandOff {
                             try {
                                 Frames.send(pipeIn, requests);
                             } catch (IOException e) {
-                                run.fail(XferException.failed(
-                                        "Cannot read " + pipe.name() + ": " + Failures.reason(e), e));
+                                run.fail(Failures.unreadable(pipe.name(), e));
                             }
                         })
                         .start());
@@ -142,6 +141,7 @@ public final class HandOff {
                 Event event = line.startsWith("{") ? Json.read(Event.class, line) : new Event.Announcement(line);
                 if (event instanceof Event.Moved moved) {
                     run.progress().set(moved.rows(), moved.expected());
+                    run.progress().set(moved.tables());
                 } else if (event instanceof Event.Output output) {
                     out.print(output.text());
                 } else if (event instanceof Event.Data data) {
@@ -187,6 +187,10 @@ public final class HandOff {
                 java.toString(),
                 "-XX:+UseSerialGC",
                 "-Xmn32m",
+                // A heap that starts small grows only with what is live. By default it would fill a sixty-fourth of the
+                // machine with garbage first.
+                "-Xms80m",
+                "-XX:MinHeapFreeRatio=20",
                 "-XX:-UsePerfData",
                 "-Xshare:auto",
                 "-Xlog:disable",
@@ -209,6 +213,8 @@ public final class HandOff {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().keySet().removeIf(name -> name.matches("XFER_.*(PASSWORD|TOKEN|CREDENTIAL)|PGPASSWORD"));
         builder.environment().put("LC_ALL", "C.UTF-8");
+        builder.environment()
+                .putIfAbsent("MALLOC_ARENA_MAX", "2"); // or each thread keeps the native memory that it has freed
         return builder;
     }
 

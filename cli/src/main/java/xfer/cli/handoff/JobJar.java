@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,10 +14,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import xfer.api.XferException;
 import xfer.cli.args.UserFiles;
 import xfer.files.storage.LocalStorage;
+import xfer.formats.codec.Codec;
+import xfer.values.process.Environment;
 
 /** The job jar and Hadoop's client, which this program carries, unpacked once into a private folder named by their hash. */
 public record JobJar(Path folder, String hash) {
@@ -42,8 +46,8 @@ public record JobJar(Path folder, String hash) {
     Path unpack(String jar) throws IOException {
         if (!Files.exists(folder.resolve(jar))) {
             Path draft = Files.createTempFile(folder, jar, ".draft");
-            try (InputStream in = resource(jar);
-                    OutputStream out = new LocalStorage().create(draft.toString())) {
+            try (InputStream in = Codec.ZSTD.decompressing(resource(jar + ".zst"));
+                    OutputStream out = new BufferedOutputStream(new LocalStorage().create(draft.toString()), 1 << 20)) {
                 in.transferTo(out);
             }
             Files.move(draft, folder.resolve(jar), StandardCopyOption.ATOMIC_MOVE);
@@ -58,10 +62,10 @@ public record JobJar(Path folder, String hash) {
     /** Code is run from here, so nobody else may be able to write to it. Service accounts often have no home. */
     private static Path cache() throws IOException {
         Path home = UserFiles.home();
-        String named = System.getenv("XDG_CACHE_HOME");
+        Optional<String> named = Environment.variable("XDG_CACHE_HOME");
         String user = System.getProperty("user.name");
-        Path cache = named != null && !named.isEmpty()
-                ? Path.of(named, "xfer")
+        Path cache = named.isPresent()
+                ? Path.of(named.get(), "xfer")
                 : Files.isWritable(home)
                         ? home.resolve(".cache/xfer")
                         : Path.of(System.getProperty("java.io.tmpdir"), "xfer-" + user);

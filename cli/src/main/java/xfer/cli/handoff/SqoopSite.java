@@ -14,7 +14,7 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import xfer.api.XferException;
-import xfer.cli.args.UserFiles;
+import xfer.values.process.Environment;
 
 /** The properties of an existing sqoop-site.xml, which count as -D ones. */
 public final class SqoopSite {
@@ -22,8 +22,8 @@ public final class SqoopSite {
 
     /** Each as NAME=VALUE. */
     public static List<String> properties() {
-        String file = UserFiles.variable("SQOOP_CONF_DIR")
-                        .or(() -> UserFiles.variable("SQOOP_HOME").map(home -> home + "/conf"))
+        String file = Environment.variable("SQOOP_CONF_DIR")
+                        .or(() -> Environment.variable("SQOOP_HOME").map(home -> home + "/conf"))
                         .orElse("/etc/sqoop/conf")
                 + "/sqoop-site.xml";
         if (!Files.isReadable(Path.of(file))) {

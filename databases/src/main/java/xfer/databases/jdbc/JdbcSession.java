@@ -7,6 +7,7 @@ import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -134,6 +135,21 @@ public abstract class JdbcSession implements Session {
 
     /** The table of exactly this name. */
     protected abstract Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException;
+
+    /** Any of the tables of exactly these names, if one query can find several. The others are then looked up one by one. */
+    protected Map<String, Table> lookUp(@Nullable String schema, List<String> names) throws SQLException {
+        return Map.of();
+    }
+
+    @Override
+    public final List<Table> named(@Nullable String schema, List<String> names) throws SQLException {
+        Map<String, Table> found = names.size() > 1 ? lookUp(schema, names) : Map.of();
+        List<Table> tables = new ArrayList<>();
+        for (String name : names) {
+            tables.add(found.containsKey(name) ? found.get(name) : table(schema, name));
+        }
+        return tables;
+    }
 
     /** Everything that can be read, which for some databases is more than list-tables shows. */
     protected List<String> relations(@Nullable String schema) throws SQLException {

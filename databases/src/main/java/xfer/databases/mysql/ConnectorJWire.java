@@ -6,6 +6,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.protocol.ReadAheadInputStream;
 import com.mysql.cj.protocol.a.NativeMessageBuilder;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
@@ -15,6 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
@@ -118,6 +120,18 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
     private static Packets packets(NativeProtocol protocol) {
         return new Packets(!protocol.getServerSession().isEOFDeprecated()) {
             private NativePacketPayload packet = new NativePacketPayload(4096);
+
+            @Override
+            Optional<InputStream> input() {
+                try {
+                    return Optional.of(protocol.getSocketConnection()
+                                    .getMysqlInput()
+                                    .getUnderlyingStream())
+                            .filter(ReadAheadInputStream.class::isInstance);
+                } catch (IOException closed) {
+                    return Optional.empty();
+                }
+            }
 
             @Override
             void receive() throws SQLException {

@@ -1,8 +1,10 @@
 package xfer.databases.mysql;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.net.Socket;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -15,6 +17,8 @@ import org.mariadb.jdbc.client.Completion;
 import org.mariadb.jdbc.client.Context;
 import org.mariadb.jdbc.client.socket.Reader;
 import org.mariadb.jdbc.client.socket.Writer;
+import org.mariadb.jdbc.client.socket.impl.PacketReader;
+import org.mariadb.jdbc.client.socket.impl.ReadAheadBufferedStream;
 import org.mariadb.jdbc.client.util.ClosableLock;
 import org.mariadb.jdbc.export.ExceptionFactory;
 import org.mariadb.jdbc.message.ClientMessage;
@@ -22,9 +26,12 @@ import org.mariadb.jdbc.message.client.QueryPacket;
 import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.databases.jdbc.JdbcSession;
+import xfer.databases.jdbc.Privates;
 
 /** Packets through MariaDB Connector/J. */
 record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> socket) implements Wire {
+    private static final Field INPUT = Privates.field(PacketReader.class, "inputStream");
+
     static Wire connect(Endpoint endpoint, Database.Access access) throws SQLException {
         Map<String, String> defaults = Map.of(
                 "connectTimeout",
@@ -111,6 +118,13 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
                 throws SQLException {
             try {
                 result.read(new Packets(!context.isEofDeprecated()) {
+                    @Override
+                    Optional<InputStream> input() {
+                        return Optional.of((InputStream) Privates.get(INPUT, reader))
+                                .filter(in ->
+                                        in instanceof BufferedInputStream || in instanceof ReadAheadBufferedStream);
+                    }
+
                     @Override
                     void receive() throws SQLException {
                         try {

@@ -1,5 +1,7 @@
 package xfer.databases.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +82,11 @@ record MySqlDdl(MySqlSession session) implements Ddl {
 
     @Override
     public void lock(String schema, List<String> tables) throws SQLException {
-        for (String table : tables) {
+        // They are usually all free, which one round trip can tell.
+        String all = tables.stream()
+                .map(table -> "GET_LOCK('" + hiddenName(schema, table) + "', 0)")
+                .collect(joining(" AND "));
+        for (String table : tables.size() > 1 && session.number("SELECT " + all) == 1 ? List.<String>of() : tables) {
             String name = hiddenName(schema, table);
             if (session.number("SELECT GET_LOCK(?, " + LOCK_WAIT_SECONDS + ")", name) != 1) {
                 throw Failures.busy(table, session.strings("SELECT CONCAT('connection ', IS_USED_LOCK(?))", name));

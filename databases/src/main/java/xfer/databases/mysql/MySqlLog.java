@@ -102,7 +102,11 @@ record MySqlLog(MySqlSession session, JdbcSession.Opener<MySqlSession> opener, M
 
     /** MySQL tells where a snapshot is in the log only under a lock. */
     private List<String> missingRights(boolean mariaDb) throws SQLException {
-        Set<String> held = session.strings("SHOW GRANTS").stream()
+        List<String> grants = session.strings("SHOW GRANTS");
+        // That right may be granted on a database. If it is another one, the server's refusal says so.
+        boolean locks =
+                grants.stream().anyMatch(grant -> grant.matches("(?s)GRANT [A-Z, ]*(LOCK TABLES|ALL PRIVILEGES).*"));
+        Set<String> held = grants.stream()
                 .map(GLOBAL_GRANT::matcher)
                 .filter(Matcher::matches)
                 .flatMap(grant -> Stream.of(grant.group(1)
@@ -110,7 +114,7 @@ record MySqlLog(MySqlSession session, JdbcSession.Opener<MySqlSession> opener, M
                         .split(", ?")))
                 .collect(toSet());
         return Stream.of("REPLICATION SLAVE", "REPLICATION CLIENT", "RELOAD", "PROCESS", "LOCK TABLES")
-                .limit(mariaDb ? 2 : 5)
+                .limit(mariaDb ? 2 : locks ? 4 : 5)
                 .filter(right -> !held.contains(right) && !held.contains("ALL PRIVILEGES"))
                 .toList();
     }

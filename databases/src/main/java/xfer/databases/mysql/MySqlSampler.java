@@ -47,6 +47,16 @@ record MySqlSampler(MySqlSession session) implements Sampler {
     }
 
     @Override
+    public boolean readsRangesApart(Selection selection, String key) throws SQLException {
+        return session
+                .query(
+                        "EXPLAIN FORMAT=TRADITIONAL " + first(1, selection.select("1") + " ORDER BY " + key),
+                        row -> String.valueOf(row.getString("Extra")))
+                .stream()
+                .noneMatch(step -> step.contains("filesort"));
+    }
+
+    @Override
     public Key key(Selected selected) {
         String reference = selected.reference();
         Column column = selected.column();

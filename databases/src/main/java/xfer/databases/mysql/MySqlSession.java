@@ -104,29 +104,12 @@ public final class MySqlSession extends JdbcSession {
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
-        String database = database(schema);
-        List<String> type = strings("SELECT table_type FROM information_schema.tables" + OF_TABLE, database, name);
-        if (type.isEmpty()) {
-            return Optional.empty();
-        }
-        List<Map.Entry<String, Boolean>> columns = query(
-                "SELECT column_name, extra LIKE '%INVISIBLE%' FROM information_schema.columns" + OF_TABLE
-                        + " ORDER BY ordinal_position",
-                row -> Map.entry(row.getString(1), row.getBoolean(2)),
-                database,
-                name);
-        List<String> names = columns.stream().map(Map.Entry::getKey).toList();
-        List<String> key = strings(
-                "SELECT column_name FROM information_schema.statistics" + OF_TABLE
-                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
-                database,
-                name);
-        Table table =
-                new Table(database, name, qualified(database, name), type.get(0).contains("VIEW"), names, key, null);
-        return Optional.of(table.hiding(columns.stream()
-                .filter(Map.Entry::getValue)
-                .map(Map.Entry::getKey)
-                .toList()));
+        return new TableLookup(this, database(schema)).one(name);
+    }
+
+    @Override
+    protected Map<String, Table> lookUp(@Nullable String schema, List<String> names) throws SQLException {
+        return new TableLookup(this, database(schema)).all(names);
     }
 
     boolean isMariaDb() throws SQLException {

@@ -31,6 +31,7 @@ final class MySqlSnapshot implements Snapshot {
     private static final long LOCK_WAIT_MILLIS = 100;
 
     private static final String HELD = "writers held the tables for more than " + LOCK_WAIT_MILLIS + " ms";
+    private static final int TOUCHED_AT_ONCE = 200;
     private static final int ER_LOCK_WAIT_TIMEOUT = 1205;
     private static final String NOW = "SELECT CAST(UNIX_TIMESTAMP(NOW(6)) AS CHAR)";
 
@@ -205,8 +206,13 @@ final class MySqlSnapshot implements Snapshot {
             throws SQLException {
         session.execute("SET timestamp = " + new BigDecimal(now) + ", lock_wait_timeout = " + lockWait);
         session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-        for (Selection source : sources) {
-            session.execute(source.select("1") + " LIMIT 0");
+        // Writers may be waiting for the lock meanwhile, so it must not take a round trip for each table.
+        for (int first = 0; first < sources.size(); first += TOUCHED_AT_ONCE) {
+            session.execute(sources.stream()
+                    .skip(first)
+                    .limit(TOUCHED_AT_ONCE)
+                    .map(source -> "(" + source.select("1") + " LIMIT 0)")
+                    .collect(joining(" UNION ALL ")));
         }
     }
 

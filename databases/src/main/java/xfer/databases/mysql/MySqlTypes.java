@@ -101,7 +101,7 @@ final class MySqlTypes {
         }
         Parser parser =
                 switch (column.kind()) {
-                    case STRING, BINARY -> (in, from, to, out, row) -> out.setBytes(row, in, from, to);
+                    case STRING, BINARY -> Parser.bytes();
                     case INSTANT -> instant();
                     default -> Parser.keepingMisfits(column.type());
                 };

@@ -4,17 +4,19 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import xfer.api.data.Batch;
+import java.util.Optional;
 import xfer.api.data.BatchConsumer;
-import xfer.api.data.Vector;
+import xfer.databases.jdbc.WireRows;
+import xfer.values.Cells;
 import xfer.values.Parser;
 
 /** The packets of one result in the text protocol. */
 abstract class Packets {
-    private static final int MAX_PACKET = 0xFFFFFF;
+    static final int MAX_PACKET = 0xFFFFFF;
     private static final byte END = (byte) 0xFE;
     private static final byte ERROR = (byte) 0xFF;
     private static final int NULL = 0xFB;
@@ -24,6 +26,9 @@ abstract class Packets {
 
     private final boolean endsDefinitions;
     byte[] data = new byte[0];
+    /** Where the packet starts in {@link #data}. It is 0 for all but rows. */
+    int start;
+
     int length;
 
     /** Older servers and drivers put an end packet after the column definitions. */
@@ -34,14 +39,20 @@ abstract class Packets {
     /** Puts the next packet, with its continuations, in {@link #data} and {@link #length}. */
     abstract void receive() throws SQLException;
 
+    /** The stream from which the driver reads the packets, if it hands on whatever has arrived and never waits for more. */
+    Optional<InputStream> input() {
+        return Optional.empty();
+    }
+
     /** False at the end of the result. */
     final boolean next() throws SQLException {
         receive();
-        if (data[0] == ERROR) {
-            throw new SQLException(new String(data, 9, length - 9, UTF_8), new String(data, 4, 5, US_ASCII), (int)
-                    littleEndian(data, 1, 2));
+        if (data[start] == ERROR) {
+            throw new SQLException(
+                    new String(data, start + 9, length - 9, UTF_8), new String(data, start + 4, 5, US_ASCII), (int)
+                            littleEndian(data, start + 1, 2));
         }
-        return data[0] != END || length >= MAX_PACKET;
+        return data[start] != END || length >= MAX_PACKET;
     }
 
     /** Reads the start of the result. */
@@ -75,32 +86,47 @@ abstract class Packets {
 
     /** Reads the rest of the result. */
     final void rows(Parser[] decoders, BatchConsumer consumer) throws SQLException, IOException {
-        Batch batch = new Batch(decoders.length);
-        while (next()) {
-            decode(decoders, batch);
-            batch.endRow(consumer);
+        WireRows rows = new WireRows(Packets::nextValues, decoders, consumer);
+        Packets packets = input().<Packets>map(RowPackets::new).orElse(this);
+        while (packets.next()) {
+            rows.add(packets.data, packets.start, packets.start + packets.length);
+            if (!packets.keepsData()) {
+                rows.flush();
+            }
         }
-        batch.drain(consumer);
+        rows.finish();
     }
 
-    private void decode(Parser[] decoders, Batch batch) {
-        int at = 0;
-        byte[] in = data;
-        Vector[] vectors = batch.vectors;
-        int row = batch.rows;
-        for (int column = 0; column < vectors.length; column++) {
-            int size = in[at++] & 0xff;
-            if (size == NULL) {
-                vectors[column].setNull(row);
-                continue;
+    /** Whether receiving the next packet leaves the bytes of the earlier ones as they are. */
+    boolean keepsData() {
+        return false;
+    }
+
+    /** Each value follows its length. */
+    private static boolean nextValues(int[] cursors, int[] ends, Cells cells) {
+        byte[] in = cells.in;
+        int[] from = cells.from;
+        int[] to = cells.to;
+        boolean nulls = false;
+        for (int i = 0, count = cells.count; i < count; i++) {
+            int at = cursors[i];
+            int first = in[at] & 0xff;
+            if (first < NULL) {
+                from[i] = at + 1;
+                to[i] = at + 1 + first;
+                cursors[i] = at + 1 + first;
+            } else if (first == NULL) {
+                from[i] = Cells.NONE;
+                to[i] = Cells.NONE;
+                cursors[i] = at + 1;
+                nulls = true;
+            } else {
+                from[i] = at + prefix(in, at);
+                to[i] = from[i] + size(in, at);
+                cursors[i] = to[i];
             }
-            if (size > NULL) {
-                size = size(in, at - 1);
-                at += prefix(in, at - 1) - 1;
-            }
-            decoders[column].parse(in, at, at + size, vectors[column], row);
-            at += size;
         }
+        return nulls;
     }
 
     /** The bytes that a length-encoded integer takes. */

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.postgresql.PGStatement;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
@@ -131,9 +131,10 @@ final class ArrayWriter implements BulkWriter {
                         .contains(load.columns().get(key).kind())) {
             return false;
         }
-        Set<Long> seen = new HashSet<>(2 * rows.count());
+        LongStream.Builder found = LongStream.builder();
         rows.forEach(
-                (vectors, row) -> seen.add(vectors[key].states[row] == Vector.VALUE ? vectors[key].values[row] : 0));
-        return seen.size() == rows.count();
+                (vectors, row) -> found.add(vectors[key].states[row] == Vector.VALUE ? vectors[key].values[row] : 0));
+        long[] keys = found.build().sorted().toArray();
+        return IntStream.range(1, keys.length).allMatch(i -> keys[i] != keys[i - 1]);
     }
 }

@@ -8,6 +8,8 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.PreferQueryMode;
 import org.postgresql.util.PGBinaryObject;
@@ -20,9 +22,12 @@ import xfer.api.data.Vector;
 import xfer.api.database.Segment;
 import xfer.databases.jdbc.EscapedText;
 import xfer.values.Printer;
+import xfer.values.process.Threads;
 
 /** Binds each column of some rows as one array: in binary if all its values have that form, else as text. */
 final class ColumnArrays {
+    private static final int FEW_ROWS = 1000;
+
     private record Binary(String arrayType, int elementOid, BinaryCells cells) {}
 
     private final List<Optional<Binary>> binaries = new ArrayList<>();
@@ -54,17 +59,24 @@ final class ColumnArrays {
 
     /** Sets the statement's first parameters, one for each column. */
     void bind(Segment rows, PreparedStatement statement) throws SQLException {
-        Bytes buffer = new Bytes(4096);
-        for (int column = 0; column < binaries.size(); column++) {
-            Optional<Binary> binary = binaries.get(column);
-            if (binary.isPresent()
-                    && !rows.has(column, Vector.VERBATIM)
-                    && encode(rows, column, binary.get(), buffer)) {
-                statement.setObject(column + 1, new Encoded(binary.get().arrayType(), buffer));
-            } else {
-                statement.setObject(column + 1, asText(rows, column, buffer), Types.OTHER);
-            }
+        // The server is idle meanwhile, so all processors encode.
+        List<Object> arrays = Threads.all(
+                "xfer-encoder",
+                rows.count() < FEW_ROWS ? 1 : Runtime.getRuntime().availableProcessors(),
+                IntStream.range(0, binaries.size())
+                        .<Callable<Object>>mapToObj(column -> () -> array(rows, column))
+                        .toList());
+        for (int column = 0; column < arrays.size(); column++) {
+            statement.setObject(column + 1, arrays.get(column), Types.OTHER);
         }
+    }
+
+    private Object array(Segment rows, int column) throws SQLException {
+        Bytes buffer = new Bytes(16 * rows.count());
+        Optional<Binary> binary = binaries.get(column);
+        return binary.isPresent() && !rows.has(column, Vector.VERBATIM) && encode(rows, column, binary.get(), buffer)
+                ? new Encoded(binary.get().arrayType(), buffer)
+                : asText(rows, column, buffer);
     }
 
     private static boolean encode(Segment rows, int column, Binary binary, Bytes out) throws SQLException {
@@ -98,7 +110,7 @@ final class ColumnArrays {
         return out.toString();
     }
 
-    /** The driver copies the bytes as the parameter is set. */
+    /** An array in its binary form. */
     private static final class Encoded extends PGobject implements PGBinaryObject {
         private static final long serialVersionUID = 1;
 

@@ -9,14 +9,15 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import xfer.api.XferException;
-import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.pipeline.Demand;
+import xfer.databases.jdbc.WireRows;
 import xfer.values.Calendars;
+import xfer.values.Cells;
 import xfer.values.Parser;
 import xfer.values.Uuids;
 
@@ -32,49 +33,56 @@ final class CopyDecoder {
     /** The signature and the flags, which the length of an extension area follows. */
     private static final int HEADER = 15;
 
-    private final Parser[] decoders;
-    private final Batch batch;
-    private final BatchConsumer consumer;
+    private final WireRows decoded;
     private final boolean packed;
     private boolean started;
     private long rows;
 
     CopyDecoder(List<Column> columns, BatchConsumer consumer) {
-        this.decoders = columns.stream().map(CopyDecoder::decoder).toArray(Parser[]::new);
-        this.batch = new Batch(columns.size());
-        this.consumer = consumer;
         this.packed = columns.equals(List.of(Demand.Packed.ROW));
+        this.decoded = new WireRows(
+                packed ? CopyDecoder::wholeRows : CopyDecoder::nextValues,
+                columns.stream().map(CopyDecoder::decoder).toArray(Parser[]::new),
+                consumer);
     }
 
-    void accept(byte[] message) throws IOException {
-        int first = started ? 0 : HEADER + Integer.BYTES + (int) INT.get(message, HEADER);
+    /** The bytes have to stay as they are until {@link #flush}. */
+    void accept(byte[] in, int from, int to) throws IOException {
+        int first = started ? from : from + HEADER + Integer.BYTES + (int) INT.get(in, from + HEADER);
         started = true;
-        if (first == message.length || (short) SHORT.get(message, first) < 0) {
+        if (first == to || (short) SHORT.get(in, first) < 0) {
             return;
         }
-        if (packed) {
-            batch.vectors[0].setBytes(batch.rows, message, first, message.length);
-        } else {
-            decode(message, first + Short.BYTES);
-        }
+        decoded.add(in, packed ? first : first + Short.BYTES, to);
         rows++;
-        batch.endRow(consumer);
     }
 
-    private void decode(byte[] message, int first) {
-        int at = first;
-        Vector[] vectors = batch.vectors;
-        int row = batch.rows;
-        for (int column = 0; column < vectors.length; column++) {
-            int length = (int) INT.get(message, at);
-            at += Integer.BYTES;
-            if (length < 0) {
-                vectors[column].setNull(row);
-            } else {
-                decoders[column].parse(message, at, at + length, vectors[column], row);
-                at += length;
-            }
+    void flush() throws IOException {
+        decoded.flush();
+    }
+
+    /** Each value follows its length, which is negative for a NULL. */
+    private static boolean nextValues(int[] cursors, int[] ends, Cells cells) {
+        byte[] in = cells.in;
+        int[] from = cells.from;
+        int[] to = cells.to;
+        int signs = 0;
+        for (int i = 0, count = cells.count; i < count; i++) {
+            int length = (int) INT.get(in, cursors[i]);
+            int start = cursors[i] + Integer.BYTES;
+            from[i] = length < 0 ? Cells.NONE : start;
+            to[i] = length < 0 ? Cells.NONE : start + length;
+            cursors[i] = length < 0 ? start : start + length;
+            signs |= length;
         }
+        return signs < 0;
+    }
+
+    private static boolean wholeRows(int[] cursors, int[] ends, Cells cells) {
+        System.arraycopy(cursors, 0, cells.from, 0, cells.count);
+        System.arraycopy(ends, 0, cells.to, 0, cells.count);
+        System.arraycopy(ends, 0, cursors, 0, cells.count);
+        return false;
     }
 
     void finish(long sent) throws IOException {
@@ -82,7 +90,7 @@ final class CopyDecoder {
             throw XferException.failed("The server sent " + sent + " rows in " + rows
                     + " messages, which PostgreSQL never does. Connect to it directly.");
         }
-        batch.drain(consumer);
+        decoded.finish();
     }
 
     static Parser decoder(Column column) {
@@ -93,12 +101,9 @@ final class CopyDecoder {
         }
         return switch (type.kind()) {
             case BOOLEAN, FLAG -> (in, from, to, out, row) -> out.set(row, in[from]);
-            case INT, FLOAT ->
-                (in, from, to, out, row) ->
-                        out.set(row, to - from == Short.BYTES ? (short) SHORT.get(in, from) : (int) INT.get(in, from));
-            case LONG, DOUBLE -> (in, from, to, out, row) -> out.set(row, (long) LONG.get(in, from));
+            case INT, FLOAT, LONG, DOUBLE -> new Bits();
             case DECIMAL -> Numerics.decoder(type);
-            case DATE -> CopyDecoder::date;
+            case DATE -> new Days();
             case TIME -> CopyDecoder::time;
             case TIMESTAMP, INSTANT ->
                 (in, from, to, out, row) -> timestamp((long) LONG.get(in, from), type.kind(), out, row);
@@ -107,17 +112,62 @@ final class CopyDecoder {
                     case "uuid" -> CopyDecoder::uuid;
                     case "jsonb" ->
                         (in, from, to, out, row) -> out.setBytes(row, in, from + 1, to); // after a version byte
-                    default -> (in, from, to, out, row) -> out.setBytes(row, in, from, to);
+                    default -> Parser.bytes();
                 };
         };
     }
 
-    private static void date(byte[] in, int from, int to, Vector out, int row) {
-        int days = (int) INT.get(in, from);
-        if (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE) {
-            out.setVerbatim(row, days > 0 ? "infinity" : "-infinity");
-        } else {
-            out.set(row, (long) days + EPOCH_DAYS);
+    /** A number of two, four or eight bytes, which a cell holds as it is. */
+    private static final class Bits implements Parser {
+        @Override
+        public void parse(byte[] in, int from, int to, Vector out, int row) {
+            out.set(row, bits(in, from, to));
+        }
+
+        @Override
+        public void parse(Cells cells, Vector out, int first) {
+            byte[] in = cells.in;
+            int[] from = cells.from;
+            int[] to = cells.to;
+            long[] values = out.values;
+            for (int i = 0, count = cells.count; i < count; i++) {
+                if (from[i] != Cells.NONE) {
+                    values[first + i] = bits(in, from[i], to[i]);
+                }
+            }
+        }
+
+        private static long bits(byte[] in, int from, int to) {
+            return to - from == Integer.BYTES
+                    ? (int) INT.get(in, from)
+                    : to - from == Long.BYTES ? (long) LONG.get(in, from) : (short) SHORT.get(in, from);
+        }
+    }
+
+    private static final class Days implements Parser {
+        private final Parser bits = new Bits();
+
+        @Override
+        public void parse(byte[] in, int from, int to, Vector out, int row) {
+            bits.parse(in, from, to, out, row);
+            convert(out, row, row + 1);
+        }
+
+        @Override
+        public void parse(Cells cells, Vector out, int first) {
+            bits.parse(cells, out, first);
+            convert(out, first, first + cells.count);
+        }
+
+        private static void convert(Vector out, int from, int to) {
+            long[] values = out.values;
+            for (int row = from; row < to; row++) {
+                long days = values[row];
+                values[row] = days + EPOCH_DAYS;
+                if ((days == Integer.MAX_VALUE || days == Integer.MIN_VALUE) && out.states[row] != Vector.NULL) {
+                    out.setVerbatim(row, days > 0 ? "infinity" : "-infinity");
+                }
+            }
         }
     }
 

@@ -19,9 +19,13 @@ final class Numerics {
     private Numerics() {}
 
     static Parser decoder(Type type) {
-        int scale = type.scale();
-        boolean inline = type.inline();
-        return (in, from, to, out, row) -> {
+        return new Decoder(type.scale(), type.inline());
+    }
+
+    /** A class, since a lambda would be two calls for each value in a native image. */
+    private record Decoder(int scale, boolean inline) implements Parser {
+        @Override
+        public void parse(byte[] in, int from, int to, Vector out, int row) {
             short sign = (short) SHORT.get(in, from + 4);
             int weight = (short) SHORT.get(in, from + 2);
             if (sign < 0) {
@@ -36,7 +40,7 @@ final class Numerics {
             } else {
                 text(in, from, to, weight, sign == NEGATIVE, out, row);
             }
-        };
+        }
     }
 
     private static void text(byte[] in, int from, int to, int weight, boolean negative, Vector out, int row) {

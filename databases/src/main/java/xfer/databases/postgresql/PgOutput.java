@@ -25,13 +25,20 @@ final class PgOutput {
     /**
      * How the rows of a table, or of one of its partitions, are sent.
      *
+     * @param width how many cells each has
      * @param cells for each of the table's wanted columns its place in a tuple, or -1
      * @param key the places of the key's columns
      * @param readable false if a column was of another type then
      * @param generated whether a wanted column is one that the server computes and does not send
      */
     record TupleLayout(
-            int number, int table, List<Integer> cells, List<Integer> key, boolean readable, boolean generated) {}
+            int number,
+            int table,
+            int width,
+            List<Integer> cells,
+            List<Integer> key,
+            boolean readable,
+            boolean generated) {}
 
     private final List<LoggedTable> tables;
     private final Map<Integer, Integer> tableOf = new HashMap<>();
@@ -87,11 +94,17 @@ final class PgOutput {
             generated |= cells.get(i) < 0 && column.generated();
             readable &= cells.get(i) < 0 || alike(types.get(cells.get(i)), column.type());
         }
-        TupleLayout layout = new TupleLayout(layouts.size(), index, cells, keys, readable, generated);
+        TupleLayout layout = new TupleLayout(layouts.size(), index, names.size(), cells, keys, readable, generated);
         TupleLayout before = current.get(oid);
         if (before == null
                 || !layout.equals(new TupleLayout(
-                        layouts.size(), index, before.cells, before.key, before.readable, before.generated))) {
+                        layouts.size(),
+                        index,
+                        before.width,
+                        before.cells,
+                        before.key,
+                        before.readable,
+                        before.generated))) {
             layouts.add(layout);
             current.put(oid, layout);
         }
@@ -188,6 +201,9 @@ final class PgOutput {
     }
 
     private Bytes numbered(Tuples tuple, TupleLayout layout) {
+        if (tuple.count() != layout.width()) {
+            throw new IllegalArgumentException("a row with other cells than its relation");
+        }
         CopyDecoder.INT.set(row.array, 0, layout.number());
         row.length = Integer.BYTES;
         tuple.copy(row);

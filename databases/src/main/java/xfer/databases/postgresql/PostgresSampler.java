@@ -14,13 +14,23 @@ import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 
 /** Estimates from EXPLAIN, which also sees through views, and samples of whole pages. */
-record PostgresSampler(Connection connection, boolean rawText) implements Sampler {
+record PostgresSampler(Connection connection, EarlyAnswers answers, boolean rawText) implements Sampler {
     /** A page's rows resemble each other, so a sample reads this many times the pages and keeps a part of each. */
     private static final int SPREAD = 12;
 
     @Override
     public Estimate estimate(Selection selection, String columns, String written) throws SQLException {
-        return new QueryPlan(connection, selection.select(columns)).estimate(SqlText.of(written));
+        return plan(selection.select(columns)).estimate(SqlText.of(written));
+    }
+
+    @Override
+    public boolean readsRangesApart(Selection selection, String key) throws SQLException {
+        return !plan(first(1, selection.select("1") + " ORDER BY " + key)).sorts()
+                && !plan(selection.select("1")).hashesMuch();
+    }
+
+    private QueryPlan plan(String query) throws SQLException {
+        return new QueryPlan(connection, answers.plan(query));
     }
 
     @Override

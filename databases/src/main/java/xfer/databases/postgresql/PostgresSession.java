@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,31 +38,13 @@ import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.Watermarks;
 import xfer.databases.jdbc.JdbcSession;
-import xfer.values.sql.Sql;
 import xfer.values.sql.SqlText;
 import xfer.values.text.Failures;
 
 /** A connection to PostgreSQL. */
 public final class PostgresSession extends JdbcSession {
-    /** The first release that reads a range of ctids without scanning the whole table. */
-    private static final int TID_RANGE_SCANS = 14;
-
     private static final String IN_SCHEMA = "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
             + " WHERE nspname = coalesce(?, current_schema()) AND strpos(?, relkind::text) > 0 ORDER BY 1";
-
-    // Only plain heap tables have a ctid, and selecting it takes the right to read the whole table.
-    // A primary key does not span the tables that inherit from its own.
-    private static final String TABLE = """
-    WITH RECURSIVE t AS (SELECT oid, relname, relnamespace, relkind, ?::bool AS alone FROM pg_class WHERE oid = to_regclass(?)),
-    tree AS (SELECT oid FROM t UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
-    SELECT (SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relkind IN ('v', 'f'),
-      ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
-      ARRAY(SELECT attname::text FROM pg_constraint c, pg_attribute
-            WHERE conrelid = t.oid AND contype = 'p' AND attrelid = t.oid AND attnum = ANY (conkey)
-              AND (alone OR relkind = 'p' OR (SELECT count(*) FROM tree) = 1) ORDER BY array_position(conkey, attnum)),
-      has_table_privilege(t.oid, 'SELECT')
-        AND (SELECT bool_and((SELECT relkind = 'p' OR relkind IN ('r', 'm') AND relam = 2 FROM pg_class WHERE oid = tree.oid)) FROM tree)
-    FROM t WHERE relkind IN ('r', 'p', 'm', 'v', 'f')""";
 
     private static final String DESCENDANTS = """
     WITH RECURSIVE d AS (SELECT inhparent AS root, inhrelid AS member FROM pg_inherits
@@ -91,6 +73,7 @@ public final class PostgresSession extends JdbcSession {
     private @Nullable String searchPath;
 
     private final Opener<PostgresSession> opener;
+    private final EarlyAnswers answers = new EarlyAnswers(this);
 
     PostgresSession(Connection connection, Endpoint endpoint, Database.Access access, Opener<PostgresSession> opener) {
         super(connection);
@@ -101,6 +84,7 @@ public final class PostgresSession extends JdbcSession {
 
     /** Makes the session's settings. None of them takes a snapshot, so one can still be chosen afterwards. */
     void begin() throws SQLException {
+        answers.forget();
         Optional<String> schema = endpoint.setting(Endpoint.SCHEMA);
         if (schema.isPresent() && searchPath == null) {
             tables(schema.get());
@@ -181,7 +165,9 @@ public final class PostgresSession extends JdbcSession {
     public Table ownRows(Table table) throws SQLException {
         boolean parent = exists(
                 "SELECT FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND relhassubclass", table.sql());
-        return parent ? lookUp(table.schema(), table.name(), true).orElseThrow() : table;
+        return parent
+                ? new TableLookup(this).one(table.schema(), table.name(), true).orElseThrow()
+                : table;
     }
 
     @Override
@@ -205,33 +191,17 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
-        try {
-            return lookUp(schema, name, false);
-        } catch (SQLException e) {
-            throw unlike("PostgreSQL", e);
-        }
+        return new TableLookup(this).one(schema, name, false);
     }
 
-    private Optional<Table> lookUp(@Nullable String schema, String name, boolean only) throws SQLException {
-        Selected ctid = version() >= TID_RANGE_SCANS
-                ? new Selected(new Column("ctid", Type.STRING, "tid"), "ctid", "ctid::text")
-                : null;
-        return query(
-                        TABLE,
-                        row -> new Table(
-                                row.getString(1),
-                                name,
-                                qualified(row.getString(1), name),
-                                row.getBoolean(2),
-                                PostgresTables.strings(row, 3),
-                                PostgresTables.strings(row, 4),
-                                row.getBoolean(5) ? ctid : null,
-                                List.of(),
-                                only),
-                        Boolean.toString(only),
-                        (schema == null ? "" : quote(schema) + ".") + quote(name))
-                .stream()
-                .findFirst();
+    @Override
+    protected Map<String, Table> lookUp(@Nullable String schema, List<String> names) {
+        return new TableLookup(this).all(schema, names);
+    }
+
+    @Override
+    public void anticipate(List<Table> tables) throws SQLException {
+        answers.fetch(tables);
     }
 
     int version() throws SQLException {
@@ -240,14 +210,17 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public List<Selected> describe(String query) throws SQLException {
-        try (Statement statement = Sql.statement(connection)) {
-            List<Selected> columns = PostgresTypes.describe(this, statement.executeQuery(query + " LIMIT 0"));
-            return encoding()
-                    .map(encoding -> columns.stream()
-                            .map(column -> PostgresTypes.decoded(column, encoding))
-                            .toList())
-                    .orElse(columns);
-        }
+        return answers.description(query);
+    }
+
+    /** The columns of a result with no rows. */
+    List<Selected> columns(ResultSet empty) throws SQLException {
+        List<Selected> columns = PostgresTypes.describe(this, empty);
+        return encoding()
+                .map(encoding -> columns.stream()
+                        .map(column -> PostgresTypes.decoded(column, encoding))
+                        .toList())
+                .orElse(columns);
     }
 
     boolean keepsBytes() {
@@ -301,7 +274,7 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public Sampler sampler() {
-        return new PostgresSampler(connection, keepsBytes());
+        return new PostgresSampler(connection, answers, keepsBytes());
     }
 
     @Override
@@ -343,9 +316,7 @@ public final class PostgresSession extends JdbcSession {
     private void copy(String sql, List<Column> columns, BatchConsumer consumer) throws SQLException, IOException {
         CopyOut copy = driver().getCopyAPI().copyOut("COPY (" + sql + ") TO STDOUT (FORMAT binary)");
         CopyDecoder decoder = new CopyDecoder(columns, consumer);
-        for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
-            decoder.accept(message);
-        }
+        new CopyMessages(connection, copy).read(decoder);
         decoder.finish(copy.getHandledRowCount());
     }
 

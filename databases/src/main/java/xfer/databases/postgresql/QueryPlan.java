@@ -72,10 +72,10 @@ final class QueryPlan {
     private final Connection connection;
     private final long rows;
 
-    QueryPlan(Connection connection, String query) throws SQLException {
+    private long hashedRows;
+
+    QueryPlan(Connection connection, String json) throws SQLException {
         this.connection = connection;
-        String json = Sql.strings(connection, "EXPLAIN (VERBOSE, FORMAT JSON) " + query)
-                .get(0);
         try {
             Map<?, ?> plan = (Map<?, ?>) requireNonNull(
                     Json.readMap(json.substring(json.indexOf('{'))).get("Plan"));
@@ -89,6 +89,9 @@ final class QueryPlan {
     private void collect(@Nullable Object value) {
         if (value instanceof Map<?, ?> node) {
             Optional.ofNullable(node.get("Node Type")).ifPresent(type -> steps.add(type.toString()));
+            if ("Hash".equals(node.get("Node Type")) && node.get("Plan Rows") instanceof Number hashed) {
+                hashedRows += hashed.longValue();
+            }
             node.values().forEach(this::collect);
         } else if (value instanceof List<?> list) {
             list.forEach(this::collect);
@@ -96,6 +99,15 @@ final class QueryPlan {
                 && (text.contains("(") || text.contains("CURRENT_") || text.contains("LOCALTIME"))) {
             expressions.add(text);
         }
+    }
+
+    boolean sorts() {
+        return steps.contains("Sort");
+    }
+
+    /** Whether its joins hold a large share of as many rows as it returns. Each split would read those again. */
+    boolean hashesMuch() {
+        return hashedRows > rows / 4;
     }
 
     /** The estimate, and whether the rows repeat. A user's function is trusted to be as volatile as it is declared. */

@@ -61,7 +61,7 @@ final class TupleDecoder implements RowDecoder {
 
     private static Optional<Parser> parser(Selected selected, LoggedTable.Attribute attribute) {
         Type type = selected.column().type();
-        Parser bytes = (in, from, to, out, row) -> out.setBytes(row, in, from, to);
+        Parser bytes = Parser.bytes();
         if (type.element() != null || !selected.expression().equals(selected.reference())) {
             return Optional.of(bytes)
                     .filter(same -> attribute.plain() && selected.expression().equals(selected.reference() + "::text"));

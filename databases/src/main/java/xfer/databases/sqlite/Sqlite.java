@@ -24,7 +24,9 @@ public final class Sqlite implements Database {
     public SqliteSession connect(Endpoint endpoint, Access access) throws SQLException {
         endpoint.setting(Endpoint.SCHEMA).ifPresent(SqliteSession::requireMain);
         // Reading never creates the file: a mistyped path would look like an empty database.
+        // The driver locks the connection for each call, so SQLite need not do so again.
         int mode = SQLiteOpenMode.OPEN_URI.flag
+                | SQLiteOpenMode.NOMUTEX.flag
                 | (access == Access.READ
                         ? SQLiteOpenMode.READONLY.flag
                         : SQLiteOpenMode.READWRITE.flag | SQLiteOpenMode.CREATE.flag);

@@ -25,6 +25,7 @@ import xfer.api.database.Table;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
 import xfer.databases.jdbc.StatementWriter;
+import xfer.values.Digits;
 import xfer.values.Printer;
 import xfer.values.sql.Sql;
 
@@ -187,6 +188,15 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
         return (statement, parameter, vector, row) -> {
             if (vector.states[row] != Vector.VALUE) {
                 usual.bind(statement, parameter, vector, row);
+                return;
+            }
+            // Both numbers are exact as doubles, so their quotient is the nearest one.
+            if (column.type().inline()
+                    && Math.abs(vector.values[row]) < Digits.powerOfTen(SqliteCatalog.EXACT_DIGITS)) {
+                statement.setDouble(
+                        parameter,
+                        (double) vector.values[row]
+                                / Digits.powerOfTen(column.type().scale()));
                 return;
             }
             BigDecimal value = vector.decimal(column.type(), row);

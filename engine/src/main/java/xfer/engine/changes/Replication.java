@@ -158,7 +158,7 @@ public final class Replication implements Retries.Rounds {
         List<String> news = new ArrayList<>(notes.take());
         round.stream()
                 .filter(table -> table.loaded() != null)
-                .map(Replication::loaded)
+                .map(table -> table.target() + ": " + loaded(table))
                 .forEach(news::add);
         news.stream().filter(note -> !announced.contains(note)).forEach(notes::announce);
         announced = round.isEmpty() ? announced : news;
@@ -180,7 +180,7 @@ public final class Replication implements Retries.Rounds {
 
     /** The sentence for a table that was read whole. */
     public static String loaded(Applied table) {
-        return table.target() + ": loaded whole, with " + table.loaded() + " rows"
+        return "loaded whole, with " + table.loaded() + " rows"
                 + (table.reason().isEmpty() ? "." : ", since " + table.reason() + ".");
     }
 

@@ -50,17 +50,22 @@ public record IncrementSplit(
 
     @Override
     public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
-        BatchConsumer parts = Dealer.of(out);
+
         LongStream.Builder hashes = LongStream.builder();
         AtomicLong lateRows = new AtomicLong();
-        read(attempt, fresh.sql(), hashes, parts);
-        if (late != null) {
-            BatchConsumer counted = batch -> {
-                lateRows.addAndGet(batch.rows);
-                parts.accept(batch);
-            };
-            read(attempt, late, hashes, seen == null ? counted : seen.unseen(written, counted));
-        }
+        Dealer.deal(
+                dealer -> {
+                    BatchConsumer parts = dealer.get(0);
+                    read(attempt, fresh.sql(), hashes, parts);
+                    if (late != null) {
+                        BatchConsumer counted = batch -> {
+                            lateRows.addAndGet(batch.rows);
+                            parts.accept(batch);
+                        };
+                        read(attempt, late, hashes, seen == null ? counted : seen.unseen(written, counted));
+                    }
+                },
+                out);
         return Optional.of(
                 new Tally(lateRows.get(), SeenRows.encode(hashes.build().toArray())));
     }

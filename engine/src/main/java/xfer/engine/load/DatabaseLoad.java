@@ -131,12 +131,11 @@ public final class DatabaseLoad {
             if (mayUseCluster()) {
                 leader.loader().seeLaterCommits();
             }
-            leader.ddl()
-                    .lock(
-                            targets.schema(),
-                            traits.contains(Trait.MARKED)
-                                    ? List.copyOf(targets.names().values())
-                                    : targets.missing());
+            if (traits.contains(Trait.MARKED)) {
+                targets.lock(leader);
+            } else {
+                leader.ddl().lock(targets.schema(), targets.missing());
+            }
         }
         this.marks = new TableMarks(leader, targets);
     }
@@ -229,6 +228,7 @@ public final class DatabaseLoad {
     /** The step is taken just before the commit. */
     public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds, ReadTransaction.Step committing)
             throws SQLException, IOException {
+        engine.run().progress().expect(feeds.size());
         Map<String, OrderedLoad.Older> older = Map.of();
         if (inBulk()) {
             try {

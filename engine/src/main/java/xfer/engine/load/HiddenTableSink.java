@@ -15,7 +15,6 @@ import xfer.api.pipeline.Sink;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
-import xfer.values.sql.Sql;
 
 /** A table that nobody sees yet, as a sink. Each task writes through a session of its own, and commits as it ends. */
 record HiddenTableSink(TableSink planner, Filling filling, boolean validates) implements Sink<TableSink.Receipt> {
@@ -57,14 +56,7 @@ record HiddenTableSink(TableSink planner, Filling filling, boolean validates) im
     public TableSink.Receipt commit(List<Fragment> written, Checkpoint reached) {
         Counts counts = TableWrites.Loaded.sum(written);
         if (validates) {
-            planner.requireAdded(
-                    counts,
-                    filling.helpers()
-                            .commit(session -> Sql.number(
-                                    session.connection(),
-                                    "SELECT COUNT(*) FROM "
-                                            + session.ownRows(filling.hidden().table(session, name()))
-                                                    .rows())));
+            planner.requireAdded(counts, filling.count());
         }
         return new TableSink.Receipt(name(), true, counts);
     }

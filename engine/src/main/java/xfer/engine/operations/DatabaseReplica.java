@@ -97,10 +97,7 @@ final class DatabaseReplica implements Replica {
                 targets.requireApart(source.session(), target.session(), definitions());
             }
             if (!request.load().has(LoadRequest.Option.DRY_RUN)) {
-                // A killed run's commit may still be under way.
-                target.session()
-                        .ddl()
-                        .lock(targets.schema(), List.copyOf(targets.names().values()));
+                targets.lock(target.session()); // a killed run's commit may still be under way
             }
             found = targets;
             TableMarks marks = new TableMarks(target.session(), targets);
@@ -136,9 +133,7 @@ final class DatabaseReplica implements Replica {
         if (busy.size() < deliveries.size()) {
             Targets targets = requireNonNull(found);
             try (SessionPool.Loan target = engine.open(Database.Access.LOAD)) {
-                target.session()
-                        .ddl()
-                        .lock(targets.schema(), List.copyOf(targets.names().values()));
+                targets.lock(target.session());
                 new TableMarks(target.session(), targets)
                         .advance(deliveries.stream().filter(Delivery::quiet).toList());
             }

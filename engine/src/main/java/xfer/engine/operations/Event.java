@@ -2,12 +2,13 @@ package xfer.engine.operations;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import xfer.api.Progress;
 import xfer.api.Tagged;
 import xfer.engine.pipeline.Failure;
 
 /** One line of what the job jar tells the process that started it. */
 public sealed interface Event extends Tagged {
-    record Moved(long rows, long expected) implements Event {}
+    record Moved(long rows, long expected, Progress.Tables tables) implements Event {}
 
     record Output(String text) implements Event {}
 

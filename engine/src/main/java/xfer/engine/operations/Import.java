@@ -53,6 +53,8 @@ public record Import(
         TableFlags flags)
         implements Operation {
 
+    private static final int LOCAL_AT_ONCE = 4;
+
     /** Where the rows go. */
     public sealed interface Into extends Tagged {}
 
@@ -134,7 +136,9 @@ public record Import(
                     routes.add(new Route(relation, asked, sink, settled.map(IncrementBounds.class::cast)));
                 }
             }
-            database.freeze(routes.stream().map(Route::relation).toList());
+            List<Relation> open = routes.stream().map(Route::relation).toList();
+            database.freeze(open);
+            database.anticipate(open);
             for (Route route : options.contains(ReadOption.DRY_RUN) ? List.<Route>of() : routes) {
                 if (route.sink() instanceof RevisableSink revisable
                         && route.increment().isPresent()) {
@@ -143,16 +147,7 @@ public record Import(
             }
             routes.forEach(route -> pipeline.join(route.source(database), route.sink()));
             if (options.contains(ReadOption.DRY_RUN)) {
-                Plan plan = pipeline.plan();
-                return new Report.Planned(
-                        pipeline.backend(plan).name(),
-                        DryRun.of(
-                                engine.endpoints().source().address(),
-                                database.consistency(),
-                                plan,
-                                routes.stream()
-                                        .map(route -> route.sink().name())
-                                        .toList()));
+                return planned(pipeline, database, routes);
             }
             Pipeline.Result<Published> result = pipeline.run();
             result.counts().forEach((what, count) -> engine.run().notes().add("Values " + what + ": " + count + "."));
@@ -176,6 +171,17 @@ public record Import(
         }
     }
 
+    private static Report planned(Pipeline<Published> pipeline, SourceDatabase database, List<Route> routes) {
+        Plan plan = pipeline.plan();
+        return new Report.Planned(
+                pipeline.backend(plan).name(),
+                DryRun.of(
+                        database.engine().endpoints().source().address(),
+                        database.consistency(),
+                        plan,
+                        routes.stream().map(route -> route.sink().name()).toList()));
+    }
+
     /** How many targets are opened or closed at a time. */
     int atOnce(Engine engine) throws IOException {
         if (into instanceof IntoWarehouse warehouse) {
@@ -187,7 +193,7 @@ public record Import(
                                         .resolve(folders.placement().root()))
                                 .isPresent()
                 ? Pipeline.IN_STORE_AT_ONCE
-                : 1;
+                : LOCAL_AT_ONCE;
     }
 
     Context.Mode mode() {

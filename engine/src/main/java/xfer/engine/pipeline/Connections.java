@@ -31,6 +31,9 @@ public final class Connections {
         try {
             return database.connect(endpoint, access);
         } catch (SQLException e) {
+            if (Failures.lacksNativeLibrary(e)) {
+                throw Failures.of(e);
+            }
             Throwable cause = e;
             while (cause.getCause() != null && !(cause instanceof IOException)) {
                 cause = cause.getCause();

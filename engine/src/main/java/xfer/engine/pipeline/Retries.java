@@ -90,7 +90,7 @@ public final class Retries {
                     whole.notes().announce("The connection to the database was lost. Starting again.");
                     awaitServers(engine, failure);
                 }
-                whole.progress().set(0, 0);
+                whole.progress().reset();
             }
         }
     }

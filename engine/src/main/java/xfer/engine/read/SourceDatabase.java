@@ -100,6 +100,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     public void freeze(List<Relation> relations, Snapshots snapshots) throws SQLException {
         boolean dryRun = options.contains(ReadOption.DRY_RUN);
+        engine.run().progress().expect(relations.size());
         int mappers = splitting.mappers();
         readers = mappers > Engine.FEW_CONNECTIONS && !dryRun ? session().connections(mappers) : mappers;
         if (!sharesSnapshot() || relations.isEmpty()) {
@@ -113,6 +114,16 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         }
         readers = snapshot.readers(readers);
         snapshot.notes().forEach(engine.run().notes()::add);
+    }
+
+    /** Lets the session ask about several relations at once, before each is planned. */
+    public void anticipate(List<Relation> relations) throws SQLException {
+        if (relations.size() > 1) {
+            session()
+                    .anticipate(relations.stream()
+                            .flatMap(relation -> relation.table().stream())
+                            .toList());
+        }
     }
 
     /** Lets the moment go, so that another can be fixed. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Session;
+import xfer.api.database.Table;
 
 /** The tables of a schema, such that each row is in one of them. */
 record AllTables(Session session, @Nullable String schema, Run run) {
@@ -37,8 +39,9 @@ record AllTables(Session session, @Nullable String schema, Run run) {
                             "Partitions get no folders of their own: their rows are in their parents', or are excluded with them.");
         }
         List<Relation> inputs = new ArrayList<>();
+        Iterator<Table> tables = session.named(schema, names).iterator();
         for (String name : names) {
-            Relation relation = Relation.of(name, session.table(schema, name));
+            Relation relation = Relation.of(name, tables.next());
             List<Session.Descendant> family = families.getOrDefault(name, List.of());
             requireWhole(name, family, excluded, families.keySet());
             boolean childrenListed = family.stream().anyMatch(member -> !member.partition() && member.sameSchema());

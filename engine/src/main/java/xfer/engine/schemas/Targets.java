@@ -91,6 +91,11 @@ public record Targets(String schema, Map<String, String> names, Map<String, Tabl
         }
     }
 
+    /** Waits for any other run that writes one of these tables, and keeps others out until the session's transaction ends. */
+    public void lock(Session target) throws SQLException {
+        target.ddl().lock(schema, List.copyOf(names.values()));
+    }
+
     public String name(String source) {
         return names.getOrDefault(source, source);
     }

@@ -18,7 +18,7 @@ import xfer.api.pipeline.Split;
 public record QuerySplit(String sql, List<Column> columns, int parts, Footprint footprint) implements Split {
     @Override
     public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
-        attempt.source().orElseThrow().read(sql, columns, Dealer.of(out));
+        Dealer.deal(dealer -> attempt.source().orElseThrow().read(sql, columns, dealer.get(0)), out);
         return Optional.empty();
     }
 }

@@ -35,6 +35,9 @@ public record Splitter(
         Span span,
         Optional<List<List<String>>> earlier,
         Run run) {
+    /** Fewer rows are read so quickly that it does not matter how often. */
+    private static final long MANY_ROWS = 100_000;
+
     /** When the splits are read. */
     public enum Span {
         ONE_SNAPSHOT,
@@ -95,6 +98,12 @@ public record Splitter(
         if (estimate.unrepeatable() != null) {
             return unsplit(whole, estimate, estimate.unrepeatable());
         }
+        if (rereads(whole, keys.get(0), estimate)) {
+            Splitter byOwnKey = new Splitter(session, relation, written, options.byPrimaryKey(), span, earlier, run);
+            return byOwnKey.keys().isEmpty()
+                    ? unsplit(whole, estimate, "each split by " + options.column() + " would have read most rows again")
+                    : byOwnKey.split(selectList);
+        }
         Bounds bounds = new Bounds(
                 session, whole, relation.table().orElse(null), options.limit() > 0 ? keys.subList(0, 1) : keys);
         boolean primary = options.column() == null;
@@ -121,6 +130,17 @@ public record Splitter(
                         .map(whole::and)
                         .toList();
         return new Splits(whole, parts, parts.size(), false, estimate, cuts);
+    }
+
+    /** Whether ranges of the user's column are dear, and nothing depends on the splits being those ranges. */
+    private boolean rereads(Selection whole, Selected key, Sampler.Estimate estimate) throws SQLException {
+        return options.column() != null
+                && options.boundaryQuery() == null
+                && options.limit() == 0
+                && span != Span.SEVERAL_RUNS
+                && estimate.rows() >= MANY_ROWS
+                && !session.sampler()
+                        .readsRangesApart(whole, session.sampler().key(key).compared());
     }
 
     /** Stored cuts go into SQL, and others may be able to write where they are stored. So only plain literals are kept, or believed. */

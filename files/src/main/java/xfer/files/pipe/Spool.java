@@ -58,7 +58,7 @@ final class Spool implements Closeable {
         try {
             return in.read(buffer);
         } catch (IOException e) {
-            throw XferException.failed("Cannot read " + name + ": " + Failures.reason(e), e);
+            throw Failures.unreadable(name, e);
         }
     }
 

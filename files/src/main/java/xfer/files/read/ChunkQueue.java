@@ -82,9 +82,7 @@ final class ChunkQueue implements AutoCloseable {
                 }
                 queue.add(new EndOfFile(file));
             } catch (Throwable e) { // reported in its turn, after any bad record that precedes it
-                Throwable failure = e instanceof IOException
-                        ? XferException.failed("Cannot read " + file.path() + ": " + Failures.reason(e), e)
-                        : e;
+                Throwable failure = e instanceof IOException ? Failures.unreadable(file.path(), e) : e;
                 queue.add(new Parsing(CompletableFuture.failedFuture(failure), 0));
                 return;
             }

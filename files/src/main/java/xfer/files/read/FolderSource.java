@@ -237,9 +237,14 @@ public final class FolderSource implements FileSource {
     /** What the first file that has any content seems to call its fields. */
     List<String> fieldNames(ReadOptions options) throws IOException {
         Optional<Found> first = firstData();
-        return first.isEmpty()
-                ? List.of()
-                : format(first.get()).fieldNames(storage, first.get().file(), options);
+        if (first.isEmpty()) {
+            return List.of();
+        }
+        try {
+            return format(first.get()).fieldNames(storage, first.get().file(), options);
+        } catch (IOException e) {
+            throw Failures.unreadable(first.get().file().path(), e);
+        }
     }
 
     private FileFormat format(Found each) throws IOException {
@@ -375,7 +380,7 @@ public final class FolderSource implements FileSource {
                             .with(targets.lacking(file, constants)))
                     .filter(known -> known.fieldCount() > 0 || known.recordedRows() > 0);
         } catch (IOException e) {
-            throw XferException.failed("Cannot read " + each.file().path() + ": " + Failures.reason(e), e);
+            throw Failures.unreadable(each.file().path(), e);
         }
     }
 }

@@ -32,6 +32,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import xfer.api.XferException;
+import xfer.values.process.Environment;
 import xfer.values.text.Failures;
 
 /** Makes the SDK's client for a bucket. */
@@ -115,7 +116,7 @@ final class Clients {
     }
 
     private static Optional<String> variable(String name) {
-        return Optional.ofNullable(System.getenv(name)).map(String::strip).filter(value -> !value.isEmpty());
+        return Environment.variable(name).map(String::strip).filter(value -> !value.isEmpty());
     }
 
     private static RetryStrategy retries(S3Settings settings) {

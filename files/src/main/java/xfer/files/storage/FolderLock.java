@@ -12,7 +12,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
@@ -60,6 +59,12 @@ public final class FolderLock implements Storage.Lock {
             FileChannel channel;
             try {
                 Files.createDirectories(folder);
+                FolderLock last = HELD.size() < MAX_OPEN ? null : HELD.get(HELD.size() - 1);
+                if (before == null && last != null && last.held() && link(file, last)) {
+                    FolderLock linked = new FolderLock(file, ancestor, last.channel, last.identity);
+                    HELD.add(linked);
+                    return linked;
+                }
                 channel = FileChannel.open(
                         file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
             } catch (NoSuchFileException removedMeanwhile) {
@@ -96,26 +101,18 @@ public final class FolderLock implements Storage.Lock {
         } catch (FileSystemException anotherUsers) {
             // another run has just done the same
         }
-        FolderLock lock = HELD.size() < MAX_OPEN ? this : linkedTo(HELD.get(HELD.size() - 1));
-        HELD.add(lock);
-        return lock;
+        HELD.add(this);
+        return this;
     }
 
-    private FolderLock linkedTo(FolderLock other) throws IOException {
-        Path link = file.resolveSibling(FILE + "-link");
+    /** Makes the file as a link to one that is held. That fails if another run has just made it, or if the two are on different disks. */
+    private static boolean link(Path file, FolderLock held) throws IOException {
         try {
-            Files.deleteIfExists(link);
-            Files.createLink(link, other.file);
+            Files.createLink(file, held.file);
         } catch (FileSystemException noLinksFromThere) {
-            return this;
+            return false;
         }
-        if (!other.identity.equals(identity(link))) {
-            Files.delete(link);
-            return this;
-        }
-        Files.move(link, file, StandardCopyOption.ATOMIC_MOVE);
-        channel.close();
-        return new FolderLock(file, existingAncestor, other.channel, other.identity);
+        return held.identity.equals(identity(file));
     }
 
     private static @Nullable Object identity(Path file) throws IOException {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
@@ -91,7 +90,7 @@ public final class AvroFormat implements FileFormat {
         try (AvroBlocks blocks = new AvroBlocks(storage, file.path(), GuardedInput.HEADER_ONLY)) {
             return blocks.schema();
         } catch (IOException e) {
-            throw XferException.failed("Cannot read " + file.path() + ": " + Failures.reason(e), e);
+            throw Failures.unreadable(file.path(), e);
         }
     }
 }

@@ -38,6 +38,7 @@ final class TextWriter implements BatchWriter {
             boolean plainText,
             CellText text,
             byte[] marker,
+            int markerLength,
             byte[] nullText,
             byte[] separator) {}
 
@@ -61,6 +62,15 @@ final class TextWriter implements BatchWriter {
     private final byte markerStart;
     /** The most that a row's short values, NULLs and separators take. */
     private final int rowRoom;
+
+    // The loop over a row's cells reads these, since each step through an object costs a native image a check.
+    /** The decimal places of each column that is a plain number, or else -1. */
+    private final int[] scales;
+
+    private final byte[][] states;
+    private final long[][] values;
+    /** The field separator if it is one byte, or else -1. */
+    private final int separatorByte;
 
     TextWriter(OutputStream out, List<Column> columns, TextDialect dialect, ZoneId zone) {
         Delimiters delimiters = Delimiters.of(dialect);
@@ -101,9 +111,20 @@ final class TextWriter implements BatchWriter {
                     wordwise && column.kind() == Kind.STRING,
                     new CellText(column.type(), zone),
                     marker.getBytes(UTF_8),
+                    marker.getBytes(UTF_8).length,
                     encoder.encodeNull(marker),
                     i == fields.length - 1 ? delimiters.record() : delimiters.field());
         }
+        this.scales = Arrays.stream(fields)
+                .mapToInt(field -> field.printer() != null
+                                && List.of(Kind.INT, Kind.LONG, Kind.DECIMAL)
+                                        .contains(field.column().kind())
+                        ? field.column().type().scale()
+                        : -1)
+                .toArray();
+        this.states = new byte[fields.length][];
+        this.values = new long[fields.length][];
+        this.separatorByte = delimiters.field().length == 1 ? delimiters.field()[0] & 0xff : -1;
         this.rowRoom = Arrays.stream(fields)
                 .mapToInt(field -> SHORT + Long.BYTES + field.nullText().length + field.separator().length)
                 .sum();
@@ -122,6 +143,10 @@ final class TextWriter implements BatchWriter {
 
     @Override
     public void accept(Batch batch) throws IOException {
+        for (int column = 0; column < fields.length; column++) {
+            states[column] = batch.vectors[column].states;
+            values[column] = batch.vectors[column].values;
+        }
         for (int row = 0; row < batch.rows; row++) {
             writeRow(batch.vectors, row);
             if (buffer.length >= FLUSH_AT) {
@@ -133,27 +158,38 @@ final class TextWriter implements BatchWriter {
     private void writeRow(Vector[] vectors, int row) throws IOException {
         byte[] target = buffer.reserve(rowRoom);
         int at = buffer.length;
-        for (int column = 0; column < vectors.length; column++) {
-            Field field = fields[column];
-            Vector vector = vectors[column];
-            byte state = vector.states[row];
-            Printer printer = field.printer();
-            if (state == Vector.VALUE && printer != null) {
-                at = printer.print(vector.values[row], target, at);
-            } else if (state == Vector.NULL) {
-                at = Digits.copy(field.nullText(), target, at);
-            } else if (field.plainText()
-                    && copyHarmless(vector.heap.array, vector.values[row], field.marker().length, target, at)) {
-                at += (int) vector.values[row];
+        int[] scales = this.scales;
+        byte[][] states = this.states;
+        long[][] values = this.values;
+        int separator = separatorByte;
+        for (int column = 0; column < scales.length; column++) {
+            int scale = scales[column];
+            byte state = states[column][row];
+            long value = values[column][row];
+            if (state == Vector.VALUE && scale >= 0) {
+                at = scale == 0 ? Digits.integer(value, target, at) : Digits.decimal(value, scale, target, at);
             } else {
-                buffer.length = at;
-                writeChecked(field, vector, row);
-                target = buffer.reserve(rowRoom);
-                at = buffer.length;
+                Field field = fields[column];
+                Printer printer = field.printer();
+                if (state == Vector.VALUE && printer != null) {
+                    at = printer.print(value, target, at);
+                } else if (state == Vector.NULL) {
+                    at = Digits.copy(field.nullText(), target, at);
+                } else if (field.plainText()
+                        && copyHarmless(vectors[column].heap.array, value, field.markerLength(), target, at)) {
+                    at += (int) value;
+                } else {
+                    buffer.length = at;
+                    writeChecked(field, vectors[column], row);
+                    target = buffer.reserve(rowRoom);
+                    at = buffer.length;
+                }
             }
-            byte[] separator = field.separator();
-            target[at] = separator[0];
-            at = separator.length == 1 ? at + 1 : Digits.copy(separator, target, at);
+            if (separator >= 0 && column < scales.length - 1) {
+                target[at++] = (byte) separator;
+            } else {
+                at = Digits.copy(fields[column].separator(), target, at);
+            }
         }
         buffer.length = at;
     }

@@ -31,8 +31,14 @@ public final class Closeables<T extends Closeable> implements Closeable {
         return resource;
     }
 
-    /** Adds resources in this order. If one fails to open, those that did are still added. */
+    /** Adds resources in this order. The first is opened by itself, since it may make what the others share. If one fails to open, those that did are still added. */
     public void open(List<Callable<T>> openers) {
+        int first = Math.min(1, openers.size());
+        openAtOnce(openers.subList(0, first));
+        openAtOnce(openers.subList(first, openers.size()));
+    }
+
+    private void openAtOnce(List<Callable<T>> openers) {
         Map<Integer, T> opened = new ConcurrentSkipListMap<>();
         try {
             Threads.all(
@@ -53,20 +59,20 @@ public final class Closeables<T extends Closeable> implements Closeable {
         return all;
     }
 
-    /** Closes them in reverse order, so that the lock which made a shared parent folder is closed last, and finds it empty. */
+    /** Closes the first one last, so that the lock which made a shared parent folder finds it empty. */
     @Override
     public void close() throws IOException {
         List<T> closing = new ArrayList<>(all);
         Collections.reverse(closing);
         all.clear();
-        List<Optional<Exception>> failures = atOnce == 1
-                ? closing.stream().map(Closeables::failureOf).toList()
-                : Threads.all(
-                        "xfer-close",
-                        atOnce,
-                        closing.stream()
-                                .<Callable<Optional<Exception>>>map(resource -> () -> failureOf(resource))
-                                .toList());
+        int together = atOnce == 1 ? 0 : Math.max(0, closing.size() - 1);
+        List<Optional<Exception>> failures = new ArrayList<>(Threads.all(
+                "xfer-close",
+                atOnce,
+                closing.subList(0, together).stream()
+                        .<Callable<Optional<Exception>>>map(resource -> () -> failureOf(resource))
+                        .toList()));
+        closing.subList(together, closing.size()).forEach(resource -> failures.add(failureOf(resource)));
         Optional<Exception> last = failures.stream().flatMap(Optional::stream).reduce((earlier, later) -> later);
         if (last.isPresent()) {
             throw Failures.of(last.get());

@@ -37,6 +37,9 @@ public final class Threads {
 
     /** Does the work, so much of it at a time. A failure lets no more of it start, and is thrown once none is left running. */
     public static <T> List<T> all(String name, int atOnce, List<Callable<T>> work) {
+        if (work.isEmpty()) {
+            return List.of();
+        }
         ExecutorService pool = Executors.newFixedThreadPool(atOnce, task -> daemon(name, task));
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         List<CompletableFuture<Optional<T>>> results = work.stream()

@@ -8,7 +8,6 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import xfer.api.file.Storage;
 
 /** A private file on this machine, which has no name and so cannot outlive the process. It can be read while it is written. */
@@ -29,9 +28,7 @@ public final class UnnamedFile implements Closeable {
     }
 
     public static String folder() {
-        return Optional.ofNullable(System.getenv("TMPDIR"))
-                .filter(set -> !set.isEmpty())
-                .orElse(System.getProperty("java.io.tmpdir"));
+        return Environment.variable("TMPDIR").orElse(System.getProperty("java.io.tmpdir"));
     }
 
     /** The caller closes it. */

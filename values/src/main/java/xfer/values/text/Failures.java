@@ -28,6 +28,12 @@ public final class Failures {
         if (wrapper && failure.getCause() != null) {
             return of(failure.getCause());
         }
+        if (lacksNativeLibrary(failure)) {
+            return XferException.failed(
+                    "Cannot unpack and load a library in " + System.getProperty("java.io.tmpdir")
+                            + ". Check that this folder has room, and allows execution.",
+                    failure);
+        }
         if (failure instanceof SQLException sql) {
             return lostConnection(sql)
                     ? new XferException(
@@ -46,6 +52,20 @@ public final class Failures {
         }
         return XferException.failed(
                 "Unexpected " + failure + ". Run again with --verbose for the stack trace.", failure);
+    }
+
+    /** SQLite, snappy and zstd unpack theirs on first use. The threads that come later learn only that a class is unusable. */
+    public static boolean lacksNativeLibrary(@Nullable Throwable failure) {
+        return failure != null
+                && (failure instanceof UnsatisfiedLinkError
+                        || failure.getClass().getName().equals("org.sqlite.NativeLibraryNotFoundException")
+                        || (failure instanceof LinkageError
+                                && String.valueOf(failure.getMessage()).matches("(?s).*(xerial.snappy|zstd).*"))
+                        || lacksNativeLibrary(failure.getCause()));
+    }
+
+    public static XferException unreadable(String file, Throwable cause) {
+        return XferException.failed("Cannot read " + file + ": " + reason(cause), cause);
     }
 
     public static boolean lostConnection(SQLException failure) {
