@@ -201,7 +201,7 @@ final class LocalServers {
         return command(
                 listening(program),
                 switch (setup) {
-                    case PLAIN, FRAGILE, NEWEST, POOLED -> List.of("--fsync=off", "--max_connections=300");
+                    case PLAIN, NEWEST, POOLED -> List.of("--fsync=off", "--max_connections=300");
                     case STANDBY ->
                         List.of(
                                 "--fsync=off",
@@ -215,7 +215,7 @@ final class LocalServers {
                                 "--ssl_cert_file=../certificate.pem",
                                 "--ssl_key_file=../key.pem");
                     case BENCHMARK -> List.of("--shared_buffers=1GB", "--max_wal_size=4GB");
-                    case LOGGED, NEWEST_LOGGED ->
+                    case LOGGED, NEWEST_LOGGED, FRAGILE ->
                         List.of("--fsync=off", "--wal_level=logical", "--max_prepared_transactions=4");
                     case BENCHMARK_LOGGED ->
                         List.of(
@@ -255,9 +255,9 @@ final class LocalServers {
                 switch (setup) {
                     case NEWEST, NEWEST_LOGGED, POOLED, STANDBY ->
                         throw new IllegalArgumentException(setup + " is a setup of PostgreSQL");
-                    case PLAIN, FRAGILE ->
+                    case PLAIN ->
                         List.of(
-                                "--innodb-flush-log-at-trx-commit=" + (setup == Server.Setup.FRAGILE ? 2 : 0),
+                                "--innodb-flush-log-at-trx-commit=0",
                                 "--debug-no-sync",
                                 "--max-allowed-packet=1G",
                                 "--max-connections=300");
@@ -270,7 +270,7 @@ final class LocalServers {
                                 "--ssl-cert=" + home + "/certificate.pem",
                                 "--ssl-key=" + home + "/key.pem");
                     case BENCHMARK -> List.of("--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G");
-                    case LOGGED ->
+                    case LOGGED, FRAGILE ->
                         List.of(
                                 "--innodb-flush-log-at-trx-commit=2",
                                 "--debug-no-sync",

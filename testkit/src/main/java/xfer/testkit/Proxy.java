@@ -102,7 +102,7 @@ public final class Proxy implements AutoCloseable {
         return true;
     }
 
-    static void start(Callable<?> work) {
+    public static void start(Callable<?> work) {
         Thread thread = new Thread(new FutureTask<>(work)); // which ends quietly when its socket is closed
         thread.setDaemon(true);
         thread.start();

@@ -20,6 +20,9 @@ public record Server(Product product, int port, int ownPort, Optional<Path> cert
     public static final String USER = "xfer";
     public static final String PASSWORD = "s3cr3t-w0rd";
 
+    /** The lock of the suites that use a {@link Setup#LOGGED} server, which take turns. */
+    public static final String WITH_LOGS = "the servers with logs";
+
     private static final Map<String, Server> SHARED = new HashMap<>();
 
     /** A server program. */
@@ -43,7 +46,7 @@ public record Server(Product product, int port, int ownPort, Optional<Path> cert
         POOLED,
         /** A hot standby, which has every commit of the tests by the time that it returns. */
         STANDBY,
-        /** For a test that crashes it. */
+        /** For a test that crashes it. It has a log of changes. */
         FRAGILE,
         /** With a log of changes, for tests that take turns, since they crash it and purge that log. */
         LOGGED,

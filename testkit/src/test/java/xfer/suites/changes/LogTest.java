@@ -17,15 +17,16 @@ import xfer.suites.support.ContractTest;
 import xfer.testkit.Dbms;
 import xfer.testkit.Deployment;
 import xfer.testkit.Output;
+import xfer.testkit.Server;
 import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;
 
 /** A suite that follows each server's log. The suites take turns, since they change the servers' settings, purge their logs and crash them. */
 @Tag("server")
-@ResourceLock(LogTest.SERVERS)
+@ResourceLock(Server.WITH_LOGS)
 @Execution(ExecutionMode.SAME_THREAD)
 abstract class LogTest extends ContractTest {
-    static final String SERVERS = "the servers with logs";
+
     static final List<String> CHANGES = List.of("--incremental", "changes");
 
     /** A database for copies, on the same server. */

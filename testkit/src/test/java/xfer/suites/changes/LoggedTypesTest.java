@@ -25,11 +25,12 @@ import xfer.suites.support.OnEveryTypeTest;
 import xfer.testkit.Dbms;
 import xfer.testkit.Deployment;
 import xfer.testkit.Output;
+import xfer.testkit.Server;
 import xfer.testkit.TestDatabase;
 
 /** A value from the log is the very value that a snapshot has, for every built-in type. */
 @Tag("server")
-@ResourceLock(LogTest.SERVERS)
+@ResourceLock(Server.WITH_LOGS)
 @Execution(ExecutionMode.SAME_THREAD)
 class LoggedTypesTest extends OnEveryTypeTest {
     protected static Stream<Deployment> deployments() {

@@ -22,7 +22,10 @@ class CommandLineTest extends CommandTest {
     @Tag("process")
     void theBuildHasItsHelpAndItsVersion() throws Exception {
         assertThat(xfer.run("help").succeeded().out()).contains("import-all-tables");
-        assertThat(xfer.run("import", "--help").succeeded().out()).contains("Common flags:", "--split-by", "Hive:");
+        assertThat(xfer.run("import", "--help").succeeded().out())
+                .contains("Common flags:", "--table")
+                .doesNotContain("Hive:");
+        assertThat(xfer.run("help", "import", "--all").succeeded().out()).contains("--split-by", "Hive:");
         assertThat(xfer.run("version").succeeded().out()).matches("xfer \\d+\\.\\d+\\.\\d+\n");
     }
 

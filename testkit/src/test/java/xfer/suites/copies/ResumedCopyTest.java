@@ -2,6 +2,7 @@ package xfer.suites.copies;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -72,7 +73,8 @@ class ResumedCopyTest extends PairTest {
         db.execute(
                 "INSERT INTO orders (seller, quantity) VALUES (1, -1), (1, -2); DELETE FROM orders WHERE quantity = -2");
         assertThat(copy("--resume", "--exclude-tables", "other").succeeded().err())
-                .contains("Resuming orders", "several moments", "orders: created with 24004 rows")
+                .contains("Resuming orders", "several moments")
+                .containsPattern("orders +yes +24004")
                 .doesNotContain("afresh");
         assertWhole();
         target.execute("INSERT INTO orders (seller, quantity) VALUES (1, -3)");

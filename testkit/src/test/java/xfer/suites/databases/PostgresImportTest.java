@@ -316,7 +316,21 @@ class PostgresImportTest extends CommandTest {
                                 "out")
                         .succeeded()
                         .out())
-                .containsPattern("\r\\[[# ]+] 0 rows, 0 rows/s")
+                .containsPattern("\\[[# ]+] 0 rows, 0 rows/s")
                 .contains("Retrieved 1 records.");
+    }
+
+    @Test
+    void aRunOfManyTablesShowsThoseInFlightAndEndsWithATable() throws Exception {
+        db.execute(
+                "CREATE TABLE quick AS SELECT 1 AS id; CREATE TABLE slow AS SELECT 1 AS id; INSERT INTO quick VALUES (2)");
+        write("tables.yaml", "slow:\n  where: pg_sleep(1.5) IS NOT NULL\n");
+        assertThat(xfer.onTerminal(
+                                "", "import-all-tables", db.login(), "--tables-file", "tables.yaml", "--as-parquetfile")
+                        .succeeded()
+                        .out())
+                .contains("1 of 2 tables done, now slow")
+                .containsPattern(
+                        "TABLE +TARGET +FILES +SIZE +RESULT\r\nquick .* 1 .* B +Retrieved 2 records.\r\nslow .*Retrieved 1 records.\r\nImported 3 rows of 2 tables");
     }
 }

@@ -12,7 +12,6 @@ import java.util.OptionalLong;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,16 +19,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import xfer.suites.support.CommandTest;
 import xfer.testkit.Dbms;
-import xfer.testkit.Output;
-import xfer.testkit.Programs;
 import xfer.testkit.Proxy;
+import xfer.testkit.S3;
 import xfer.testkit.Server;
 import xfer.testkit.TestDatabase;
 import xfer.testkit.Xfer;
 
 /**
  * Seeded trials in which something breaks during a run. Afterwards the target is wholly old or wholly new, and the same command gives
- * the right result and leaves nothing behind. xfer runs as an unprivileged user, with only SELECT or only INSERT. The properties
+ * the right result and leaves nothing behind. xfer runs as an unprivileged user, with only SELECT or only INSERT where that is enough. The properties xfer.workloads,
  * xfer.trials and xfer.seed make a longer or another series.
  *
  * <p>A fault at a random moment can miss its run. So a kind that has not hit by the end of the series is tried again, and the test
@@ -40,6 +38,7 @@ import xfer.testkit.Xfer;
 class FaultTest {
     private static final int ROWS = 40_000;
     private static final int CHANGED = 10_000;
+    private static final String COLUMNS = "v int, note varchar(40), at timestamp(6) NULL, bucket int";
     private static final int MAX_EXTRA_TRIALS = 20;
 
     /** The exit status after SIGKILL. */
@@ -47,14 +46,6 @@ class FaultTest {
 
     /** More than the logins and catalog queries of a run take, so that further bytes are rows. */
     private static final int LOGIN_BYTES = 30_000;
-
-    private enum Workload {
-        IMPORT,
-        APPEND,
-        INCREMENT,
-        MERGE,
-        EXPORT
-    }
 
     private enum Fault {
         KILL("failed, old"),
@@ -86,33 +77,45 @@ class FaultTest {
     private long nextSeed = Long.getLong("xfer.seed", 0);
     private Random random;
     private TestDatabase db;
+    private Targets targets;
     private Proxy proxy;
     private Xfer xfer;
-    private Map<Boolean, String> users;
+    private String reader;
+    private String writer;
+    private String owner;
 
+    /** The two servers share the trials. By default each workload meets each fault once, since their numbers have no common factor. */
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void theTargetIsOldOrNewAndARepeatMendsIt(Dbms dbms) throws Exception {
+    void theTargetIsOldOrNewAndARepeatMendsIt(Dbms dbms, @TempDir Path scratch) throws Exception {
         Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxrwxrwx"));
-        xfer = Xfer.in(dir).unprivileged();
+        xfer = Xfer.in(dir).with(S3.environment(S3.shared().port())).unprivileged();
         try (TestDatabase database = new TestDatabase(dbms, Server.Setup.FRAGILE);
                 Proxy between = new Proxy(database.server().port())) {
             db = database;
             proxy = between;
-            db.execute(
-                    "CREATE TABLE t (id int PRIMARY KEY, v int, note varchar(40), at timestamp(6) NULL); CREATE TABLE copy (id int, v int, note varchar(40), at timestamp(6) NULL)");
-            users = Map.of(false, db.user("SELECT ON t"), true, db.user("INSERT ON copy"));
-            int trials = Integer.getInteger("xfer.trials", 60) / 2;
-            for (int trial = 0; trial < trials; trial++) {
-                count(
-                        Workload.values()[trial % Workload.values().length],
-                        Fault.values()[trial / Workload.values().length % Fault.values().length]);
+            targets = new Targets(dir, scratch, db, S3.shared().bucket());
+            db.execute("CREATE TABLE t (id int PRIMARY KEY, " + COLUMNS + "); CREATE TABLE copy (id int)");
+            reader = db.user("SELECT ON t");
+            writer = db.user("INSERT ON copy");
+            owner = db.user(dbms == Dbms.POSTGRESQL ? Server.USER : "ALL ON *.*");
+            if (dbms == Dbms.POSTGRESQL) {
+                db.execute("ALTER ROLE " + owner + " REPLICATION");
+            }
+            List<Workload> workloads = Stream.of(Workload.values())
+                    .filter(work -> work.name().matches(System.getProperty("xfer.workloads", ".*")))
+                    .toList();
+            int trials = Integer.getInteger("xfer.trials", workloads.size() * Fault.values().length) / 2;
+            int first = dbms == Dbms.POSTGRESQL ? 0 : trials;
+            for (int trial = first; trial < first + trials; trial++) {
+                count(workloads.get(trial % workloads.size()), Fault.values()[trial % Fault.values().length]);
             }
             for (Fault fault : Fault.values()) {
                 for (int extra = 0; extra < MAX_EXTRA_TRIALS && !counts.containsKey(fault.proof()); extra++) {
                     count(Workload.IMPORT, fault);
                 }
             }
+            targets.clear();
         }
         System.out.println("Fault trials on " + dbms + ": " + counts);
         assertThat(counts)
@@ -131,85 +134,75 @@ class FaultTest {
     }
 
     private List<Object> command(Workload work) {
-        List<Object> login = List.of(proxy.login(db, users.get(work == Workload.EXPORT)), "--stall-timeout", "1");
-        List<Object> importing = List.of("import", login, "--table", "t", "--target-dir", "out");
-        return switch (work) {
-            case IMPORT -> List.of(importing, "--delete-target-dir");
-            case APPEND -> List.of(importing, "--append");
-            case INCREMENT -> List.of(importing, "--incremental", "append", "--check-column", "id");
-            case MERGE ->
-                List.of(importing, "--incremental", "lastmodified", "--check-column", "at", "--merge-key", "id");
-            case EXPORT -> List.of("export", login, "--table", "copy", "--export-dir", "out");
-        };
+        List<String> login = proxy.login(db, work.needsOwner() ? owner : work == Workload.EXPORT ? writer : reader);
+        return List.of(
+                work.words,
+                login,
+                work == Workload.EXPORT ? List.of() : List.of("--table", "t"),
+                work.words.get(0).equals("copy")
+                        ? List.of(
+                                "--to",
+                                login.get(1).replace("//", "//" + owner + ":" + Server.PASSWORD + "@"),
+                                "--to-table",
+                                "copy")
+                        : targets.flags(work.place, "--target-dir"),
+                "--stall-timeout",
+                "1");
     }
 
     private void fill(int from, int to) throws SQLException {
-        db.execute("INSERT INTO t SELECT n, 100, md5(concat(n, '')), '2024-05-01' FROM " + db.series(to)
+        db.execute("INSERT INTO t SELECT n, 100, md5(concat(n, '')), '2024-05-01', n % 5 FROM " + db.series(to)
                 + " WHERE n >= " + from);
     }
 
-    /** The target's rows, the sum of their ids, and the sum of v, which writes to the source keep. */
-    private List<Long> state(Workload work) throws Exception {
-        List<String> rows = work == Workload.EXPORT
-                ? db.rows("SELECT concat(id, ',', v) FROM copy")
-                : Files.exists(dir.resolve("out")) ? Output.lines(dir.resolve("out")) : List.of();
-        return List.of(
-                (long) rows.size(),
-                rows.stream()
-                        .mapToLong(row -> Long.parseLong(row.split(",")[0]))
-                        .sum(),
-                rows.stream()
-                        .mapToLong(row -> Long.parseLong(row.split(",")[1]))
-                        .sum());
-    }
-
-    private String trial(Workload work, Fault fault) throws Exception {
-        Programs.deleteTree(dir.resolve("out"));
-        db.execute("TRUNCATE TABLE t; TRUNCATE TABLE copy");
+    /** Gives the target its old rows and the source its new ones, and returns about how long a run takes. */
+    private long prepare(Workload work) throws Exception {
+        targets.clear();
+        db.execute("TRUNCATE TABLE t");
         fill(1, ROWS);
         long started = System.nanoTime();
         xfer.run(command(work == Workload.EXPORT ? Workload.IMPORT : work)).succeeded();
         long nanos = System.nanoTime() - started;
-        List<Long> old = state(work);
-        if (work != Workload.EXPORT) {
-            fill(ROWS + 1, ROWS + CHANGED);
-            db.execute("UPDATE t SET v = v + " + (work == Workload.INCREMENT ? 0 : 1)
-                    + ", at = CURRENT_TIMESTAMP(6) WHERE id > " + (ROWS - CHANGED));
+        if (work == Workload.EXPORT) {
+            db.execute("CREATE TABLE copy (id int, " + COLUMNS + "); GRANT INSERT ON copy TO " + writer);
+            return 2 * nanos;
         }
-        List<Long> source = Stream.of(db.rows("SELECT count(*), sum(id), sum(v) FROM t")
-                        .get(0)
-                        .split("\t"))
-                .map(Long::valueOf)
-                .toList();
-        List<Long> wanted = work == Workload.APPEND
-                ? IntStream.range(0, 3)
-                        .mapToObj(i -> old.get(i) + source.get(i))
-                        .toList()
-                : source;
+        if (work == Workload.NEW_COPY) {
+            db.execute("DROP TABLE copy");
+        }
+        fill(ROWS + 1, ROWS + CHANGED);
+        db.execute("UPDATE t SET v = v + " + (work == Workload.INCREMENT ? 0 : 1)
+                + ", at = CURRENT_TIMESTAMP(6) WHERE id > " + (ROWS - CHANGED));
+        return nanos;
+    }
 
-        Ending ending = broken(work, fault, (long) (random.nextDouble() * nanos * (work == Workload.EXPORT ? 2 : 1)));
+    private String trial(Workload work, Fault fault) throws Exception {
+        long nanos = prepare(work);
+        Targets.State old = targets.state(work.place);
+        Targets.State source = Targets.State.of(db.rows("SELECT concat(id, ',', v) FROM t"));
+        Targets.State wanted = work == Workload.APPEND ? old.plus(source) : source;
+
+        Ending ending = broken(work, fault, (long) (random.nextDouble() * nanos));
         Xfer.Result result = ending.result();
         proxy.disarm();
         awaitQuiet();
-        List<Long> after = state(work);
-        // A kill between the renames of a commit is the one moment at which a reader could see less or more.
-        boolean torn = fault == Fault.KILL
-                && result.exit() != 0
-                && Stream.of("old", "appending").anyMatch(name -> Files.exists(dir.resolve(".out.xfer/" + name)))
-                && !after.equals(wanted);
-        if (!torn) {
+
+        Targets.State after = targets.state(work.place);
+        // A kill between the renames of a commit is the one moment at which another program could see less or more.
+        boolean torn = fault == Fault.KILL && work.place == Workload.Place.FOLDER && targets.betweenRenames();
+        if (torn) {
+            xfer.run("inspect", "out").failed(1);
+        } else {
             assertThat(after).as(result.err()).isIn(result.exit() == 0 ? List.of(wanted) : List.of(old, wanted));
         }
         if (result.exit() != 0 && fault != Fault.KILL) {
             result.failed(1);
         }
-        boolean uncommitted = Files.exists(dir.resolve(".out.xfer/appending"))
-                && Files.exists(dir.resolve(".out.xfer/new/.xfer/manifest.json"));
-        // An append or an export that is done would rightly add its rows again.
-        if (!after.equals(wanted) || uncommitted || (work != Workload.APPEND && work != Workload.EXPORT)) {
+        if (!after.equals(wanted) || torn || !work.once()) {
             xfer.run(command(work)).succeeded();
-            assertThat(state(work)).isEqualTo(wanted);
-            assertThat(Output.names(dir)).containsExactly("out");
+            assertThat(targets.state(work.place)).isEqualTo(wanted);
+            awaitQuiet();
+            targets.assertNothingLeftBehind();
         }
         String left = torn ? "between renames" : after.equals(old) ? "old" : "new";
         return (ending.hit() ? "hit, " : "missed, ") + (result.exit() == 0 ? "succeeded" : "failed, " + left);
@@ -229,9 +222,7 @@ class FaultTest {
                 // Past the login, which has a longer time limit of its own.
                 proxy.arm(
                         Proxy.Fault.valueOf(fault.name()),
-                        LOGIN_BYTES
-                                + random.nextInt(
-                                        work == Workload.IMPORT || work == Workload.APPEND ? 2_500_000 : 500_000));
+                        LOGIN_BYTES + random.nextInt(work.whole() ? 2_500_000 : 500_000));
                 Xfer.Result result = xfer.run(command(work));
                 yield new Ending(result, proxy.disarm() && noticed(result));
             }
@@ -246,7 +237,7 @@ class FaultTest {
             case FULL_DISK -> {
                 Xfer.Result result = xfer.under("prlimit", "--fsize=" + (1000 + random.nextInt(600_000)))
                         .run(command(work));
-                yield new Ending(result, result.err().contains("Cannot write"));
+                yield new Ending(result, result.exit() != 0);
             }
             case WRITES -> {
                 Xfer.Running running = xfer.start(command(work));
@@ -282,7 +273,7 @@ class FaultTest {
         CommandTest.await(() -> db.number(
                         db.dbms() == Dbms.POSTGRESQL
                                 ? "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'xfer%'"
-                                : "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND user <> '"
+                                : "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND command <> 'Binlog Dump' AND user <> '"
                                         + Server.USER + "'")
                 == 0);
     }

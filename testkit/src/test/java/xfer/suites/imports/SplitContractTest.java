@@ -3,6 +3,7 @@ package xfer.suites.imports;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -28,6 +29,23 @@ import xfer.testkit.TestDatabase;
 
 /** Every row exactly once, whatever the key. */
 class SplitContractTest extends ContractTest {
+    @Test
+    void aLargeTableIsNotReadAgainForEachRangeOfAColumnWithNoIndex() throws Exception {
+        assumeTrue(dbms() == Dbms.POSTGRESQL || dbms() == Dbms.MARIADB);
+        db.execute("CREATE TABLE bare (id int, v int); INSERT INTO bare SELECT n, n % 1000 FROM " + db.series(150_000)
+                + "; CREATE VIEW t AS SELECT * FROM bare; "
+                + (dbms() == Dbms.POSTGRESQL ? "ANALYZE bare" : "ANALYZE TABLE bare"));
+        assertThat(importing("--table", "t", "--split-by", "v").succeeded().err())
+                .contains("would have read most rows again");
+        assertThat(Output.linesPerPart(out)).hasSize(4).allMatch(lines -> lines > 35_000);
+        assertSameLines(ids(), range(1, 150_000));
+        db.execute("CREATE INDEX by_v ON bare (v)");
+        assertThat(importing("--table", "t", "--split-by", "v", "--dry-run")
+                        .succeeded()
+                        .out())
+                .containsPattern("v. >= ");
+    }
+
     @Override
     protected List<Object> importLine(Object... flags) {
         return super.importLine(List.of(flags), List.of(flags).contains("--no-snapshot") ? List.of() : splitting());

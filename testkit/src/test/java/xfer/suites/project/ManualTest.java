@@ -32,7 +32,7 @@ class ManualTest {
     private static List<Path> pages() throws IOException {
         return Stream.concat(
                         Stream.of(Xfer.root().resolve("README.md")),
-                        Output.names(DOCS).stream()
+                        Output.tree(DOCS).keySet().stream()
                                 .filter(name -> name.matches("(?!flags).*\\.md"))
                                 .map(DOCS::resolve))
                 .toList();
@@ -43,7 +43,7 @@ class ManualTest {
     @Tag("jvm")
     void theFlagReferenceIsTheProgramsHelp() throws IOException {
         String page =
-                "# Flags\n\nThe output of `xfer help TOOL`, for each tool. `scripts/test -Dtest=ManualTest -Dxfer.rewrite` writes this page.\n"
+                "# Flags\n\nThe output of `xfer help TOOL --all`, for each tool. `scripts/test -Dtest=ManualTest -Dxfer.rewrite` writes this page.\n"
                         + Tools.all().getSubcommands().keySet().stream()
                                 .map(tool -> "\n## " + tool + "\n\n```text\n"
                                         + Tools.commandLine(tool)

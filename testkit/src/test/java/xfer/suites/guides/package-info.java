@@ -1,0 +1,2 @@
+/** The guides of the manual, followed to the letter. */
+package xfer.suites.guides;
