@@ -12,6 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>xfer</groupId>
+      <artifactId>xfer-values</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>xfer</groupId>
       <artifactId>xfer-testkit</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -32,7 +32,7 @@ public final class Bench {
     /** A cluster's first jobs are slower than the rest. */
     private static final double SLOW_SECONDS_ON_CLUSTER = 20;
 
-    private record Sample(double seconds, long peakKilobytes, long bytes) {}
+    private record Sample(double seconds, double processorSeconds, long peakKilobytes, long bytes) {}
 
     private final Path work;
     private final int runs;
@@ -60,13 +60,16 @@ public final class Bench {
         }
         Path work = Files.createTempDirectory("xfer-bench");
         System.out.println(
-                "| Case | Seconds | Peak MB | Times as fast as | JVM build: against the first peer | Its peak MB |");
-        System.out.println("|---|--:|--:|---|--:|--:|");
+                "| Case | Seconds | Peak MB | Times as fast as | JVM build: against the first peer | Its peak MB | Processor seconds: xfer, then each peer |");
+        System.out.println("|---|--:|--:|---|--:|--:|---|");
         try {
             for (Case each : new Cases(work, rows, withNative ? NATIVE : JVM).all(wanted)) {
                 if (wanted.matcher(each.name()).find()) {
                     new Bench(work, runs, withNative).run(each);
                 }
+            }
+            if (wanted.matcher(Matrix.NAME).find()) {
+                new Matrix(work, withNative ? NATIVE : JVM, rows).print();
             }
             if (wanted.matcher(FollowCase.NAME).find()) {
                 System.out.println("\n" + FollowCase.run(work, withNative ? NATIVE : JVM, rows));
@@ -110,21 +113,26 @@ public final class Bench {
                 .toList();
         System.out.printf(
                 Locale.ROOT,
-                "| %s | %.3f | %s | %s | %.2fx | %s |%n",
+                "| %s | %.3f | %s | %s | %.2fx | %s | %s |%n",
                 each.name(),
                 own.seconds(),
                 onCluster ? "" : own.peakKilobytes() / 1024, // the work is in other processes
                 IntStream.range(0, peers.size())
-                        .mapToObj(i -> against(own, each.peers().get(i).name(), peers.get(i)))
+                        .mapToObj(i -> against(each, own, each.peers().get(i).name(), peers.get(i)))
                         .collect(joining(", ")),
                 peers.get(0).seconds() / jvm.seconds(),
-                onCluster ? "" : jvm.peakKilobytes() / 1024);
+                onCluster ? "" : jvm.peakKilobytes() / 1024,
+                onCluster
+                        ? ""
+                        : Stream.concat(Stream.of(own), peers.stream())
+                                .map(sample -> String.format(Locale.ROOT, "%.2f", sample.processorSeconds()))
+                                .collect(joining(", ")));
     }
 
-    /** Spark is the peer for the size of Parquet files too, and xfer on other input the one for memory. */
-    private static String against(Sample own, String name, Sample peer) {
+    /** Spark is the peer for the size of Parquet files too, Sqoop for that of compressed ones, and xfer on other input the one for memory. */
+    private static String against(Case each, Sample own, String name, Sample peer) {
         return String.format(Locale.ROOT, "%.2fx %s", peer.seconds() / own.seconds(), name)
-                + (name.equals("Spark")
+                + (name.equals("Spark") || (name.equals("Sqoop") && each.name().endsWith("gzip"))
                         ? String.format(Locale.ROOT, " (%.0f%% of its size)", 100.0 * own.bytes() / peer.bytes())
                         : name.equals(Cases.TENTH) ? " (" + peer.peakKilobytes() / 1024 + " MB)" : "");
     }
@@ -137,6 +145,7 @@ public final class Bench {
                 .get(samples.size() / 2);
         return new Sample(
                 middle.seconds(),
+                middle.processorSeconds(),
                 samples.stream().mapToLong(Sample::peakKilobytes).max().orElseThrow(),
                 middle.bytes());
     }
@@ -144,7 +153,7 @@ public final class Bench {
     private Sample time(Case.Contender contender, boolean onCluster) throws IOException {
         Programs.run("sync"); // so that nobody pays for the last contender's unwritten pages
         ProcessBuilder builder = new ProcessBuilder(
-                        Cases.words("/usr/bin/time", "-f", "%M", "-o", "memory", contender.command()))
+                        Cases.words("/usr/bin/time", "-f", "%U %S %M", "-o", "usage", contender.command()))
                 .directory(work.toFile())
                 .redirectOutput(work.resolve("stdout").toFile())
                 .redirectError(work.resolve("stderr").toFile());
@@ -176,7 +185,8 @@ public final class Bench {
         for (Path file : Digests.dataFiles(work.resolve("out"))) {
             bytes += Files.size(file);
         }
+        String[] usage = Files.readString(work.resolve("usage")).strip().split(" ");
         return new Sample(
-                seconds, Long.parseLong(Files.readString(work.resolve("memory")).strip()), bytes);
+                seconds, Double.parseDouble(usage[0]) + Double.parseDouble(usage[1]), Long.parseLong(usage[2]), bytes);
     }
 }

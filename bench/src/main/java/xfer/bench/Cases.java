@@ -68,7 +68,8 @@ final class Cases {
             cases.add(text(Dbms.POSTGRESQL, table));
             cases.add(text(Dbms.MYSQL, table));
         }
-        cases.add(manyTables());
+        cases.add(manyTables("text", "--as-textfile"));
+        cases.add(manyTables("Parquet", "--as-parquetfile"));
         cases.addAll(new FormatCases(this, tables, out, xfer).all());
         cases.addAll(new SqliteCases(this, tables, out).all());
         cases.addAll(new FolderCases(this, tables, out, xfer).all());
@@ -201,13 +202,43 @@ final class Cases {
                 () -> Programs.deleteTree(out),
                 printed -> Digests.lines(out),
                 // Sqoop's splitter for text doubles a row on MariaDB.
-                List.of(
-                        new Case.Contender(
-                                "Sqoop",
-                                sqoop(dbms, "import", flags, sqoopOnly).command(),
-                                postgres || !table.equals("textkey")),
-                        own),
+                Stream.concat(
+                                Stream.of(
+                                        new Case.Contender(
+                                                "Sqoop",
+                                                sqoop(dbms, "import", flags, sqoopOnly)
+                                                        .command(),
+                                                postgres || !table.equals("textkey")),
+                                        own),
+                                !postgres && table.equals("lineitem") ? Stream.of(mydumper(table)) : Stream.empty())
+                        .toList(),
                 words("import", login(dbms), flags));
+    }
+
+    /** Told to split the table among its four threads, which it does not do by itself. It writes INSERT statements. */
+    private Case.Contender mydumper(String table) {
+        TestDatabase db = tables.database(Dbms.MARIADB);
+        return new Case.Contender(
+                "mydumper",
+                words(
+                        "mydumper",
+                        "-h",
+                        "127.0.0.1",
+                        "-P",
+                        db.server().port(),
+                        "-u",
+                        Server.USER,
+                        "-p",
+                        Server.PASSWORD,
+                        "-B",
+                        db.name(),
+                        "-T",
+                        table,
+                        "--rows",
+                        tables.rows(table) / 4,
+                        "-o",
+                        "out"),
+                false);
     }
 
     void prepareWith(Object... arguments) throws IOException {
@@ -215,14 +246,15 @@ final class Cases {
     }
 
     /** Beside the database's own tool alone, since Sqoop compiles a class and starts a job for each table. */
-    private Case manyTables() {
+    private Case manyTables(String format, String flag) {
         TestDatabase db = tables.database(Dbms.POSTGRESQL);
+        List<String> importing =
+                words("import-all-tables", login(Dbms.POSTGRESQL), "--schema", "many", flag, "--warehouse-dir");
         return new Case(
-                "postgresql many tables",
+                "postgresql many tables to " + format,
                 () -> {
                     tables.load(Dbms.POSTGRESQL, "many");
-                    prepareWith(
-                            "import-all-tables", login(Dbms.POSTGRESQL), "--schema", "many", "--warehouse-dir", "many");
+                    prepareWith(importing, "many", "--replace");
                 },
                 () -> Programs.deleteTree(out),
                 printed -> {
@@ -251,7 +283,7 @@ final class Cases {
                                 "copying xfer's files and syncing",
                                 words("sh", "-c", "cp -r many out && sync"),
                                 false)),
-                words("import-all-tables", login(Dbms.POSTGRESQL), "--schema", "many", "--warehouse-dir", "out"));
+                words(importing, "out"));
     }
 
     private Case codegen() {
