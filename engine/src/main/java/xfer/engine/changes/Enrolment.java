@@ -98,7 +98,7 @@ final class Enrolment {
                         other -> engine.watch(other, Database.Access.READ)));
     }
 
-    /** The same line on another machine must not take this one's slot, if it means another place there. */
+    /** A local target is named with its host, so that the same command line on another machine gets a slot of its own. */
     private String place() throws IOException {
         String place = replica.place();
         return place.matches("(?s)(/|file:|(jdbc:)?sqlite:|.*//(localhost|127\\.|\\[::1])).*")

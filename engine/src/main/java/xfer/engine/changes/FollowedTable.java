@@ -63,7 +63,7 @@ record FollowedTable(
         return table.relation().table().orElseThrow().sql();
     }
 
-    /** With those of the flags, by which the same change would give another row. */
+    /** Digests of the catalog's facts about the table, and of the columns and types asked for, since both decide a change's row. */
     static List<String> facts(Subscription.Tracking tracking, TableSource table, List<Selected> columns) {
         String asked = columns.stream()
                         .map(column -> column.column() + " " + column.expression())
@@ -95,7 +95,7 @@ record FollowedTable(
                         .isPresent();
     }
 
-    /** From which its changes are wanted. A history wants them even if a snapshot is to follow. */
+    /** The position from which its changes are wanted, if they are. A history wants them even if a snapshot is to follow. */
     Optional<String> position() {
         return current() || (history && tracking.coverage() != Subscription.Coverage.NONE)
                 ? log().map(Mark.Log::position)

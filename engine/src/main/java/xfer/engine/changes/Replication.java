@@ -104,7 +104,7 @@ public final class Replication implements Retries.Rounds {
         }
     }
 
-    /** A last round is repeated only so often, even if it commits each time. */
+    /** Once the run is ending, its rounds no longer make up for failures, so that it cannot start again for ever. */
     @Override
     public long committed() {
         return ending() ? 0 : rounds;
@@ -178,7 +178,7 @@ public final class Replication implements Retries.Rounds {
         }
     }
 
-    /** The sentence for a table that was read whole. */
+    /** The words that follow the name of a table that was read whole. */
     public static String loaded(Applied table) {
         return "loaded whole, with " + table.loaded() + " rows"
                 + (table.reason().isEmpty() ? "." : ", since " + table.reason() + ".");

@@ -58,7 +58,7 @@ record MissingRows(
                 pruner.scratch(live.name() + "_gone", table, live.columns()),
                 Optional.empty(),
                 0);
-        // A row with no whole key is none that could be looked for.
+        // A row with a NULL in its key matches no key of the source, but does not count as missing.
         long count = rows.fill(
                 rows.gone,
                 table.sql(),

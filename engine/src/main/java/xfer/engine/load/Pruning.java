@@ -29,7 +29,7 @@ final class Pruning {
     private final List<MissingRows> all = new ArrayList<>();
     private int twins;
 
-    /** The loaded tables are those in which a foreign key may clear itself, as it will have in the source. */
+    /** ON DELETE SET NULL may act only in the loaded tables, since it has done the same to their sources. */
     Pruning(Session session, Collection<Table> loaded) {
         this.session = session;
         this.loaded = loaded.stream().map(Table::sql).collect(toSet());

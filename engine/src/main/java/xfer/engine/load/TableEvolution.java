@@ -80,7 +80,7 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
                 .toList();
     }
 
-    /** For a table whose rows have no key to be found by: the added columns in which it has no values, as it would if the user had filled them. */
+    /** The added columns that a table with no key has no values in. If one has any, the user is taken to have filled it. */
     List<String> unfilled(Session target, Table table) throws SQLException {
         if (!changes().retyped().isEmpty()) {
             throw needsFullLoad(

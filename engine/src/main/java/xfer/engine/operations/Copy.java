@@ -168,7 +168,7 @@ public record Copy(
         return database.source(relation, increment).reading(read, splitting);
     }
 
-    /** What a later run would lack in order to delete is an error of the first already. */
+    /** The request for one relation. If later runs could not do --delete-missing, the first run fails already. */
     private LoadRequest loadOf(Relation relation, SourceDatabase source, Targets targets) {
         if (incremental == null) {
             return load;

@@ -109,7 +109,7 @@ final class DatabaseReplica implements Replica {
         }
     }
 
-    /** Tables that refer to each other in the source will do so in the target. */
+    /** Tables that refer to each other in the source will do so in the target, whose user must be able to switch that check off. */
     @Override
     public List<String> missing() throws SQLException {
         try (SessionPool.Loan target = engine.open(Database.Access.LOAD)) {

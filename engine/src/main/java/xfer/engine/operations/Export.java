@@ -35,8 +35,8 @@ import xfer.engine.schemas.Targets;
 
 /**
  * Folders, files, a pipe or a warehouse's table, into a table or a procedure.
- * @param renames the columns' names, by those of the fields that go to them
  *
+ * @param renames the columns' names, by those of the fields that go to them
  * @param rejecting null if the first bad record fails the run
  */
 public record Export(

@@ -23,7 +23,7 @@ import xfer.values.text.Json;
 import xfer.values.text.Secrets;
 
 /**
- * A transfer whose sink keeps a ledger. It goes on with the work of earlier runs if that rests on all that this run would.
+ * A transfer whose sink keeps a ledger. It keeps the work of earlier runs if their source, flags and splits were the same.
  *
  * @param splits those that are finished stand as {@link Plan.Skipped}
  * @param kept those that are finished

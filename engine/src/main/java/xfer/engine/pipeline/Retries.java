@@ -63,7 +63,7 @@ public final class Retries {
                 return body.run(attempt);
             } catch (SQLException | IOException | RuntimeException e) {
                 XferException first = attempt.run().fail(Failures.of(e));
-                // What asks for a fresh start has looked at the failure that stopped the attempt.
+                // A request to start afresh wins over the attempt's first failure, since it was made in answer to that.
                 XferException failure = Failures.of(e).retry() == XferException.Retry.AFRESH && !whole.stopped()
                         ? Failures.of(e)
                         : rounds.judged(first);

@@ -88,7 +88,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
                 && (!engine.backends().forced() || session().exportsSnapshots());
     }
 
-    /** One writer builds a key fastest from rows in the order in which one reader finds them. Comes before the snapshot. */
+    /** Keeps to one reader unless the user asked for more, since one writer fills an index fastest in that order. Comes before the snapshot. */
     public void feedOneWriter() {
         splitting = options.contains(ReadOption.MATCH_WRITERS) ? splitting.among(1) : splitting;
     }

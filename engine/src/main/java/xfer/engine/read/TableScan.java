@@ -44,7 +44,7 @@ public final class TableScan implements ResumableScan {
     private final Projection projection;
     private final ZoneId zone;
 
-    /** The splits, and the selection that they were cut from, once they are planned. */
+    /** The selection that the splits were cut from, and how an increment is read, once they are planned. */
     private record Planned(Selection whole, Optional<IncrementReading> increment) {}
 
     private @Nullable Planned planned;
@@ -144,7 +144,7 @@ public final class TableScan implements ResumableScan {
         return Secrets.digest(Arrays.toString(terms));
     }
 
-    /** That of the earlier course, for as long as the table outlasts it. */
+    /** The table's generation. It stays that of the earlier course unless the table has been emptied or made again since. */
     private String generation(Optional<Course> earlier) throws SQLException {
         Table table = source.relation().table().filter(found -> !found.view()).orElse(null);
         Watermarks marks = database.session().watermarks();

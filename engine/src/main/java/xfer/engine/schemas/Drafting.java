@@ -157,7 +157,7 @@ public final class Drafting {
                         Set.of());
     }
 
-    /** A column whose values were all looked at says if they are far from today. */
+    /** A column that was inferred from its values says in its SQL type if it has instants before 1970 or after 2037. */
     private static DataType typeOf(Column column) {
         return column.sqlType().equals(DataType.Name.DISTANT_INSTANT.name())
                 ? DataType.of(DataType.Name.DISTANT_INSTANT)

@@ -41,7 +41,7 @@ public record ReadRequest(
         return scope instanceof Query || where != null || boundaryQuery != null;
     }
 
-    /** For one of the many, so that every column that it names must exist. */
+    /** This request for a single table. Unlike one for many, it fails if it names a column that does not exist. */
     public ReadRequest of(String table) {
         return new ReadRequest(schema, new OneTable(table), columns, where, typing);
     }

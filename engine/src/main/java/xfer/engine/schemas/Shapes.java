@@ -30,7 +30,7 @@ public record Shapes(Relation relation, Session session, FileFormat format, Layo
     /**
      * A projection for a sink.
      *
-     * <p>Arrays are taken for lists without a look at them, which would read the table twice. The first that is none starts the
+     * <p>Arrays are assumed to fit in lists, since checking them would read the table twice. The first that does not fit starts the
      * transfer again, and then the database is asked about all of them. It is asked at once if rows cannot be taken back.
      */
     public Projection into(Contents sink, ReadRequest request, Engine engine) throws IOException, SQLException {

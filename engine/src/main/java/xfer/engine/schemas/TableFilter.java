@@ -55,7 +55,7 @@ public record TableFilter(List<String> included, List<String> excluded) {
         return found;
     }
 
-    /** The chosen ones among names that are all alike, as those of folders are. */
+    /** The chosen ones among names of which none is a partition or a child of another, such as those of folders. */
     public List<String> of(List<String> all, Notes notes) {
         List<String> wanted = included(all);
         Set<String> unwanted = excluded(all, wanted::contains, notes);

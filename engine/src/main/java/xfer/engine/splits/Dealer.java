@@ -33,7 +33,7 @@ public final class Dealer implements BatchConsumer {
         this.working = new ArrayList<>(Collections.nCopies(parts.size(), CompletableFuture.completedFuture(true)));
     }
 
-    /** Reads the source into one consumer. Even if that fails, no part is at work any more when it ends. */
+    /** Reads the source once, and deals its rows to the parts. No part is still at work when it ends, even after a failure. */
     public static void deal(RowSource source, List<BatchConsumer> parts) throws IOException, SQLException {
         if (parts.size() == 1) {
             source.read(parts);

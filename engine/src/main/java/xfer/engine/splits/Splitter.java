@@ -132,7 +132,7 @@ public record Splitter(
         return new Splits(whole, parts, parts.size(), false, estimate, cuts);
     }
 
-    /** Whether ranges of the user's column are dear, and nothing depends on the splits being those ranges. */
+    /** Whether each range of the user's column would read most rows again, and no flag or later run needs those very ranges. */
     private boolean rereads(Selection whole, Selected key, Sampler.Estimate estimate) throws SQLException {
         return options.column() != null
                 && options.boundaryQuery() == null
