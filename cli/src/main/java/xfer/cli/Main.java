@@ -44,7 +44,7 @@ public final class Main implements QuarkusApplication {
         Invocation invocation =
                 new Invocation(Path.of(""), System.out, System.err, new FileOutputStream(FileDescriptor.out));
         Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
-        // Some libraries print a stack trace before they fail.
+        // System.err is silenced without --verbose, since some libraries print a stack trace before they fail.
         PrintStream errors = System.err;
         System.setErr(
                 words.contains("--verbose") ? errors : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));

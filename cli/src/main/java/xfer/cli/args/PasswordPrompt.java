@@ -22,7 +22,7 @@ public final class PasswordPrompt {
 
     private PasswordPrompt() {}
 
-    /** It goes to standard error itself, since System.err is silenced while a tool runs. */
+    /** Writes straight to the file descriptor, since System.err is silenced while a tool runs. */
     private static void show(String text) throws IOException {
         new FileOutputStream(FileDescriptor.err).write(text.getBytes(UTF_8));
     }

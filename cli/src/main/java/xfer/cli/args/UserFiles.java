@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import xfer.api.XferException;
 import xfer.values.text.Failures;
 
-/** Small text files that people write by hand, and the variables that point to them. */
+/** Reads the small text files that people write by hand. */
 public final class UserFiles {
     private static final int LIMIT = 64 << 20;
 

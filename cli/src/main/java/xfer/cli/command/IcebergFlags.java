@@ -56,7 +56,7 @@ final class IcebergFlags {
     @Spec
     CommandSpec spec;
 
-    /** With the flag that only readers have. */
+    /** The same flags and --iceberg-snapshot, for the tools that read a table. */
     static final class Reading {
         @Mixin
         IcebergFlags names;

@@ -39,7 +39,7 @@ record LoadReports(Reports reports) {
         say("Exported " + load.counts().written() + " records.");
     }
 
-    /** The consistency is that of a source database. */
+    /** The consistency is null unless the rows came from a database. */
     void loaded(DatabaseLoad.Outcome outcome, @Nullable String consistency, String verb) {
         List<DatabaseLoad.Loaded> tables = outcome.tables();
         Counts total = tables.stream().map(table -> table.receipt().counts()).reduce(Counts.NONE, Counts::plus);

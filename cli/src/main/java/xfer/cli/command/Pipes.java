@@ -21,7 +21,7 @@ import xfer.values.text.Failures;
 
 /** The two ends of a request's pipe, of which only the one in its direction is real. */
 final class Pipes implements Closeable {
-    /** An increment is among them, since a stream can neither keep its mark nor tell whether its reader kept the rows. */
+    /** The flags that need a folder. --incremental is one, since a stream can neither keep a mark nor tell whether its reader kept the rows. */
     private static final List<String> FOLDER_FLAGS = List.of(
             "--append",
             "--delete-target-dir",

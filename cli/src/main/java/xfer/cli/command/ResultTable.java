@@ -52,7 +52,7 @@ final class ResultTable {
         return lines.stream().map(line -> line.toString().stripTrailing()).toList();
     }
 
-    /** Nothing for none, so that the counts that matter stand out. */
+    /** Zero is left blank, so that the counts that matter stand out. */
     static String count(long count) {
         return count == 0 ? "" : Long.toString(count);
     }

@@ -48,7 +48,7 @@ final class ShortHelp {
 
     private ShortHelp() {}
 
-    /** The whole help if the line has asked for all. */
+    /** Returns the tool's short help, or its whole help if the command line has --all. */
     static String asked(CommandLine tool, ParseResult line) {
         CommandSpec spec = tool.getCommandSpec();
         String common = COMMON.get(spec.name());

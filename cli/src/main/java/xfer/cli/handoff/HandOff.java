@@ -58,7 +58,7 @@ public final class HandOff {
                 || paths(request).anyMatch(path -> HadoopSetup.resolves(path, request.cluster()));
     }
 
-    /** With the folder that a warehouse's new tables go to. */
+    /** The operation's paths, and the folder that a warehouse's new tables go to. */
     private static Stream<String> paths(Request request) {
         return Stream.concat(
                 request.operation().paths().stream(),

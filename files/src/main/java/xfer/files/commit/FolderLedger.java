@@ -60,7 +60,7 @@ public final class FolderLedger implements Ledger {
     private final String output;
     private final String held;
 
-    /** The ledger is in the kept folder, and the splits' files are in the staging folder. The texts are its output and its target. */
+    /** The ledger is in the kept folder, and the splits' files are in the staging folder. The last two are what {@link #output} and {@link #target} answer. */
     public FolderLedger(
             Owner owner, Storage storage, Notes notes, String kept, String staging, String output, String held) {
         this.owner = owner;
@@ -81,7 +81,7 @@ public final class FolderLedger implements Ledger {
         return output;
     }
 
-    /** The splits' own publication is no change. */
+    /** Once the splits are published it answers as the baseline did, since their own commit must not count as a change to the target. */
     @Override
     public String target() throws IOException {
         return published() ? head().map(head -> head.baseline().target()).orElse(held) : held;

@@ -34,7 +34,7 @@ import xfer.values.text.Json;
  */
 final class ObjectTarget extends Target {
 
-    /** A run that stood still for this many commits could make a manifest whose number has been used. */
+    /** Older manifests are kept so that their numbers stay taken. Only a run that stalled for this many commits could claim a number again. */
     private static final int MANIFESTS_KEPT = 10;
 
     private static final Pattern TAG = Pattern.compile("(?:-[a-f]\\p{XDigit}{7})?(\\.[^/]*)?$");

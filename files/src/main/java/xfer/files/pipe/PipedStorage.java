@@ -19,7 +19,7 @@ import xfer.files.storage.RoutedStorage;
 
 /** A file system with one more file, which is a pipe. */
 public final class PipedStorage extends RoutedStorage implements Closeable {
-    /** More than is looked at to describe a file, so that no table is locked while its first bytes are awaited. */
+    /** How many bytes {@link #find} waits for. That is enough to describe the file, so no table is locked while its first bytes are awaited. */
     private static final int HEAD = 1 << 20;
 
     private static final byte[] PARQUET = "PAR1".getBytes(US_ASCII);

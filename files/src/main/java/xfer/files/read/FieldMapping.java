@@ -70,7 +70,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
         return file.mapped(mapping);
     }
 
-    /** Whether a file may lack a column. In some formats a column can be added to a folder later, and is NULL in older files. */
+    /** Whether a file lacks a column that it has to have. In some formats a column can be added to a folder later, and is NULL in older files. */
     private static boolean lacks(SourceFile file, List<Integer> mapping, int target, Plugins plugins) {
         return file.fieldCount() > 0
                 && !mapping.contains(target)

@@ -125,7 +125,7 @@ final class Inference {
                 .toList();
     }
 
-    /** Whether a bare NULL is a word or no value matters only to the load, and only if its column is text. */
+    /** Reads every field as text. Whether a bare NULL is a word or no value is left to the load, since that matters only if its column is text. */
     private FileSplit asText(List<String> names) throws IOException {
         List<TargetColumn> targets = names.stream()
                 .map(name -> new TargetColumn(new Column(name, Type.STRING, ""), "", Set.of()))

@@ -41,7 +41,7 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
         return new Multipart(VERSION, path, id, List.of(), 0).record(bucket, file);
     }
 
-    /** A path's scheme is as its user typed it, and so is taken from the file's. */
+    /** Reads a file's record. Its path takes the file's scheme, since the run that wrote it may have spelled s3: as s3a:, or the reverse. */
     static Optional<Multipart> of(Bucket bucket, String file) throws IOException {
         try (InputStream in = RangeStream.whole(bucket, file + SUFFIX)) {
             return Json.readIfWhole(Multipart.class, new String(in.readAllBytes(), UTF_8))

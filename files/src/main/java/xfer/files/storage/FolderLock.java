@@ -80,7 +80,7 @@ public final class FolderLock implements Storage.Lock {
                 if (Files.getAttribute(file, "unix:nlink").equals(1)) {
                     return new FolderLock(file, ancestor, channel, before).hold();
                 }
-                Files.delete(file); // a dead run's, which is the lock of its other folders too
+                Files.delete(file); // A dead run linked it, so to hold it would lock that run's other folders too.
             }
             channel.close();
         }
@@ -105,7 +105,7 @@ public final class FolderLock implements Storage.Lock {
         return this;
     }
 
-    /** Makes the file as a link to one that is held. That fails if another run has just made it, or if the two are on different disks. */
+    /** Makes the lock file a hard link to one that is held. Returns false if another run has just made the file, or if the two are on different disks. */
     private static boolean link(Path file, FolderLock held) throws IOException {
         try {
             Files.createLink(file, held.file);

@@ -23,7 +23,7 @@ import xfer.files.partitions.Partitions;
 public final class FileWriters {
     private final Context.Mode mode;
 
-    /** Their scratch files go with the sink's scratch folder. */
+    /** These are not closed, since their scratch files are removed with the sink's scratch folder. */
     private final List<WaitingRows> waiting = Collections.synchronizedList(new ArrayList<>());
 
     private final ConcurrentMap<String, Long> counts = new ConcurrentHashMap<>();

@@ -24,7 +24,7 @@ import xfer.formats.cells.LogicalTypes;
  * A table, or one of its partitions, as the catalog has it. A column's SQL type is Hive's.
  *
  * @param serde the class that reads its rows
- * @param properties the table's, under its SerDe's
+ * @param properties those of the table and of its SerDe; where both have one, the table's counts
  */
 record HiveTable(
         String database,

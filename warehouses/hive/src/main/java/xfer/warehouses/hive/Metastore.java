@@ -43,7 +43,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
         T on(ThriftHiveMetastore.Client client) throws TException;
     }
 
-    /** Empty if what the call names does not exist, or what it makes does. */
+    /** Empty if what the call names does not exist, or if what it would make exists already. */
     <T> Optional<T> call(Call<T> call) throws IOException {
         Exception down = null;
         for (URI server : servers) {

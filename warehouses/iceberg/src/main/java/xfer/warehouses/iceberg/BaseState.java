@@ -36,7 +36,7 @@ record BaseState(String name, Optional<TableMetadata> base, Optional<Stamp> stam
                         .isPresent();
     }
 
-    /** Also if another program has added the column since xfer began to load the table. */
+    /** Whether the table's rows have no values for a column. That includes one which another program has added, and xfer has never filled. */
     boolean lacks(String column) {
         return base.isPresent()
                 && Fit.field(column, base.get().schema())

@@ -41,7 +41,7 @@ final class SqlCatalog extends JdbcCatalog {
         super(files, properties -> pool, makesTables);
     }
 
-    /** One that is only read, and has no tables of its own yet, is stood in for by an empty one. */
+    /** If a SQLite catalog is only read and its file is missing, an empty one in memory stands in, so that no file is made. */
     static OpenCatalog.Client open(
             Plugins plugins,
             Endpoint endpoint,

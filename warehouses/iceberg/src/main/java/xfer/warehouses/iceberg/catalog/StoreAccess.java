@@ -96,7 +96,7 @@ final class StoreAccess {
         }
     }
 
-    /** With those of the credential that has the longest prefix of the path. */
+    /** The properties of the FileIO, overridden by those of the vended credential that has the longest prefix of the path. */
     private static Map<String, String> properties(StorageIO io, String path) {
         Map<String, String> all = new HashMap<>(io.properties());
         io.credentials().stream()

@@ -136,7 +136,7 @@ public final class Workspace implements Closeable {
         forget(run);
     }
 
-    /** A folder is not deleted in one step. Its first file goes first, so that what a kill leaves is not taken for a run that never committed. */
+    /** A folder is not deleted in one step. The file "started" goes first, so that what a kill leaves is not taken for a run that never committed. */
     private void forget(String run) throws IOException {
         storage.delete(Storage.child(folder(run), STARTED));
         storage.delete(folder(run));
@@ -177,7 +177,7 @@ public final class Workspace implements Closeable {
         storage.makeFolders(files().dataPath());
     }
 
-    /** The texts are the ledger's output and its target. The check fails if the table cannot take all rows again. */
+    /** The two texts are what {@link Ledger#output} and {@link Ledger#target} answer. The check fails if the table cannot take all rows again. */
     public Ledger ledger(String output, String held, Runnable check) throws IOException {
         FolderLedger.Owner owner = new FolderLedger.Owner() {
             @Override

@@ -57,7 +57,7 @@ public record TableFiles(List<FileScanTask> tasks, List<StoredFile> files) {
 
     private static String partition(FileScanTask task) {
         return task.spec().specId() + "/" + task.spec().partitionToPath(task.partition())
-                // The path spells NULL as the word does.
+                // The path spells NULL and the text "null" alike, so these flags tell them apart.
                 + IntStream.range(0, task.partition().size())
                         .mapToObj(i -> task.partition().get(i, Object.class) == null)
                         .toList();

@@ -29,7 +29,7 @@ final class KeyBounds {
 
     private KeyBounds() {}
 
-    /** The numbers of the files each of whose bounds has a value of the keys within it. The rows start with the key's fields. */
+    /** Returns the numbers of the files that may hold a key. A file is ruled out if, for some field, no key is within its bounds. The rows start with the key's fields. */
     static List<Integer> mayHold(List<FileScanTask> files, List<TableField> key, RowSource keys)
             throws IOException, SQLException {
         List<List<Range>> missed =

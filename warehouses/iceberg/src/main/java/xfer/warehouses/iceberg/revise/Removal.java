@@ -137,7 +137,7 @@ public final class Removal {
         return vectors.result().deleteFiles();
     }
 
-    /** The path is its own two bounds too, since older readers tell by those that it is about one file. */
+    /** The data file's path is also given as both bounds of the path column, since older readers tell by those that the deletes are for one file. */
     private DeleteFile positions(FileScanTask task, RoaringBitmap positions, String folder) throws IOException {
         String location = Storage.child(folder, UUID.randomUUID() + "-deletes.parquet");
         byte[] path = task.file().location().getBytes(UTF_8);

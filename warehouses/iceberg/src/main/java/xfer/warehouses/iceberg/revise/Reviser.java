@@ -146,7 +146,7 @@ public final class Reviser {
                 .sum();
     }
 
-    /** Writes those of the backfill's rows whose keys the older rows that stay have, and takes those out. */
+    /** Replaces each older row that stays with the backfill's row of the same key. The backfill's other rows are dropped. */
     private List<WrittenFile> backfill() throws IOException, SQLException {
         Map<Integer, RoaringBitmap> gone = new HashMap<>();
         going.forEach((file, positions) -> gone.put(file, positions.clone()));
