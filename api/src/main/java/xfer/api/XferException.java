@@ -41,9 +41,9 @@ public final class XferException extends RuntimeException {
         LOCALLY,
         /** With a table's references to itself checked at the end, since the records may be out of order. */
         DEFERRING_REFERENCES,
-        /** With them checked record by record again, which alone tells the records to set aside. */
+        /** With those references checked record by record again, since only that shows which records to set aside. */
         CHECKING_REFERENCES,
-        /** After asking the database which of its arrays are no lists. */
+        /** After asking the database which columns have arrays that a list cannot hold. */
         CHECKING_LISTS,
         /** Without the work that earlier runs left, which has turned out to be of no use. */
         AFRESH,

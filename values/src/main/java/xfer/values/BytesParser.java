@@ -5,7 +5,7 @@ import xfer.api.data.Vector;
 
 /** Takes bytes as they are. */
 final class BytesParser implements Parser {
-    /** Up to here three words are moved whatever the length, since the processor would often mistake where a loop ends. */
+    /** A value of up to this length is copied as three whole words, since the processor would often mispredict a loop's end. */
     private static final int SHORT = 3 * Long.BYTES;
 
     @Override

@@ -51,8 +51,8 @@ public interface Parser {
     }
 
     /**
-     * A parser for text that xfer printed from another type. It does not take a float's shortest digits for an exact whole
-     * number.
+     * A parser for text that xfer printed from another type. A float is printed in its shortest digits, which may spell
+     * another whole number, so for an integer or a decimal it is read as a float first and then cast.
      */
     static Parser of(Type written, Type type, Conventions conventions) {
         if (!written.floating() || !(type.integer() || type.kind() == Kind.DECIMAL)) {

@@ -73,7 +73,7 @@ public final class Profile {
     private boolean beyondLong;
     private boolean distant;
 
-    /** Whether some number can be nothing else, as 1.234 can where thousands have points, or 10.100.200.250. */
+    /** Whether some value surely has a fraction. That settles doubtful ones: 1.234 may be 1234, and 10.100.200.250 an address. */
     private boolean certain;
 
     private boolean doubtful;

@@ -24,8 +24,8 @@ public interface Ddl {
     Blueprint draft(List<TableDefinition> tables, Site site) throws SQLException;
 
     /**
-     * The statements that change tables which exist. On some databases they commit as they go, and then those for the same tables
-     * finish what a failure left half done.
+     * The statements that change tables which exist. On some databases each commits by itself. There, the statements
+     * of a later call for the same tables finish what a failure left half done.
      */
     default List<String> alter(List<Alteration> alterations, Site site) throws SQLException {
         if (alterations.stream().allMatch(each -> each.steps().isEmpty())) {

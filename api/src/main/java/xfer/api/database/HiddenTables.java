@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /** New tables while only their own run knows of them. They appear together, with the commit of the session that hid them. */
 public interface HiddenTables {
-    /** The item of a ledger's rows that name its tables. */
+    /** In a ledger's "item" column, marks the rows that hold the names of its tables. */
     int NAME = -1;
 
     /** The query for the names of a ledger's tables. */
@@ -49,7 +49,7 @@ public interface HiddenTables {
         return "";
     }
 
-    /** Lets the tables that an interrupted run left go, before others of their names are hidden. The session is not the leader. */
+    /** Gives up the tables that an interrupted run left, before new ones of the same names are hidden. The session is not the leader. */
     default void forget(Session session) throws SQLException {}
 
     /** Commits the session, and with that the tables appear. */

@@ -13,7 +13,7 @@ import xfer.api.data.Column;
 public interface Loader extends Savepoints {
     /** A way to load rows that may come before the rows of the same table that they refer to. */
     interface Deferral {
-        /** Starts the load, and returns the writer for its records. */
+        /** Starts deferring, and returns the load that is to take the records. It may go to a temporary table. */
         Load begin() throws SQLException;
 
         /** Checks the references, and returns what became of the records. */

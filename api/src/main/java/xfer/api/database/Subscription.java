@@ -29,7 +29,7 @@ public interface Subscription extends AutoCloseable {
 
     /** What {@link #prepare} is to do about the slot. */
     enum Beginning {
-        /** Rows rest on it, so it has to be there. */
+        /** The target's rows were read through the slot, so it must still exist. */
         CONTINUED,
         /** A new one lasts only as long as the subscription, until it is kept. */
         TENTATIVE,
@@ -50,7 +50,7 @@ public interface Subscription extends AutoCloseable {
     /** Says how far each table has got, if it has begun. Fails unless the log still has all that came later. */
     void start(List<Optional<String>> positions) throws SQLException, IOException;
 
-    /** Changes whenever positions that were never committed may have become useless. */
+    /** Names the server and the point from which its log is kept. If that changes, positions that were never committed may be useless. */
     default String origin() {
         return "";
     }

@@ -15,7 +15,7 @@ public interface Watermarks {
     /**
      * An open transaction.
      *
-     * @param writes whether it has written to the source; if not, it still could, with the time at which it began
+     * @param writes whether it has written to the source; if not, it may yet write rows that bear the time at which it began
      * @param ageSeconds null if it cannot be seen
      */
     record Transaction(

@@ -118,7 +118,7 @@ public interface FileFormat {
         return List.of();
     }
 
-    /** Null if the format is not typed. */
+    /** Null if the file does not record its columns, as text and Sqoop's SequenceFiles do not. */
     @Nullable
     Schema schema(Storage storage, Storage.Entry file) throws IOException;
 }

@@ -65,7 +65,7 @@ public record Mark(
      * @param seen the hashes of the rows in it that were taken, over these columns
      * @param summedTo if there were too many, the rows up to this value have no hashes
      * @param sum their count and, where they may still change, the sum of their hashes
-     * @param nulls how many rows had no value; up to as many as a mark holds, they are among those seen
+     * @param nulls how many rows had NULL in the check column; their hashes are in {@code seen} unless they were too many
      */
     public record Window(
             @Nullable String floor,

@@ -6,8 +6,8 @@ import xfer.api.data.Conventions;
 
 /**
  * What the user said about the files.
- * @param format null to go by each file's name and first bytes
  *
+ * @param format null to go by each file's name and first bytes
  * @param header null to look for one
  * @param zone of times with no offset; null to take the manifest's, or else the connection's
  */

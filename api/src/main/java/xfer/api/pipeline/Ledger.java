@@ -39,7 +39,7 @@ public interface Ledger {
             List<Fragment> written,
             Map<String, Long> counts) {}
 
-    /** Work that can be gone on with. */
+    /** The work of earlier runs, from which this one can resume. */
     record Kept(Baseline baseline, List<Finished> splits) {}
 
     /** Adds to a ledger, on any machine that can write for its sink. */

@@ -9,7 +9,7 @@ import xfer.api.data.BatchConsumer;
 
 /** Writes one part. Closing it without {@link #finish} gives the part up. */
 public interface SinkWriter extends BatchConsumer, Closeable {
-    /** What is counted for the times that a cast to a file's types has rounded. */
+    /** The key in {@link #counts} for dates and times that lost digits in the cast to a file's types. */
     String CUT = "cut to milliseconds";
 
     /** Returns what the sink's commit has to know of the part. */

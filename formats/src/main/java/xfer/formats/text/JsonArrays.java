@@ -92,7 +92,8 @@ final class JsonArrays extends InputStream {
             place = place == Place.ESCAPE
                     ? Place.STRING
                     : b == '\\' ? Place.ESCAPE : b == '"' ? Place.BETWEEN_TOKENS : place;
-            lines.add(b == '\n' ? '\r' : b); // neither may be in a string, but this one does not cut the record in two
+            // A raw LF in a string is invalid. As a CR it is still refused, but does not cut the record in two.
+            lines.add(b == '\n' ? '\r' : b);
         } else if (b == ' ' || b == '\n' || b == '\r' || b == '\t') {
             place = place == Place.WORD ? Place.AFTER_WORD : place;
         } else if (depth < 0) {

@@ -138,7 +138,7 @@ final class Tokenizer {
         }
     }
 
-    /** An editor ends the last line of a file, whatever separates its records. */
+    /** Editors add a line break at the end of a file even if its records have another separator. That break is not data. */
     private static boolean endsFile(byte[] in, int stop, int kept) {
         return stop > kept && (in[stop - 1] == '\n' || in[stop - 1] == '\r');
     }
