@@ -13,7 +13,7 @@ import xfer.api.schema.TableDefinition;
  * @param end the index after it
  */
 public record ForeignKeyClause(TableDefinition.ForeignKey key, int end) {
-    /** The parent is the index of its name. */
+    /** Reads from the token at {@code parent} on, which is the parent table's name. */
     public static ForeignKeyClause read(Clause item, String name, List<String> columns, int parent) {
         boolean listed = item.has(parent + 1, "(");
         Map<String, String> actions = new HashMap<>();

@@ -85,7 +85,7 @@ public final class Outline {
     public void identity(String name, BigInteger next) {
         translate("the counter of column " + name, () -> {
             ColumnDefinition column = known(name);
-            // An unsigned counter is far from its end, and a signed one is all that other databases have.
+            // An unsigned BIGINT is a decimal here. Other databases count only in signed integers, so it becomes one.
             boolean whole =
                     column.type().is(DataType.Name.DECIMAL) && column.type().scale() == 0;
             Operations.require((column.type().integer() || whole) && next.bitLength() < Long.SIZE);

@@ -108,7 +108,7 @@ public record AnyDatabase(Predicate<Endpoint> needsDriver, List<Vendor> vendors)
                 }
             }
         } catch (ClassNotFoundException missing) {
-            // as when none takes the URL
+            // The error below covers a missing class too.
         } catch (ReflectiveOperationException | ClassCastException | LinkageError | ServiceConfigurationError e) {
             throw XferException.failed("Cannot load the JDBC driver for " + endpoint + ": " + Failures.reason(e), e);
         }

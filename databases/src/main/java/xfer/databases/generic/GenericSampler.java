@@ -22,9 +22,8 @@ record GenericSampler(GenericSession session, boolean statementsDiffer) implemen
     @Override
     public Estimate estimate(Selection selection, String columns, String text) throws SQLException {
         SqlText written = SqlText.of(text);
-        String count = session.is("SQL Server|DB2")
-                ? "COUNT_BIG(*)"
-                : "COUNT(*)"; // their COUNT is a 32-bit integer, which a large table overflows
+        // On SQL Server and DB2, COUNT is a 32-bit integer, which a large table overflows.
+        String count = session.is("SQL Server|DB2") ? "COUNT_BIG(*)" : "COUNT(*)";
         Optional<String> doubt = statementsDiffer
                 ? Optional.of("two statements would see different moments")
                 : SteadySql.doubt(written, false, List.of());

@@ -92,7 +92,7 @@ public final class GenericSession extends JdbcSession {
         return connection.getCatalog();
     }
 
-    /** As JDBC's catalog takes it, where that is no pattern. */
+    /** The table's schema, for those of JDBC's catalog methods that take a name and not a pattern. */
     static @Nullable String schemaOf(Table table) {
         return table.schema().isEmpty() ? null : table.schema();
     }

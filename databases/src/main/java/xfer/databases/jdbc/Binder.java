@@ -42,7 +42,7 @@ public interface Binder {
         };
     }
 
-    /** Refuses a NaN or an infinity, which drivers would turn into NULL or into a syntax error. */
+    /** Refuses a NaN, which drivers would turn into NULL or into a syntax error. */
     private static double representable(Column column, double value) throws SQLException {
         if (Double.isNaN(value)) {
             throw new SQLDataException("column " + column.name() + " cannot hold NaN", "22003");

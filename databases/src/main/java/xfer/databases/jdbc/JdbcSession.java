@@ -136,7 +136,7 @@ public abstract class JdbcSession implements Session {
     /** The table of exactly this name. */
     protected abstract Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException;
 
-    /** Any of the tables of exactly these names, if one query can find several. The others are then looked up one by one. */
+    /** Finds tables of exactly these names in one query, where the database can. Any that it leaves out are looked up one by one. */
     protected Map<String, Table> lookUp(@Nullable String schema, List<String> names) throws SQLException {
         return Map.of();
     }

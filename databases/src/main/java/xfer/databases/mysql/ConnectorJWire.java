@@ -55,9 +55,8 @@ record ConnectorJWire(JdbcConnection connection) implements Wire {
         }
         ConnectorJWire wire = new ConnectorJWire(connection.unwrap(JdbcConnection.class));
         if (access == Database.Access.LOAD) {
-            wire.allowLocalFiles(
-                    false); // The login has told the server that it may ask for a file. From here on it gets one only
-            // during a load.
+            // The login has told the server that it may ask for a file. From here on it gets one only during a load.
+            wire.allowLocalFiles(false);
         }
         return wire;
     }

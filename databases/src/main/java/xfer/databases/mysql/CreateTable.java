@@ -26,7 +26,7 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
     private static final List<String> AFTER_DEFAULT =
             List.of("ON UPDATE", "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITH", "WITHOUT", "REF_SYSTEM_ID");
 
-    /** A mode could change the quotes, or leave options out. */
+    /** The SQL mode is cleared meanwhile, since it could change the quotes or leave options out. */
     static List<CreateTable> of(MySqlSession session, List<Table> tables, Consumer<String> omitted)
             throws SQLException {
         List<CreateTable> all = new ArrayList<>();

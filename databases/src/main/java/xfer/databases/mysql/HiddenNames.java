@@ -135,7 +135,7 @@ record HiddenNames(String schema, List<String> tables, boolean shared, String le
         }
     }
 
-    /** It has written nothing yet, and its locks outlast a transaction. */
+    /** A rollback loses nothing, since the session has written nothing yet and its named locks outlast a transaction. */
     @Override
     public void catchUp(Session session) throws SQLException {
         session.rollback();

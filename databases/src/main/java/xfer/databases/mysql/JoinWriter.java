@@ -182,8 +182,9 @@ final class JoinWriter {
         }
         if (load.action() == Load.Action.UPDATE) {
             if (repeats && createStage("KEY")) {
+                // Each record counts, and not only its key's last, so this stage keeps them all.
                 filler.fill();
-            } // each record counts, and not only its key's last
+            }
             return Optional.of(Counts.ofMissing(load, records, records - removeMatched()));
         }
         if (!byPrimaryKey) {

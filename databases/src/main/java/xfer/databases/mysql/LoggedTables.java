@@ -61,7 +61,7 @@ final class LoggedTables {
         session.rollback();
     }
 
-    /** The statement is the one description of foreign keys that the right to read a table shows. */
+    /** SHOW CREATE TABLE is the only description of foreign keys that a user with just the right to read can see. */
     private void read(List<String> table) throws SQLException {
         if (columns.containsKey(table)) {
             return;

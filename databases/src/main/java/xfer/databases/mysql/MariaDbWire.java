@@ -136,8 +136,8 @@ record MariaDbWire(org.mariadb.jdbc.Connection connection, Optional<Socket> sock
                     }
                 });
             } catch (IOException e) {
-                throw new UncheckedIOException(
-                        e); // unchecked, or the driver would take a file's failure for the socket's
+                // It is unchecked, or the driver would take a file's failure for the socket's.
+                throw new UncheckedIOException(e);
             }
             return this;
         }

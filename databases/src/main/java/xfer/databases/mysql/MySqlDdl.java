@@ -82,7 +82,7 @@ record MySqlDdl(MySqlSession session) implements Ddl {
 
     @Override
     public void lock(String schema, List<String> tables) throws SQLException {
-        // They are usually all free, which one round trip can tell.
+        // The locks are usually all free, so one round trip tries them all. Only if that fails is each waited for.
         String all = tables.stream()
                 .map(table -> "GET_LOCK('" + hiddenName(schema, table) + "', 0)")
                 .collect(joining(" AND "));

@@ -86,7 +86,7 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         return Optional.empty();
     }
 
-    /** The server would move AUTO_INCREMENT back too, as far as the rows allow. */
+    /** AUTO_INCREMENT is set only if it is lower now, since the server would also move it back, as far as the rows allow. */
     @Override
     public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
         CreateTable create =
@@ -119,7 +119,7 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         session.execute("DO SETVAL(" + sequence + ", " + next + ", 0)");
     }
 
-    /** A server that logs statements takes no writes at that level. */
+    /** A server that logs statements takes no writes under READ COMMITTED, so there the level stays as it is. */
     @Override
     public void seeLaterCommits() throws SQLException {
         if (session.number("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 0) {

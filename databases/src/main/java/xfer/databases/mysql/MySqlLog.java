@@ -103,7 +103,7 @@ record MySqlLog(MySqlSession session, JdbcSession.Opener<MySqlSession> opener, M
     /** MySQL tells where a snapshot is in the log only under a lock. */
     private List<String> missingRights(boolean mariaDb) throws SQLException {
         List<String> grants = session.strings("SHOW GRANTS");
-        // That right may be granted on a database. If it is another one, the server's refusal says so.
+        // LOCK TABLES need not be global. If it is granted on the wrong database, the server's refusal says so later.
         boolean locks =
                 grants.stream().anyMatch(grant -> grant.matches("(?s)GRANT [A-Z, ]*(LOCK TABLES|ALL PRIVILEGES).*"));
         Set<String> held = grants.stream()

@@ -129,7 +129,7 @@ final class MySqlSnapshot implements Snapshot {
     private boolean beginTogether(
             JdbcSession.Opener<MySqlSession> opener, List<Selection> sources, int wanted, String now)
             throws SQLException {
-        // One connection fewer than wanted for the readers, and one for the lock.
+        // The leader is one of the readers, so one of these connections is left to hold the lock.
         List<CompletableFuture<Boolean>> connecting = connect(opener, wanted);
         Set<ReferencedTable> tables;
         try {
@@ -206,7 +206,7 @@ final class MySqlSnapshot implements Snapshot {
             throws SQLException {
         session.execute("SET timestamp = " + new BigDecimal(now) + ", lock_wait_timeout = " + lockWait);
         session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-        // Writers may be waiting for the lock meanwhile, so it must not take a round trip for each table.
+        // Writers may be waiting for the read lock meanwhile, so each statement touches many tables.
         for (int first = 0; first < sources.size(); first += TOUCHED_AT_ONCE) {
             session.execute(sources.stream()
                     .skip(first)

@@ -58,7 +58,7 @@ final class MySqlSubscription implements Subscription {
     private final Map<String, String> settings;
     private final List<String> missing;
 
-    /** The definitions are from after this place. */
+    /** The log's end just before the tables' definitions were read. Only a later statement can outdate them. */
     private final Optional<Coordinates> defined;
 
     private final LoggedTables tables;
@@ -177,7 +177,7 @@ final class MySqlSubscription implements Subscription {
         })) {
             throw ChangeLogs.waited("a moment with no long statement and no commit under way", terms.maxWaitSeconds());
         }
-        // The session outlasts the snapshot, for which it was not to wait long.
+        // Taking the snapshot may have shortened this timeout, and the session is used afterwards too.
         session.execute("SET lock_wait_timeout = DEFAULT");
         return taken.get(0);
     }

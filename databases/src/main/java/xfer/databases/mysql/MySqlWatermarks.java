@@ -132,7 +132,7 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
         }
     }
 
-    /** The time of its making shows without PROCESS, to the second. */
+    /** The table's id takes the PROCESS privilege, so the second of its creation is added, which any user can see. */
     @Override
     public String generation(Table table) throws SQLException {
         return storage(table) + " "

@@ -36,7 +36,7 @@ abstract class Packets {
         this.endsDefinitions = endsDefinitions;
     }
 
-    /** Puts the next packet, with its continuations, in {@link #data} and {@link #length}. */
+    /** Puts the next packet, with its continuations, in {@link #data}, {@link #start} and {@link #length}. */
     abstract void receive() throws SQLException;
 
     /** The stream from which the driver reads the packets, if it hands on whatever has arrived and never waits for more. */

@@ -60,7 +60,7 @@ final class RowPackets extends Packets {
         return buffer[at] & 0xff | (buffer[at + 1] & 0xff) << 8 | (buffer[at + 2] & 0xff) << 16;
     }
 
-    /** Into an array of its own. A packet of the greatest length goes on in the next. */
+    /** Reads a row that is too large for the buffer into an array of its own. A packet of the greatest length continues in the next. */
     private void receiveLarge() throws IOException {
         data = new byte[0];
         start = 0;

@@ -31,7 +31,7 @@ record TableLookup(MySqlSession session, String database) {
         return table(name, parts("table_name = ?", List.of(name)));
     }
 
-    /** Those that exist, spelled just so. */
+    /** The tables that exist, by their names as the catalog spells them. */
     Map<String, Table> all(List<String> names) throws SQLException {
         return parts("table_name IN (" + String.join(", ", Collections.nCopies(names.size(), "?")) + ")", names)
                 .stream()

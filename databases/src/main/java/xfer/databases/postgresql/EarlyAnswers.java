@@ -18,7 +18,7 @@ import xfer.values.sql.Sql;
 
 /** The columns and the plans of queries. Those of many tables can be asked for together, which saves two round trips for each. */
 final class EarlyAnswers {
-    /** So much always fits into the sockets' buffers. With more, the server could wait for its answers to be read while xfer still writes. */
+    /** This much SQL always fits into the sockets' buffers. With more, the server could wait for its answers to be read while xfer still writes. */
     private static final int CHARACTERS_AT_ONCE = 10_000;
 
     private static final String EXPLAIN = "EXPLAIN (VERBOSE, FORMAT JSON) ";
@@ -32,7 +32,7 @@ final class EarlyAnswers {
         this.session = session;
     }
 
-    /** Asks about reading each table whole. It passes over those that have no ctid, since the user may lack the right to some of their columns. */
+    /** Fetches the columns and the plan for reading each table whole. It skips tables with no ctid, since only a ctid shows that the user may read every column. */
     void fetch(List<Table> tables) throws SQLException {
         List<Selection> rows = tables.stream()
                 .filter(table -> table.locator() != null && !table.columns().isEmpty())

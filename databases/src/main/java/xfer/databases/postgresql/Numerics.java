@@ -22,7 +22,7 @@ final class Numerics {
         return new Decoder(type.scale(), type.inline());
     }
 
-    /** A class, since a lambda would be two calls for each value in a native image. */
+    /** It is not a lambda, since in a native image that would take two calls for each value. */
     private record Decoder(int scale, boolean inline) implements Parser {
         @Override
         public void parse(byte[] in, int from, int to, Vector out, int row) {

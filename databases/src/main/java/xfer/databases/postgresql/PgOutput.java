@@ -28,7 +28,7 @@ final class PgOutput {
      * @param width how many cells each has
      * @param cells for each of the table's wanted columns its place in a tuple, or -1
      * @param key the places of the key's columns
-     * @param readable false if a column was of another type then
+     * @param readable false if the rows lack a key column, or were logged when a column had another type
      * @param generated whether a wanted column is one that the server computes and does not send
      */
     record TupleLayout(

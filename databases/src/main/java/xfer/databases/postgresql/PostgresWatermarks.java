@@ -87,7 +87,7 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
                 .get(0);
     }
 
-    /** The table with the order of its columns' values, its file, and the oldest transaction that is still open. */
+    /** Three words: the table's id with a digest of its columns' collations, its file, and the oldest transaction that is still open. */
     @Override
     public String generation(Table table) throws SQLException {
         return Sql.strings(connection, GENERATION, table.sql()).get(0).replace("@", storage(table));

@@ -105,7 +105,7 @@ final class QueryPlan {
         return steps.contains("Sort");
     }
 
-    /** Whether its joins hold a large share of as many rows as it returns. Each split would read those again. */
+    /** Whether its joins hash more than a quarter as many rows as it returns. Each split would read those again. */
     boolean hashesMuch() {
         return hashedRows > rows / 4;
     }

@@ -39,7 +39,7 @@ record TableLookup(PostgresSession session) {
                 find("?::text[]", schema, List.of(name), only).get(name));
     }
 
-    /** Those that exist. The subquery hides their number from the planner, which would otherwise spend longer compiling than looking. */
+    /** The tables that exist. The subquery hides the number of names from the planner, whose JIT compilation would otherwise take longer than the query. */
     Map<String, Table> all(@Nullable String schema, List<String> names) {
         return find("(SELECT ?::text[])", schema, names, false);
     }

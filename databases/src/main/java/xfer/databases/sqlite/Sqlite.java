@@ -24,7 +24,7 @@ public final class Sqlite implements Database {
     public SqliteSession connect(Endpoint endpoint, Access access) throws SQLException {
         endpoint.setting(Endpoint.SCHEMA).ifPresent(SqliteSession::requireMain);
         // Reading never creates the file: a mistyped path would look like an empty database.
-        // The driver locks the connection for each call, so SQLite need not do so again.
+        // NOMUTEX is safe, since the driver already locks the connection for each call.
         int mode = SQLiteOpenMode.OPEN_URI.flag
                 | SQLiteOpenMode.NOMUTEX.flag
                 | (access == Access.READ

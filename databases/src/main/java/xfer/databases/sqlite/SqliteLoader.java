@@ -190,7 +190,7 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
                 usual.bind(statement, parameter, vector, row);
                 return;
             }
-            // Both numbers are exact as doubles, so their quotient is the nearest one.
+            // The digits and the power of ten are exact as doubles, so their quotient is the decimal's nearest double.
             if (column.type().inline()
                     && Math.abs(vector.values[row]) < Digits.powerOfTen(SqliteCatalog.EXACT_DIGITS)) {
                 statement.setDouble(

@@ -23,7 +23,7 @@ import xfer.values.Uuids;
 public record CatalogColumn(String name, String type, String declaration, String charset) {
     private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
 
-    /** The characters of Windows, but with no byte left undefined. */
+    /** The server's latin1, which is Windows-1252 with no byte left undefined. */
     private static final String LATIN1 = IntStream.range(0, 256)
             .mapToObj(code -> {
                 String own = code < 0x80 || code > 0x9f

@@ -5,7 +5,7 @@ import xfer.api.data.Bytes;
 import xfer.values.Digits;
 import xfer.values.Printer;
 
-/** Stored numbers as text. Each method is a {@link CatalogColumn.Spelling}. */
+/** Stored numbers as text. The methods that take a size are {@link CatalogColumn.Spelling}s. */
 final class Numbers {
     private static final int GROUP = 9;
 

@@ -8,8 +8,8 @@ import java.util.stream.IntStream;
 /**
  * How a table's rows are stored in the events that follow. A row is a bit for each column that says whether it is NULL, and then its other values.
  *
- * @param types the code of each column's, with those of ENUM and SET made plain; empty if there is one whose length xfer cannot tell
- * @param sizes for each what its length depends on
+ * @param types each column's type code, with ENUM and SET told apart from STRING; empty if there is a type whose length xfer cannot tell
+ * @param sizes each column's metadata, such as its precision, on which the length of its values depends
  */
 public record TableMap(List<Integer> types, List<Integer> sizes) {
     static final int TINY = 1;

@@ -38,7 +38,7 @@ final class Times {
         return Digits.powerOfTen(6 - 2 * bytes);
     }
 
-    /** The value is one number with its fraction, plus half of its range. */
+    /** Converts to the packed form. A row stores the whole part and the fraction as one number, with half of its range added so that it has no sign. */
     private static long packed(byte[] in, int from, int to, int wholeBytes) {
         int fractionBits = Byte.SIZE * (to - from - wholeBytes);
         long signed = EventBytes.bigEndian(in, from, to - from) - (1L << (Byte.SIZE * (to - from) - 1));
