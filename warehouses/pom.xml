@@ -84,6 +84,7 @@
                       <!-- Libraries that only those servers, their tools and their filters use. -->
                       <exclude>%regex[org/apache/hadoop/hbase/shaded/(org/apache/(commons/math3|http)|com/fasterxml/jackson/databind|com/github|org/(agrona|jcodings|joni))/.*]</exclude>
                       <exclude>org/apache/hbase/thirdparty/io/netty/handler/codec/http2/**</exclude>
+                      <exclude>META-INF/services/java.nio.charset.spi.CharsetProvider</exclude>
                       <exclude>org/apache/datasketches/**</exclude>
                       <exclude>com/google/protobuf/**</exclude>
                       <exclude>**/*.proto</exclude>

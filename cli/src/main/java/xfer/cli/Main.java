@@ -46,8 +46,7 @@ public final class Main implements QuarkusApplication {
         Runtime.getRuntime().addShutdownHook(new Thread(invocation::interrupt, "xfer-signal"));
         // System.err is silenced without --verbose, since some libraries print a stack trace before they fail.
         PrintStream errors = System.err;
-        System.setErr(
-                words.contains("--verbose") ? errors : new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+        System.setErr(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
         try {
             return invocation.execute(words);
         } finally {

@@ -2,6 +2,7 @@ package xfer.values;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.BadValue;
 import xfer.api.data.Bytes;
@@ -34,6 +35,10 @@ final class ListCast implements Cast, Parser {
         int start = out.heap.length;
         append(in, from, to, out.heap);
         out.setTail(row, start);
+        for (Vector own : List.of(element, elements.cells())) {
+            out.rounded += own.rounded;
+            own.rounded = 0;
+        }
     }
 
     void append(byte[] in, int from, int to, Bytes out) {

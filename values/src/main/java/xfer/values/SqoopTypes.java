@@ -32,6 +32,13 @@ public final class SqoopTypes {
         byte[] text = new byte[Printer.MAX_BYTES];
         return (in, inRow, out, outRow) -> {
             long local = millis.wallClock(in.values[inRow]);
+            // Where the clocks skip midnight, a day starts later.
+            long day = Math.floorDiv(local, Calendars.MICROS_PER_DAY);
+            if (to.kind() == Kind.DATE
+                    && local != day * Calendars.MICROS_PER_DAY
+                    && millis.of(Kind.DATE, day) == in.values[inRow]) {
+                local = day * Calendars.MICROS_PER_DAY;
+            }
             int end = printer.print(to.kind() == Kind.INSTANT ? in.values[inRow] * 1000 : local, text, 0);
             parser.parse(text, to.kind() == Kind.TIME ? "1970-01-01 ".length() : 0, end, out, outRow);
         };

@@ -243,8 +243,8 @@ final class TimeParser implements Parser {
         if (nanos >= 1000 * Calendars.MICROS_PER_DAY) {
             throw new BadValue("is not a time of day");
         }
-        if (year == 0 || month == 0 || day == 0 || (year > 290_000 && kind != Kind.DATE)) {
-            // MySQL's zero dates, and years whose microseconds overflow: the server decides.
+        if (year == 0 || month == 0 || day == 0 || year > (kind == Kind.DATE ? 5_879_000 : 290_000)) {
+            // MySQL's zero dates, and years whose days or microseconds overflow: the server decides.
             requireDate(nanos);
             exact(nanos, out);
             out.setVerbatim(row, text);

@@ -109,9 +109,7 @@ public final class CodegenCommand implements Tool {
                 "-cp",
                 writable ? String.join(File.pathSeparator, JobJar.unpack().classPath()) : folder.toString()));
         files.forEach(file -> command.add(file.toAbsolutePath().toString()));
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*PASSWORD"));
-        builder.environment().put("LC_ALL", "C.UTF-8");
+        ProcessBuilder builder = HadoopSetup.child(command).redirectErrorStream(true);
         Process compiler = builder.start();
         String said = new String(compiler.getInputStream().readAllBytes(), UTF_8);
         if (compiler.onExit().join().exitValue() != 0) {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Model.OptionSpec;
 final class FlagSections {
     /** In the order shown. A flag goes to the first whose pattern has its name, and otherwise to OTHER. */
     private enum Section {
-        COMMON(
+        ENDS(
                 "Sources and targets",
                 "connect|to|to-.*|username|P|password-file|table|columns|where|query|split-by|(target|warehouse|export|delete-target)-dir"
                         + "|append|num-mappers|(exclude-)?tables|update-(key|mode)|replace|create-table|onto|new-data|outdir|format|create|exec|list|show|delete"),

@@ -77,6 +77,7 @@ public final class Invocation {
     /** Where that object goes: to standard error, if the rows have standard output. */
     private PrintWriter forScripts;
 
+    private boolean verbose;
     private volatile boolean readerLeft;
     private volatile @Nullable ProgressBar bar;
 
@@ -224,7 +225,7 @@ public final class Invocation {
             }
         } catch (Throwable e) {
             XferException failure = run.fail(Failures.of(e));
-            exit = readerLeft ? CLOSED_PIPE : fail(failure, words.contains("--verbose"));
+            exit = readerLeft ? CLOSED_PIPE : fail(failure);
         }
         out.flush();
         err.flush();
@@ -235,6 +236,7 @@ public final class Invocation {
     /** Runs the tool that the first word names. */
     public void dispatch(List<String> words, Supervisor around) throws SQLException, IOException {
         supervisor = around;
+        verbose |= words.contains("--verbose");
         words.forEach(S3Storage::requireNoKeys);
         if (words.isEmpty()) {
             Tools.all().usage(err);
@@ -272,7 +274,7 @@ public final class Invocation {
         closingLines.forEach(this::say);
     }
 
-    private int fail(XferException failure, boolean verbose) {
+    private int fail(XferException failure) {
         boolean later = failure.category() == XferException.Category.TRY_LATER;
         if (later) {
             conclude();

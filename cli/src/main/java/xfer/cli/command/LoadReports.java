@@ -58,8 +58,8 @@ record LoadReports(Reports reports) {
         for (DatabaseLoad.Loaded table : tables) {
             changes(table.columns()).forEach((how, columns) -> {
                 if (!columns.isEmpty()) {
-                    say(table.receipt().target() + ": Columns " + how + " in the source: " + String.join(", ", columns)
-                            + ".");
+                    say("Columns of " + table.receipt().target() + " " + how + " in the source: "
+                            + String.join(", ", columns) + ".");
                 }
             });
         }

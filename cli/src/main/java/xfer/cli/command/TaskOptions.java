@@ -75,7 +75,9 @@ final class TaskOptions {
         }
         String unit = requireNonNullElse(parts.group(2), "").toLowerCase(Locale.ROOT);
         return new Limits(
-                Long.parseLong(parts.group(1)) * Math.pow(1000, unit.isEmpty() ? 0 : "kmg".indexOf(unit) + 1),
+                Long.parseLong(parts.group(1))
+                        * Math.pow(
+                                rate.matches("(?i).*ib.*") ? 1024 : 1000, unit.isEmpty() ? 0 : "kmg".indexOf(unit) + 1),
                 parts.group(3) != null ? Limits.Unit.BYTES : Limits.Unit.ROWS,
                 stallSeconds);
     }

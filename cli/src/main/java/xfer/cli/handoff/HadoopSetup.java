@@ -68,6 +68,14 @@ public final class HadoopSetup {
                 .findFirst();
     }
 
+    /** A process of the JDK's, with none of xfer's secrets in its environment. */
+    public static ProcessBuilder child(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*(PASSWORD|TOKEN|CREDENTIAL)|PGPASSWORD"));
+        builder.environment().put("LC_ALL", "C.UTF-8");
+        return builder;
+    }
+
     static Path java() throws IOException {
         Optional<Path> java = program("java");
         if (java.isEmpty()) {

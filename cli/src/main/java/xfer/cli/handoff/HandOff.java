@@ -187,9 +187,6 @@ public final class HandOff {
                 java.toString(),
                 "-XX:+UseSerialGC",
                 "-Xmn32m",
-                // A heap that starts small grows only with what is live. By default it would fill a sixty-fourth of the
-                // machine with garbage first.
-                "-Xms80m",
                 "-XX:MinHeapFreeRatio=20",
                 "-XX:-UsePerfData",
                 "-Xshare:auto",
@@ -197,7 +194,13 @@ public final class HandOff {
                 archiveOption,
                 "-Dfile.encoding=UTF-8",
                 "--enable-native-access=ALL-UNNAMED"));
-        command.addAll(HadoopSetup.javaOptions());
+        List<String> usersOptions = HadoopSetup.javaOptions();
+        // A heap that starts small grows only with what is live. By default it would first fill a sixty-fourth of the
+        // machine with garbage.
+        if (usersOptions.stream().noneMatch(option -> option.startsWith("-Xmx"))) {
+            command.add("-Xms80m");
+        }
+        command.addAll(usersOptions);
         command.addAll(List.of(
                 "-cp",
                 Stream.of(
@@ -210,9 +213,7 @@ public final class HandOff {
                 "xfer.job.JobMain",
                 jar.jar().toString(),
                 jar.hash()));
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().keySet().removeIf(name -> name.matches("XFER_.*(PASSWORD|TOKEN|CREDENTIAL)|PGPASSWORD"));
-        builder.environment().put("LC_ALL", "C.UTF-8");
+        ProcessBuilder builder = HadoopSetup.child(command);
         builder.environment()
                 .putIfAbsent("MALLOC_ARENA_MAX", "2"); // or each thread keeps the native memory that it has freed
         return builder;

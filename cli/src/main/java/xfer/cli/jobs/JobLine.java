@@ -66,7 +66,8 @@ public record JobLine(String tool, List<String> flags) {
                 }
                 String user = endpoint.password() == null ? null : endpoint.user();
                 kept.add(name(flag) + "=" + JdbcUrls.withoutSecrets(url));
-                String userFlag = name(flag).equals("--to") ? "--to-username" : "--username";
+                String userFlag = Map.of("--to", "--to-username", "--hs2-url", "--hs2-user")
+                        .getOrDefault(name(flag), "--username");
                 if (user != null && value(userFlag).isEmpty()) {
                     kept.add(userFlag + "=" + user);
                 }

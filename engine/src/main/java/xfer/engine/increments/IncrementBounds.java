@@ -205,14 +205,7 @@ public record IncrementBounds(
         }
         Selection older = pinned.selection().and("(" + check.is("<=", last) + " OR " + check.reference() + " IS NULL)");
         for (Selected column : added(projection)) {
-            if (Sql.exists(
-                    check.session().connection(),
-                    check.session()
-                            .sampler()
-                            .first(
-                                    1,
-                                    older.and(column.reference() + " IS NOT NULL")
-                                            .select("1")))) {
+            if (Sql.hasRows(check.session(), older.and(column.reference() + " IS NOT NULL"))) {
                 throw XferException.failed(
                         pinned.name() + " has the new column " + column.name() + ", with values in rows that "
                                 + increment.target().name()

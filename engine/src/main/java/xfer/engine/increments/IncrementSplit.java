@@ -50,7 +50,6 @@ public record IncrementSplit(
 
     @Override
     public Optional<Summary> read(Attempt attempt, List<BatchConsumer> out) throws IOException, SQLException {
-
         LongStream.Builder hashes = LongStream.builder();
         AtomicLong lateRows = new AtomicLong();
         Dealer.deal(

@@ -45,6 +45,11 @@ public record Incremental(
                 "--delete-missing needs a key, and " + source + " has none. Name one with --merge-key.");
     }
 
+    public static XferException outsideSnapshot() {
+        return XferException.usage(
+                "--delete-missing compares keys inside one snapshot. Drop --no-snapshot, or pass --backend local.");
+    }
+
     /** With a last value that counts only while there is no mark. */
     public Incremental startingOnce() {
         return lastValue == null ? this : with(null, new Memory(lastValue, memory.marks(), memory.unsettled()));

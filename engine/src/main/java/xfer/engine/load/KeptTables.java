@@ -20,6 +20,7 @@ import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.database.Database;
 import xfer.api.database.HiddenTables;
+import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.api.file.Storage;
@@ -315,7 +316,7 @@ final class KeptTables {
             }
             if (resumed()) {
                 delete(planner, baseline.table(), "item <> " + HiddenTables.NAME);
-                if (Sql.exists(planner.connection(), planner.sampler().first(1, "SELECT 1 FROM " + rows()))) {
+                if (Sql.hasRows(planner, Selection.of(rows()))) {
                     Sql.execute(planner.connection(), "TRUNCATE TABLE " + rows());
                 }
             }

@@ -90,14 +90,8 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
         for (String name : changes().added()) {
             Optional<String> column = column(name, table);
             if (column.isEmpty()
-                    || !Sql.exists(
-                            target.connection(),
-                            target.sampler()
-                                    .first(
-                                            1,
-                                            Selection.of(table.rows())
-                                                    .and(target.quote(column.get()) + " IS NOT NULL")
-                                                    .select("1")))) {
+                    || !Sql.hasRows(
+                            target, Selection.of(table.rows()).and(target.quote(column.get()) + " IS NOT NULL"))) {
                 unfilled.add(name);
             }
         }

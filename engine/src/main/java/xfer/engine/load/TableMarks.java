@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
+import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
@@ -112,7 +113,7 @@ public final class TableMarks {
     }
 
     private boolean hasRows(Table loaded) throws SQLException {
-        return Sql.exists(session.connection(), session.sampler().first(1, "SELECT 1 FROM " + loaded.sql()));
+        return Sql.hasRows(session, Selection.of(loaded.sql()));
     }
 
     /** Empty also if the source's table has been dropped since. */

@@ -85,8 +85,7 @@ final class TargetTable {
         }
         if (staging != null && request.has(LoadRequest.Option.CLEAR_STAGING)) {
             deleteAll(staging, "--clear-staging-table");
-        } else if (staging != null
-                && Sql.exists(session.connection(), session.sampler().first(1, "SELECT 1 FROM " + staging.sql()))) {
+        } else if (staging != null && Sql.hasRows(session, Selection.of(staging.sql()))) {
             throw XferException.failed(
                     "Staging table " + staging.name() + " is not empty. Empty it, or pass --clear-staging-table.");
         }

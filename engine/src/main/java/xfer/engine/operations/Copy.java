@@ -175,15 +175,13 @@ public record Copy(
         }
         boolean deletes = incremental.missing() == Incremental.Missing.DELETE;
         if (deletes && !source.sharesSnapshot()) {
-            throw XferException.usage(
-                    "--delete-missing compares keys inside one snapshot. Drop --no-snapshot, or pass --backend local.");
+            throw Incremental.outsideSnapshot();
         }
         if (deletes
                 && targets.isNew(relation.ownName())
                 && relation.primaryKey().isEmpty()
                 && load.updateKeys().isEmpty()) {
-            throw XferException.failed(
-                    "--delete-missing needs a key, and " + relation.name() + " has none. Name one with --merge-key.");
+            throw Incremental.keyless(relation.name());
         }
         return load.with(Sets.of(
                 Map.of(LoadRequest.Option.MERGE, incremental.merges(), LoadRequest.Option.DELETE_MISSING, deletes)));

@@ -3,7 +3,6 @@ package xfer.engine.operations;
 import java.io.IOException;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
-import xfer.api.XferException;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Published;
 import xfer.api.pipeline.RevisableSink;
@@ -27,8 +26,7 @@ final class Revisions {
         Relation relation = bounds.increment().relation();
         Incremental options = bounds.increment().options();
         if (deletes(options) && !source.database().sharesSnapshot()) {
-            throw XferException.usage(
-                    "--delete-missing compares keys inside one snapshot. Drop --no-snapshot, or pass --backend local.");
+            throw Incremental.outsideSnapshot();
         }
         if (!sink.holdsRows()) {
             if (bounds.doubt().isPresent()) {

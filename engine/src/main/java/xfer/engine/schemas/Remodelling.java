@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -113,8 +114,8 @@ record Remodelling(TableDefinition table, Consumer<String> omitted) {
         Map<Boolean, List<T>> whole = parts.stream()
                 .collect(Collectors.partitioningBy(part -> Collections.disjoint(columns.apply(part), changed)));
         whole.getOrDefault(false, List.of())
-                .forEach(part ->
-                        omit(phrase.apply(part).strip() + " on " + String.join(", ", Set.copyOf(columns.apply(part)))));
+                .forEach(part -> omit(phrase.apply(part).strip() + " on "
+                        + String.join(", ", new LinkedHashSet<>(columns.apply(part)))));
         return whole.getOrDefault(true, List.of());
     }
 

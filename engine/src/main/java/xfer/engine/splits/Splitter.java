@@ -158,7 +158,7 @@ public record Splitter(
         if (reason != null && options.mappers() > 1) {
             run.notes().add(relation.name() + " was read in one statement, since " + reason + ".");
         }
-        boolean several = options.mappers() > 1 && (reason != null || hasRows(whole));
+        boolean several = options.mappers() > 1 && (reason != null || Sql.hasRows(session, whole));
         return new Splits(
                 whole,
                 List.of(whole),
@@ -166,10 +166,6 @@ public record Splitter(
                 reason != null && !SqlText.of(relation.template().orElse("")).ordered(),
                 estimate,
                 List.of());
-    }
-
-    private boolean hasRows(Selection selection) throws SQLException {
-        return Sql.exists(session.connection(), session.sampler().first(1, selection.select("1")));
     }
 
     private List<Selected> keys() throws SQLException {

@@ -7,8 +7,6 @@ import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.apache.avro.file.CodecFactory;
-import org.tukaani.xz.BasicArrayCache;
-import org.tukaani.xz.XZInputStream;
 import org.xerial.snappy.Snappy;
 import xfer.api.XferException;
 import xfer.formats.codec.Codec;
@@ -16,8 +14,6 @@ import xfer.values.text.Failures;
 
 /** A codec as Avro frames it. Blocks are unpacked here, since the library has only one size limit for the whole process. */
 record BlockCodec(Codec codec) {
-    /** The highest preset of xz needs half of this. */
-    private static final int MAX_XZ_KB = 128 << 10;
 
     BlockCodec {
         if (codec == Codec.LZ4) {
@@ -33,10 +29,7 @@ record BlockCodec(Codec codec) {
 
     static Unpacker named(String name) throws IOException {
         if (name.equals("xz")) {
-            // Every block declares a dictionary of some megabytes, which the cache saves allocating again.
-            return (block, limit) -> Codec.whole(
-                    new XZInputStream(new ByteArrayInputStream(block), MAX_XZ_KB, BasicArrayCache.getInstance()),
-                    limit);
+            return Codec.XZ::decompress;
         }
         if (!name.matches("null|deflate|snappy|bzip2|zstandard")) {
             throw new IOException("xfer does not read its " + name
@@ -51,7 +44,7 @@ record BlockCodec(Codec codec) {
             case SNAPPY -> CodecFactory.snappyCodec();
             case BZIP2 -> CodecFactory.bzip2Codec();
             case ZSTD -> CodecFactory.zstandardCodec(CodecFactory.DEFAULT_ZSTANDARD_LEVEL);
-            case NONE, LZ4 -> CodecFactory.nullCodec();
+            case NONE, LZ4, XZ -> CodecFactory.nullCodec();
         };
     }
 

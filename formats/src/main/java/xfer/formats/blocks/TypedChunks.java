@@ -85,7 +85,8 @@ public final class TypedChunks {
                                         shown)));
         batch.rows = 0;
 
-        Chunk chunk = new Chunk(file, batch, read.rows, record -> CsvRecords.record(file, read.vectors, record));
+        Chunk chunk =
+                new Chunk(file, batch, read.rows, record -> CsvRecords.record(file, columns, read.vectors, record));
         for (int row = 0; row < read.rows; row++) {
             chunk.begin(row);
             chunk.accept();

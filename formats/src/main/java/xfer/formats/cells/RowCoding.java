@@ -71,10 +71,6 @@ public final class RowCoding {
         batch.rows++;
     }
 
-    public static BigDecimal decimal(Type type, Vector vector, int row) {
-        return type.inline() ? BigDecimal.valueOf(vector.values[row], type.scale()) : new BigDecimal(vector.text(row));
-    }
-
     /** A decimal that does not fit the type is kept as text, so that its record is refused and not rounded. */
     public static void setDecimal(BigDecimal value, Type type, Vector out, int row) {
         boolean fits = value.scale() == type.scale() && value.precision() <= type.precision();

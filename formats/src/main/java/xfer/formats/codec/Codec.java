@@ -25,6 +25,8 @@ import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.tukaani.xz.BasicArrayCache;
+import org.tukaani.xz.XZInputStream;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.file.Layout;
@@ -38,12 +40,16 @@ public enum Codec {
     BZIP2(".bz2", "BZip2Codec"),
     SNAPPY(".snappy", "SnappyCodec"),
     LZ4(".lz4", "Lz4Codec"),
-    ZSTD(".zst", "ZStandardCodec");
+    ZSTD(".zst", "ZStandardCodec"),
+    /** Only read. No name chooses it for writing. */
+    XZ(".xz", "");
 
     /** Much faster than zlib's default, for files that are about a tenth larger. */
     public static final int ZLIB_LEVEL = 3;
 
     private static final int BUFFER = 64 << 10;
+    /** The highest preset of xz needs half of this. */
+    private static final int MAX_XZ_KB = 128 << 10;
 
     private final String extension;
     private final String hadoopName;
@@ -110,6 +116,8 @@ public enum Codec {
             case SNAPPY -> new SnappyHadoopStreams().createInputStream(new BufferedInputStream(peeked));
             case LZ4 -> new Lz4HadoopStreams().createInputStream(new BufferedInputStream(peeked));
             case ZSTD -> new ZstdInputStreamNoFinalizer(peeked);
+            // Each of Avro's blocks declares a dictionary of some megabytes, which the cache saves allocating again.
+            case XZ -> new XZInputStream(new BufferedInputStream(peeked), MAX_XZ_KB, BasicArrayCache.getInstance());
         };
     }
 
@@ -129,6 +137,7 @@ public enum Codec {
             case SNAPPY -> new SnappyHadoopStreams().createOutputStream(new BufferedOutputStream(kept));
             case LZ4 -> new Lz4HadoopStreams().createOutputStream(new BufferedOutputStream(kept));
             case ZSTD -> new ZstdOutputStreamNoFinalizer(kept);
+            case XZ -> throw new IllegalStateException("xz is only read");
         };
     }
 

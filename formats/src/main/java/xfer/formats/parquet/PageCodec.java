@@ -39,7 +39,7 @@ final class PageCodec implements BytesInputCompressor {
                     case NONE -> CompressionCodecName.UNCOMPRESSED;
                     case GZIP, DEFLATE -> CompressionCodecName.GZIP;
                     case LZ4 -> CompressionCodecName.LZ4_RAW;
-                    case BZIP2 ->
+                    case BZIP2, XZ ->
                         throw XferException.usage("Parquet has no bzip2 codec. Choose snappy, zstd, gzip or lz4.");
                     case SNAPPY -> CompressionCodecName.SNAPPY;
                     case ZSTD -> CompressionCodecName.ZSTD;

@@ -99,10 +99,11 @@ final class ParquetBatchWriter implements BatchWriter {
                     case DOUBLE -> Types.primitive(PrimitiveTypeName.DOUBLE, repetition);
                     case DECIMAL ->
                         (type.inline()
-                                        ? Types.optional(
+                                        ? Types.primitive(
                                                 type.precision() <= 9
                                                         ? PrimitiveTypeName.INT32
-                                                        : PrimitiveTypeName.INT64)
+                                                        : PrimitiveTypeName.INT64,
+                                                repetition)
                                         : Types.primitive(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY, repetition)
                                                 .length(WideDecimals.width(type.precision())))
                                 .as(LogicalTypeAnnotation.decimalType(type.scale(), type.precision()));

@@ -57,7 +57,7 @@ class FollowingCopyTest extends PairTest {
         copy(CHANGED).failed(1, "\"6\" of people", "a row of notes still refers");
         assertThat(target.number("SELECT count(*) FROM orders, notes")).isEqualTo(3);
         target.execute("DELETE FROM notes");
-        assertThat(copy(CHANGED).succeeded().err()).contains("people: 0 inserted", "1 deleted");
+        assertThat(copy(CHANGED).succeeded().err()).containsPattern("(?s)INSERTED +DELETED.*people +0 +1 ");
         verify().succeeded();
     }
 
@@ -102,7 +102,7 @@ class FollowingCopyTest extends PairTest {
         copy("--table", "u", NEW, "--delete-missing").succeeded();
         assertThat(target.rows("SELECT id FROM u ORDER BY code")).containsExactly("3", "2");
         copy(line, "--no-snapshot").failed(2, "--no-snapshot");
-        copy("--table", "log", NEW, "--delete-missing").failed(1, "needs a key", "--merge-key");
+        copy("--table", "log", NEW, "--delete-missing").failed(2, "needs a key", "--merge-key");
     }
 
     @Test

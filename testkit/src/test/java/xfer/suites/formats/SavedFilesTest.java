@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedWriter;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.tukaani.xz.LZMA2Options;
+import org.tukaani.xz.XZOutputStream;
 import xfer.suites.support.CommandTest;
 import xfer.testkit.Dbms;
 import xfer.testkit.Output;
@@ -218,5 +221,17 @@ class SavedFilesTest extends CommandTest {
         db.execute("CREATE TABLE wide (d decimal(30,10))");
         exporting("wide", write("in.csv", "12345678901234567890.0123456789\n").toString())
                 .failed(1, "column d", "would round");
+    }
+
+    @Test
+    void xzIsKnownByItsNameOrItsFirstBytes() throws Exception {
+        db.execute("CREATE TABLE packed (id int, v varchar(9))");
+        for (String name : List.of("rows.csv.xz", "rows")) {
+            try (OutputStream file = new XZOutputStream(Files.newOutputStream(dir.resolve(name)), new LZMA2Options())) {
+                file.write("1,a\n".getBytes(UTF_8));
+            }
+            exporting("packed", name).succeeded();
+        }
+        assertThat(db.rows("SELECT * FROM packed")).containsExactly("1\ta", "1\ta");
     }
 }

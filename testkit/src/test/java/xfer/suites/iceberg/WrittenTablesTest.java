@@ -185,6 +185,15 @@ class WrittenTablesTest extends OnLakeTest {
     }
 
     @Test
+    void aRequiredDecimalTakesNoNull() throws Exception {
+        define("(v decimal(10,2) NOT NULL)");
+        List<Object> line = List.of("import", db.login(), named(), "--append", "--query");
+        xfer.run(line, "SELECT NULL::numeric(10,2) AS v").failed(1, "Column v holds NULL");
+        xfer.run(line, "SELECT 1.5::numeric(10,2) AS v").succeeded();
+        assertThat(spark("SELECT v FROM @")).containsExactly("1.50");
+    }
+
+    @Test
     void mariaDbsTypesArrive() throws Exception {
         try (TestDatabase maria = new TestDatabase(Dbms.MARIADB, Server.Setup.PLAIN)) {
             maria.execute(

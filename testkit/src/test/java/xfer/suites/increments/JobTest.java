@@ -63,6 +63,26 @@ class JobTest extends EveryDatabaseTest {
                 .contains("Passwords are not saved");
     }
 
+    @Test
+    void theUserInHivesUrlDoesNotBecomeTheDatabases() throws Exception {
+        job(
+                        "--create",
+                        "j",
+                        "--",
+                        "import",
+                        "--connect",
+                        db.url(),
+                        "--table",
+                        "t",
+                        "--hive-import",
+                        "--hs2-url",
+                        "jdbc:hive2://bob:secret@127.0.0.1:1")
+                .succeeded();
+        assertThat(job("--show", "j").succeeded().out())
+                .containsPattern("hs2-user\\W+bob")
+                .doesNotContain("username", "secret");
+    }
+
     private Connection storeConnection() throws SQLException {
         return dbms == Dbms.SQLITE
                 ? DriverManager.getConnection("jdbc:sqlite:" + dir + "/.xfer/jobs.db?busy_timeout=60000")

@@ -19,6 +19,8 @@ import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import xfer.api.database.Selection;
+import xfer.api.database.Session;
 
 /** Plain statements and small results. */
 public final class Sql {
@@ -116,6 +118,10 @@ public final class Sql {
     public static boolean exists(Connection connection, String sql, @Nullable String... parameters)
             throws SQLException {
         return !query(connection, sql, row -> true, parameters).isEmpty();
+    }
+
+    public static boolean hasRows(Session session, Selection rows) throws SQLException {
+        return exists(session.connection(), session.sampler().first(1, rows.select("1")));
     }
 
     public static Statement statement(Connection connection) throws SQLException {

@@ -74,7 +74,7 @@ record OrcFormat(Configuration configuration) implements FileFormat {
             case SNAPPY -> CompressionKind.SNAPPY;
             case LZ4 -> CompressionKind.LZ4;
             case ZSTD -> CompressionKind.ZSTD;
-            case BZIP2 -> throw XferException.usage("ORC has no bzip2 codec. Choose snappy, deflate, zstd or lz4.");
+            case BZIP2, XZ -> throw XferException.usage("ORC has no bzip2 codec. Choose snappy, deflate, zstd or lz4.");
         };
     }
 
