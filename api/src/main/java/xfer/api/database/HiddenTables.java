@@ -25,11 +25,20 @@ public interface HiddenTables {
     /** Runs statements of their blueprint. */
     void execute(Session session, List<String> statements) throws SQLException;
 
+    /** Runs the statements that make one of them, in a session that has entered. */
+    default void make(Session session, List<String> statements) throws SQLException {
+        execute(session, statements);
+    }
+
     /** Lets the session that hid them see what the others have committed since. */
     default void catchUp(Session session) throws SQLException {}
 
-    /** One of them, by the name that it will have. */
-    Table table(Session session, String name) throws SQLException;
+    /** Some of them, by the names that they will have. */
+    List<Table> named(Session session, List<String> names) throws SQLException;
+
+    default Table table(Session session, String name) throws SQLException {
+        return named(session, List.of(name)).get(0);
+    }
 
     /** Fails if a row lacks its parent. It is for foreign keys that were added to full tables, where adding them checks nothing. */
     default void checkReferences(Session session, String name) throws SQLException {}

@@ -103,8 +103,8 @@ record GenericDdl(GenericSession session) implements Ddl {
             }
 
             @Override
-            public Table table(Session own, String name) throws SQLException {
-                return own.table(schema, name);
+            public List<Table> named(Session own, List<String> names) throws SQLException {
+                return own.named(schema, names);
             }
 
             @Override

@@ -120,6 +120,13 @@ record HiddenNames(String schema, List<String> tables, boolean shared, String le
         Sql.execute(session.connection(), "SET sql_mode = " + MODE);
     }
 
+    /** A new table has no foreign key and no history yet, so the mode that the session entered with is all that it needs. */
+    @Override
+    public void make(Session session, List<String> statements) throws SQLException {
+        session.connection().setCatalog(schema);
+        Sql.execute(session.connection(), statements);
+    }
+
     /** With the checks on, adding a foreign key would copy its table. */
     @Override
     public void execute(Session session, List<String> statements) throws SQLException {
@@ -142,8 +149,9 @@ record HiddenNames(String schema, List<String> tables, boolean shared, String le
     }
 
     @Override
-    public Table table(Session session, String name) throws SQLException {
-        return session.table(schema, of(schema, name));
+    public List<Table> named(Session session, List<String> names) throws SQLException {
+        return session.named(
+                schema, names.stream().map(name -> of(schema, name)).toList());
     }
 
     @Override

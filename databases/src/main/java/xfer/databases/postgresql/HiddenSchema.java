@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.postgresql.core.BaseConnection;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
@@ -141,20 +142,20 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
     public void execute(Session session, List<String> statements) throws SQLException {
         if (!statements.isEmpty()) {
             // The driver has to know how strings are read before it looks for the ends of the statements.
+            if (!session.connection().unwrap(BaseConnection.class).getStandardConformingStrings()) {
+                Sql.execute(session.connection(), "SET LOCAL standard_conforming_strings = on");
+            }
             Sql.execute(
                     session.connection(),
-                    "SET LOCAL standard_conforming_strings = on; SET LOCAL search_path = "
-                            + (shared() ? home + ", " : "") + session.quote(schema) + path);
-            Sql.execute(
-                    session.connection(),
-                    String.join(";\n", statements) + ";\nSET LOCAL search_path = "
+                    "SET LOCAL search_path = " + (shared() ? home + ", " : "") + session.quote(schema) + path + ";\n"
+                            + String.join(";\n", statements) + ";\nSET LOCAL search_path = "
                             + (path.isEmpty() ? "''" : path.substring(1)));
         }
     }
 
     @Override
-    public Table table(Session session, String name) throws SQLException {
-        return session.table(home, name);
+    public List<Table> named(Session session, List<String> names) throws SQLException {
+        return session.named(home, names);
     }
 
     @Override

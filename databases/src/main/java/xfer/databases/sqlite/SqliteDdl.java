@@ -54,8 +54,8 @@ record SqliteDdl(SqliteSession session) implements Ddl, HiddenTables {
     }
 
     @Override
-    public Table table(Session own, String name) throws SQLException {
-        return own.table(null, name);
+    public List<Table> named(Session own, List<String> names) throws SQLException {
+        return own.named(null, names);
     }
 
     @Override

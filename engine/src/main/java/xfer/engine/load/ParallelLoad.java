@@ -1,5 +1,6 @@
 package xfer.engine.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import java.sql.SQLException;
@@ -33,6 +34,13 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
                 .collect(toMap(Blueprint.NewTable::name, Blueprint.NewTable::packed));
         Pipeline<TableSink.Receipt> pipeline = new Pipeline<>(engine, reading, "load");
         Plan plan = helpers.commit(planner -> {
+            database.anticipate(
+                    planner,
+                    routes.stream()
+                            .map(Route::request)
+                            .filter(request -> !travelsPacked(request, packed))
+                            .map(request -> request.target().name())
+                            .toList());
             routes.forEach(route -> pipeline.join(route.source(), sink(planner, route.request(), packed)));
             return pipeline.plan();
         });
@@ -50,18 +58,23 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
         return result;
     }
 
+    private static boolean travelsPacked(LoadRequest request, Map<String, List<String>> packed) {
+        return packed.containsKey(request.target().name()) && !request.has(LoadRequest.Option.VALIDATE);
+    }
+
     private Sink<TableSink.Receipt> sink(Session planner, LoadRequest request, Map<String, List<String>> packed) {
         String name = request.target().name();
-        boolean validates = request.has(LoadRequest.Option.VALIDATE);
         Filling filling = new Filling(name, hidden, helpers, database.kept(), planner);
-        return packed.containsKey(name) && !validates
+        return travelsPacked(request, packed)
                 ? new PackedSink(
                         name,
-                        packed.get(name),
+                        requireNonNull(packed.get(name)),
                         filling,
                         Footprint.ofDatabase(engine.endpoints().target().address(), 0))
                 : new HiddenTableSink(
-                        new TableSink(engine, database, planner, request, Rejects.NONE), filling, validates);
+                        new TableSink(engine, database, planner, request, Rejects.NONE),
+                        filling,
+                        request.has(LoadRequest.Option.VALIDATE));
     }
 
     /** The largest tables come first, so that the last to end is a small one. */

@@ -7,6 +7,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +41,9 @@ public final class TargetDatabase implements Closeable {
 
     /** The names that new tables have until they are published, by their own. */
     private Map<String, String> hiddenNames = Map.of();
+
+    /** New tables that were looked up together. Each serves once, since its keys may be added later. */
+    private final Map<String, Table> anticipated = new HashMap<>();
 
     private @Nullable HiddenTables hidden;
     private Optional<KeptTables> kept = Optional.empty();
@@ -85,7 +90,8 @@ public final class TargetDatabase implements Closeable {
                 }
                 place.enter(maker);
             }
-            execute(maker, tables.tables().get(i), tables.tables().get(i).create());
+            Blueprint.NewTable table = tables.tables().get(i);
+            about(table.name(), () -> place.make(maker, table.create()));
         }
         if (resumable && place.shared()) {
             kept = Optional.of(
@@ -167,8 +173,17 @@ public final class TargetDatabase implements Closeable {
         return hiddenNames.containsKey(name);
     }
 
+    /** Looks up in one query the new tables that are about to be asked for one by one. */
+    void anticipate(Session session, List<String> names) throws SQLException {
+        Iterator<Table> found = requireNonNull(hidden).named(session, names).iterator();
+        names.forEach(name -> anticipated.put(name, found.next()));
+    }
+
     /** A table by the name that the user knows, whether it is hidden or not. */
     Table table(Session session, @Nullable String schema, String name) throws SQLException {
+        if (anticipated.containsKey(name)) {
+            return anticipated.remove(name);
+        }
         return isNew(name) ? requireNonNull(hidden).table(session, name) : session.table(schema, name);
     }
 
