@@ -111,18 +111,19 @@ public final class Bench {
         List<Sample> peers = each.peers().stream()
                 .map(peer -> median(requireNonNull(samples.get(peer))))
                 .toList();
+        boolean inContainers = each.name().endsWith("yarn"); // whose memory and processor time cannot be seen from here
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %.3f | %s | %s | %.2fx | %s | %s |%n",
                 each.name(),
                 own.seconds(),
-                onCluster ? "" : own.peakKilobytes() / 1024, // the work is in other processes
+                inContainers ? "" : own.peakKilobytes() / 1024,
                 IntStream.range(0, peers.size())
                         .mapToObj(i -> against(each, own, each.peers().get(i).name(), peers.get(i)))
                         .collect(joining(", ")),
                 peers.get(0).seconds() / jvm.seconds(),
-                onCluster ? "" : jvm.peakKilobytes() / 1024,
-                onCluster
+                inContainers ? "" : jvm.peakKilobytes() / 1024,
+                inContainers
                         ? ""
                         : Stream.concat(Stream.of(own), peers.stream())
                                 .map(sample -> String.format(Locale.ROOT, "%.2f", sample.processorSeconds()))
