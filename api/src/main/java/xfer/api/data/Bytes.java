@@ -103,6 +103,15 @@ public final class Bytes {
         return true;
     }
 
+    /** The unsigned number in so many bytes, the lowest first. */
+    public static long littleEndian(byte[] in, int at, int bytes) {
+        long value = 0;
+        for (int i = bytes - 1; i >= 0; i--) {
+            value = value << Byte.SIZE | (in[at + i] & 0xff);
+        }
+        return value;
+    }
+
     /** A word whose bytes are all this one. */
     public static long repeated(int oneByte) {
         return (oneByte & 0xffL) * 0x0101010101010101L;

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import xfer.api.XferException;
+import xfer.files.storage.LocalStorage;
 import xfer.values.text.Failures;
 
 /** Reads the small text files that people write by hand. */
@@ -27,7 +28,7 @@ public final class UserFiles {
     }
 
     public static String read(String flag, String path) {
-        try (InputStream in = Files.newInputStream(Path.of(path.replaceFirst("^file:(//)?(?=/)", "")))) {
+        try (InputStream in = Files.newInputStream(Path.of(LocalStorage.plain(path)))) {
             byte[] bytes = in.readNBytes(LIMIT + 1);
             if (bytes.length > LIMIT) {
                 throw XferException.usage(flag + " " + path + " is larger than the limit of 64 MB.");

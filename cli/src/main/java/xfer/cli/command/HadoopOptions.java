@@ -59,13 +59,10 @@ final class HadoopOptions {
     @Nullable
     String keytab;
 
-    /**
-     * The properties of sqoop-site.xml, then those of the command line, which win. The ones for Sqoop's metastore are left out,
-     * since they include its password.
-     */
+    /** The properties of sqoop-site.xml, then those of the command line, which win. */
     private Stream<String> allProperties() {
         return Stream.concat(SqoopSite.properties().stream(), properties.stream())
-                .filter(property -> !property.startsWith("sqoop.metastore."));
+                .filter(SqoopSite::mayPassOn);
     }
 
     /** Whether a property whose name matches is true. */

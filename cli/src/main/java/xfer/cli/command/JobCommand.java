@@ -24,6 +24,7 @@ import xfer.api.database.Endpoint;
 import xfer.api.file.Mark;
 import xfer.cli.args.Logins;
 import xfer.cli.args.UserFiles;
+import xfer.cli.handoff.SqoopSite;
 import xfer.cli.jobs.JobLine;
 import xfer.cli.jobs.SqoopStore;
 import xfer.engine.jobs.JobStore;
@@ -137,9 +138,7 @@ public final class JobCommand implements Tool {
     private List<String> withProperties(List<String> words) {
         return Stream.concat(
                         words.stream(),
-                        properties.stream()
-                                .filter(property -> !property.startsWith("sqoop.metastore."))
-                                .map(property -> "-D" + property))
+                        properties.stream().filter(SqoopSite::mayPassOn).map(property -> "-D" + property))
                 .toList();
     }
 

@@ -106,7 +106,7 @@ public final class HandOff {
                 asked.endpoints().source().setting("--hs2-url").isPresent() ? DriverJars.hive(hiveHome) : List.of());
         if (needsDriver || needsConnector || warehouse.isPresent()) {
             request.cluster().jars().stream()
-                    .map(path -> path.replaceFirst("^file:(//)?", ""))
+                    .map(LocalStorage::plain)
                     .filter(path -> LocalStorage.scheme(path).isEmpty())
                     .forEach(extra::add);
         }

@@ -20,6 +20,11 @@ import xfer.values.process.Environment;
 public final class SqoopSite {
     private SqoopSite() {}
 
+    /** Those for Sqoop's metastore are neither stored nor passed on, since they include its password. */
+    public static boolean mayPassOn(String property) {
+        return !property.startsWith("sqoop.metastore.");
+    }
+
     /** Each as NAME=VALUE. */
     public static List<String> properties() {
         String file = Environment.variable("SQOOP_CONF_DIR")

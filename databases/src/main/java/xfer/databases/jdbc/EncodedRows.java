@@ -1,13 +1,13 @@
 package xfer.databases.jdbc;
 
-import java.io.InputStream;
 import java.util.Iterator;
 import xfer.api.data.Bytes;
 import xfer.api.data.Vector;
 import xfer.api.database.Segment;
+import xfer.values.process.BufferStream;
 
 /** Rows as a stream that a driver pulls from. They are encoded a buffer at a time, while the server works on the last. */
-public final class EncodedRows extends InputStream {
+public final class EncodedRows extends BufferStream {
     private static final int BUFFER = 64 << 10;
 
     private final Iterator<Segment.Slice> slices;
@@ -37,12 +37,6 @@ public final class EncodedRows extends InputStream {
             encoder.append(vectors, row++, buffer);
         }
         return buffer;
-    }
-
-    @Override
-    public int read() {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import xfer.api.data.BatchConsumer;
+import xfer.api.data.Bytes;
 import xfer.databases.jdbc.WireRows;
 import xfer.values.Cells;
 import xfer.values.Parser;
@@ -50,7 +51,7 @@ abstract class Packets {
         if (data[start] == ERROR) {
             throw new SQLException(
                     new String(data, start + 9, length - 9, UTF_8), new String(data, start + 4, 5, US_ASCII), (int)
-                            littleEndian(data, start + 1, 2));
+                            Bytes.littleEndian(data, start + 1, 2));
         }
         return data[start] != END || length >= MAX_PACKET;
     }
@@ -72,10 +73,10 @@ abstract class Packets {
             int fixed = length - 12;
             fields.add(new Field(
                     new String(data, at + prefix(data, at), size(data, at), UTF_8),
-                    (int) littleEndian(data, fixed, 2),
-                    littleEndian(data, fixed + 2, 4),
+                    (int) Bytes.littleEndian(data, fixed, 2),
+                    Bytes.littleEndian(data, fixed + 2, 4),
                     data[fixed + 6] & 0xff,
-                    (int) littleEndian(data, fixed + 7, 2),
+                    (int) Bytes.littleEndian(data, fixed + 7, 2),
                     data[fixed + 9] & 0xff));
         }
         if (endsDefinitions) {
@@ -141,14 +142,6 @@ abstract class Packets {
 
     private static int size(byte[] in, int at) {
         int prefix = prefix(in, at);
-        return prefix == 1 ? in[at] & 0xff : Math.toIntExact(littleEndian(in, at + 1, prefix - 1));
-    }
-
-    private static long littleEndian(byte[] in, int at, int bytes) {
-        long value = 0;
-        for (int i = bytes - 1; i >= 0; i--) {
-            value = value << 8 | (in[at + i] & 0xff);
-        }
-        return value;
+        return prefix == 1 ? in[at] & 0xff : Math.toIntExact(Bytes.littleEndian(in, at + 1, prefix - 1));
     }
 }

@@ -44,6 +44,11 @@ public final class LocalStorage implements Storage {
         this.directory = directory;
     }
 
+    /** The path without its "file:", if it has one. */
+    public static String plain(String path) {
+        return path.replaceFirst("^file:(//(localhost)?)?(?=/)", "");
+    }
+
     /** The scheme of a path that is written as a URI. */
     public static Optional<String> scheme(String path) {
         Matcher scheme = SCHEME.matcher(path);
@@ -59,9 +64,7 @@ public final class LocalStorage implements Storage {
         if (path.isEmpty()) {
             throw XferException.usage("A path is empty.");
         }
-        Path wanted = directory
-                .resolve(path.replaceFirst("^file:(//(localhost)?)?(?=/)", ""))
-                .toAbsolutePath();
+        Path wanted = directory.resolve(plain(path)).toAbsolutePath();
         Path existing = wanted;
         while (!Files.exists(existing)) {
             existing = requireNonNull(existing.getParent());

@@ -8,12 +8,13 @@ import java.io.PushbackInputStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import xfer.api.data.Bytes;
+import xfer.values.process.BufferStream;
 
 /**
  * Turns one JSON array, or a run of objects that each take several lines, into JSON Lines as it is read. It only finds where a record ends
  * and drops the space between tokens. Whether a record is sound is for the parser of the lines to say.
  */
-final class JsonArrays extends InputStream {
+final class JsonArrays extends BufferStream {
     private static final int BUFFER = 64 << 10;
 
     /** An array, or a brace that has a line to itself, after any byte-order mark. */
@@ -57,12 +58,6 @@ final class JsonArrays extends InputStream {
         int skipped = array ? start.end() : Math.max(0, start.end(1));
         in.unread(head, skipped, head.length - skipped);
         return new JsonArrays(in, array);
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -9,9 +9,10 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import xfer.values.process.BufferStream;
 
 /** Text in another encoding, as a stream of UTF-8. Bytes that are not of that encoding are an error. */
-final class Transcoder extends InputStream {
+final class Transcoder extends BufferStream {
     private final BufferedReader reader;
     private final String encoding;
     private final char[] characters = new char[32 << 10];
@@ -20,12 +21,6 @@ final class Transcoder extends InputStream {
     Transcoder(InputStream in, Charset charset) {
         this.reader = new BufferedReader(new InputStreamReader(in, charset.newDecoder()));
         this.encoding = charset.name();
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

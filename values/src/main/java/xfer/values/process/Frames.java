@@ -13,7 +13,7 @@ import xfer.api.data.Bytes;
  * Carries a stream inside another that stays open after it. Each run of bytes follows its length, and a length of 0 is
  * the end, so that a sender that died is not taken for one that finished.
  */
-public final class Frames extends InputStream {
+public final class Frames extends BufferStream {
     private final DataInputStream carrier;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private int left;
@@ -35,12 +35,6 @@ public final class Frames extends InputStream {
     /** Waits until the carrier is no longer read, for whatever reason. */
     public void awaitEnd() {
         ended.join();
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** A stream with a position of its own, over a file that other such streams read too. */
-public final class PositionedStream extends InputStream {
+public final class PositionedStream extends BufferStream {
     /** Reads at a position, as {@link InputStream#read(byte[], int, int)} does. */
     @FunctionalInterface
     public interface Reads {
@@ -17,12 +17,6 @@ public final class PositionedStream extends InputStream {
     public PositionedStream(Reads source, long position) {
         this.source = source;
         this.position = position;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

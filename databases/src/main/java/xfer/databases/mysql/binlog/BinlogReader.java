@@ -143,11 +143,11 @@ public final class BinlogReader {
         try {
             EventBytes header = new EventBytes(in, from, to).part(HEADER);
             int type = in[from + 4] & 0xff;
-            long next = EventBytes.littleEndian(in, from + 13, 4);
+            long next = Bytes.littleEndian(in, from + 13, 4);
             if (type == FORMAT) {
                 checksums = in[to - CHECKSUM - 1] != 0;
                 begun = header.number(4);
-                server = EventBytes.littleEndian(in, from + 5, 4);
+                server = Bytes.littleEndian(in, from + 5, 4);
             } else {
                 EventBytes body = new EventBytes(in, from + HEADER, checksums ? to - CHECKSUM : to);
                 if (type == ROTATE) {
@@ -170,7 +170,7 @@ public final class BinlogReader {
     private void verify(byte[] in, int from, int to) {
         checksum.reset();
         checksum.update(in, from, to - from);
-        if (checksum.getValue() != EventBytes.littleEndian(in, to, CHECKSUM)) {
+        if (checksum.getValue() != Bytes.littleEndian(in, to, CHECKSUM)) {
             throw new IllegalArgumentException("an event that does not match its checksum");
         }
     }
@@ -221,7 +221,7 @@ public final class BinlogReader {
         Bytes source = new Bytes(0);
         Uuids.print(body.in, body.skip(Uuids.BYTES), source);
         long number = body.number(8);
-        long committed = body.left() < 24 ? time : EventBytes.littleEndian(body.in, body.at + 17, 7) & ~(1L << 55);
+        long committed = body.left() < 24 ? time : Bytes.littleEndian(body.in, body.at + 17, 7) & ~(1L << 55);
         begin(named ? new Gtids.Gtid(source.toString(), -1, number) : null, committed, out);
     }
 
@@ -260,7 +260,7 @@ public final class BinlogReader {
                 if (header[4] == COMPRESSED_TRANSACTION) {
                     throw new IllegalArgumentException("a compressed transaction in another");
                 }
-                event(fields, Compression.exactly(in, EventBytes.littleEndian(header, 9, 4) - HEADER), out);
+                event(fields, Compression.exactly(in, Bytes.littleEndian(header, 9, 4) - HEADER), out);
             }
         } catch (ZstdIOException e) {
             throw new IllegalArgumentException(e);

@@ -144,7 +144,7 @@ public record CatalogColumn(String name, String type, String declaration, String
                 .toList();
         if (type.equals("enum")) {
             return Optional.of((in, from, to, size, out) -> {
-                int number = (int) EventBytes.littleEndian(in, from, to - from);
+                int number = (int) Bytes.littleEndian(in, from, to - from);
                 if (number > 0) {
                     out.add(labels.get(number - 1));
                 }
@@ -152,9 +152,7 @@ public record CatalogColumn(String name, String type, String declaration, String
         }
         return Optional.<Spelling>of((in, from, to, size, out) -> {
                     int start = out.length;
-                    for (long members = EventBytes.littleEndian(in, from, to - from);
-                            members != 0;
-                            members &= members - 1) {
+                    for (long members = Bytes.littleEndian(in, from, to - from); members != 0; members &= members - 1) {
                         if (out.length > start) {
                             out.add(',');
                         }

@@ -3,6 +3,7 @@ package xfer.databases.mysql.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Objects;
+import xfer.api.data.Bytes;
 
 /** Reads the fields of an event. One that lies past its end is an {@link IndexOutOfBoundsException}. */
 final class EventBytes {
@@ -15,14 +16,6 @@ final class EventBytes {
         this.in = in;
         this.at = at;
         this.end = end;
-    }
-
-    static long littleEndian(byte[] in, int at, int bytes) {
-        long value = 0;
-        for (int i = bytes - 1; i >= 0; i--) {
-            value = value << Byte.SIZE | (in[at + i] & 0xff);
-        }
-        return value;
     }
 
     static long bigEndian(byte[] in, int at, int bytes) {
@@ -41,7 +34,7 @@ final class EventBytes {
     }
 
     long number(int bytes) {
-        return littleEndian(in, skip(bytes), bytes);
+        return Bytes.littleEndian(in, skip(bytes), bytes);
     }
 
     int oneByte() {

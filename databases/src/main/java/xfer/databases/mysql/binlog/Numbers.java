@@ -13,11 +13,11 @@ final class Numbers {
 
     static void signed(byte[] in, int from, int to, int size, Bytes out) {
         int spare = Long.SIZE - Byte.SIZE * (to - from);
-        append(EventBytes.littleEndian(in, from, to - from) << spare >> spare, out);
+        append(Bytes.littleEndian(in, from, to - from) << spare >> spare, out);
     }
 
     static void unsigned(byte[] in, int from, int to, int size, Bytes out) {
-        appendUnsigned(EventBytes.littleEndian(in, from, to - from), out);
+        appendUnsigned(Bytes.littleEndian(in, from, to - from), out);
     }
 
     static void bits(byte[] in, int from, int to, int size, Bytes out) {
@@ -26,11 +26,11 @@ final class Numbers {
 
     /** A query adds zero to it, which a negative zero does not survive. */
     static void single(byte[] in, int from, int to, int size, Bytes out) {
-        out.add(Double.toString(Float.intBitsToFloat((int) EventBytes.littleEndian(in, from, Float.BYTES)) + 0.0));
+        out.add(Double.toString(Float.intBitsToFloat((int) Bytes.littleEndian(in, from, Float.BYTES)) + 0.0));
     }
 
     static void wide(byte[] in, int from, int to, int size, Bytes out) {
-        out.add(Double.toString(Double.longBitsToDouble(EventBytes.littleEndian(in, from, Double.BYTES))));
+        out.add(Double.toString(Double.longBitsToDouble(Bytes.littleEndian(in, from, Double.BYTES))));
     }
 
     static void append(long value, Bytes out) {

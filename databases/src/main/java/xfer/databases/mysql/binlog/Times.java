@@ -15,7 +15,7 @@ final class Times {
     }
 
     static void date(byte[] in, int from, int to, int size, Bytes out) {
-        long date = EventBytes.littleEndian(in, from, 3);
+        long date = Bytes.littleEndian(in, from, 3);
         day(date >> 9, date >> 5 & 15, date & 31, out);
     }
 

@@ -128,6 +128,11 @@ final class HiveSink implements Sink<Published> {
                         : context.dryRun()
                                 ? "/" + options.table()
                                 : catalog.database(options.database()) + "/" + options.table();
+        return withScheme(folder);
+    }
+
+    /** Hive would look for a bare path on the cluster's default file system. */
+    private static String withScheme(String folder) {
         return folder.startsWith("/") ? "file:" + folder : folder;
     }
 
@@ -324,8 +329,10 @@ final class HiveSink implements Sink<Published> {
         }
         for (Map.Entry<List<String>, Target> partition : locked.entrySet()) {
             if (!partition.getKey().isEmpty()) {
-                String folder = partition.getValue().path();
-                catalog.addPartition(table, partition.getKey(), folder.startsWith("/") ? "file:" + folder : folder);
+                catalog.addPartition(
+                        table,
+                        partition.getKey(),
+                        withScheme(partition.getValue().path()));
             }
             storage.delete(Storage.child(partition.getValue().path(), UNANNOUNCED));
         }
