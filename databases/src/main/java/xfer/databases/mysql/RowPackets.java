@@ -20,6 +20,9 @@ final class RowPackets extends Packets {
 
     private final InputStream in;
     private byte[] buffer = new byte[FIRST_BUFFER];
+    /** Kept from row to row, since a native image asks the kernel for each large array. */
+    private byte[] large = {};
+
     private int position;
     private int limit;
 
@@ -60,26 +63,26 @@ final class RowPackets extends Packets {
         return buffer[at] & 0xff | (buffer[at + 1] & 0xff) << 8 | (buffer[at + 2] & 0xff) << 16;
     }
 
-    /** Reads a row that is too large for the buffer into an array of its own. A packet of the greatest length continues in the next. */
+    /** Reads a row that is too large for the buffer. A packet of the greatest length continues in the next. */
     private void receiveLarge() throws IOException {
         data = new byte[0];
         start = 0;
-        List<byte[]> pieces = new ArrayList<>(List.of(piece(length)));
+        if (length < MAX_PACKET) {
+            large = large.length < length ? new byte[length] : large;
+            data = fill(large, length);
+            return;
+        }
+        List<byte[]> pieces = new ArrayList<>(List.of(fill(new byte[length], length)));
         for (int last = length; last == MAX_PACKET; length = Math.addExact(length, last)) {
             last = header();
-            pieces.add(piece(last));
+            pieces.add(fill(new byte[last], last));
         }
-        if (pieces.size() == 1) {
-            data = pieces.get(0);
-        } else {
-            ByteBuffer joined = ByteBuffer.allocate(length);
-            pieces.forEach(joined::put);
-            data = joined.array();
-        }
+        ByteBuffer joined = ByteBuffer.allocate(length);
+        pieces.forEach(joined::put);
+        data = joined.array();
     }
 
-    private byte[] piece(int size) throws IOException {
-        byte[] piece = new byte[size];
+    private byte[] fill(byte[] piece, int size) throws IOException {
         int buffered = Math.min(size, limit - position);
         System.arraycopy(buffer, position, piece, 0, buffered);
         position += buffered;
