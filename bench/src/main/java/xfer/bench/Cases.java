@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -254,9 +255,15 @@ final class Cases {
                 "postgresql many tables to " + format,
                 () -> {
                     tables.load(Dbms.POSTGRESQL, "many");
-                    prepareWith(importing, "many", "--replace");
+                    prepareWith(importing, "many-" + format);
                 },
-                () -> Programs.deleteTree(out),
+                // Moved, not deleted: ext4 with no journal steps over each inode that was just freed whenever it makes
+                // a file.
+                () -> {
+                    if (Files.exists(out)) {
+                        Files.move(out, out.resolveSibling("old-" + UUID.randomUUID()));
+                    }
+                },
                 printed -> {
                     if (Output.names(out).size() != Tables.MANY_TABLES) {
                         throw new IOException("tables are missing");
@@ -281,7 +288,7 @@ final class Cases {
                                 false),
                         new Case.Contender(
                                 "copying xfer's files and syncing",
-                                words("sh", "-c", "cp -r many out && sync"),
+                                words("sh", "-c", "cp -r many-" + format + " out && sync"),
                                 false)),
                 words(importing, "out"));
     }
