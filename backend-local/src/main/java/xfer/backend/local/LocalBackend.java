@@ -60,6 +60,7 @@ public final class LocalBackend implements Backend {
                         .distinct()
                         .count()
                 > 1;
+        int atOnce = Math.min(plan.parallelism(), tasks.size());
         Progress progress = engine.run().progress();
         progress.plan(tasks.stream().map(tables).toList());
         Function<Optional<Session>, TaskQueue.Worker> workers = session -> task -> {
@@ -73,7 +74,7 @@ public final class LocalBackend implements Backend {
                                 session,
                                 () -> engine.open(Database.Access.LOAD),
                                 attempt,
-                                Task.MEMORY / plan.parallelism() / task.split().parts()),
+                                Task.MEMORY / atOnce / task.split().parts()),
                         sinks.isEmpty() ? WritePlan::open : sinks.get(task.transfer())::open,
                         limiter);
                 progress.finished(tables.apply(task));

@@ -17,6 +17,7 @@ public final class EncodedRows extends BufferStream {
     private int row;
     private int end;
     private int taken;
+    private int handedOut;
 
     public EncodedRows(Segment rows, RowEncoder encoder) {
         this.slices = rows.slices().iterator();
@@ -27,7 +28,8 @@ public final class EncodedRows extends BufferStream {
     public Bytes next() {
         buffer.clear();
         taken = 0;
-        while (buffer.length < BUFFER && (row < end || slices.hasNext())) {
+        int count = 0;
+        for (; buffer.length < BUFFER && (row < end || slices.hasNext()); count++) {
             if (row == end) {
                 Segment.Slice slice = slices.next();
                 vectors = slice.vectors();
@@ -36,7 +38,13 @@ public final class EncodedRows extends BufferStream {
             }
             encoder.append(vectors, row++, buffer);
         }
+        handedOut += count;
         return buffer;
+    }
+
+    /** How many rows the buffers so far have held. One whose encoding failed does not count. */
+    public int handedOut() {
+        return handedOut;
     }
 
     @Override

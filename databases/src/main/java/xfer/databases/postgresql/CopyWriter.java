@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static xfer.databases.postgresql.CopyDecoder.SHORT;
 
 import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.postgresql.copy.CopyIn;
@@ -69,37 +68,33 @@ final class CopyWriter implements BulkWriter {
 
     @Override
     public Counts write(Segment rows) throws SQLException {
-        if (encoders.length == columns
-                && IntStream.range(0, columns).noneMatch(column -> rows.has(column, Vector.VERBATIM))) {
-            Savepoint savepoint = session.connection().setSavepoint();
-            try {
-                Counts counts = copy(rows, true);
-                session.connection().releaseSavepoint(savepoint);
-                return counts;
-            } catch (BadValue noBinaryForm) {
-                // The server reads more forms of text, and names what is wrong with the rest.
-                session.connection().rollback(savepoint);
-            }
+        boolean binary = encoders.length == columns
+                && IntStream.range(0, columns).noneMatch(column -> rows.has(column, Vector.VERBATIM));
+        int sent = binary ? copy(rows, true) : 0;
+        if (sent < rows.count()) {
+            // The server reads more forms of text, and names what is wrong with the rest.
+            copy(rows.range(sent, rows.count()), false);
         }
-        return copy(rows, false);
+        return Counts.ofInserted(rows.count());
     }
 
-    private Counts copy(Segment rows, boolean binary) throws SQLException {
+    /** Returns how many rows it has sent. In binary it stops before a value that has no such form. */
+    private int copy(Segment rows, boolean binary) throws SQLException {
         CopyIn copy = session.driver().getCopyAPI().copyIn(binary ? sql + " (FORMAT binary)" : sql);
+        copy.writeToCopy(HEADER, 0, binary ? HEADER.length : 0);
+        EncodedRows encoded = new EncodedRows(rows, binary ? this::appendBinary : text);
         try {
-            copy.writeToCopy(HEADER, 0, binary ? HEADER.length : 0);
-            EncodedRows encoded = new EncodedRows(rows, binary ? this::appendBinary : text);
             for (Bytes buffer = encoded.next(); buffer.length > 0; buffer = encoded.next()) {
                 copy.writeToCopy(buffer.array, 0, buffer.length);
             }
         } catch (BadValue e) {
-            copy.writeToCopy(TRAILER, 0, TRAILER.length); // only whole rows were sent
-            copy.endCopy();
-            throw e;
+            if (!binary) {
+                throw e;
+            }
         }
         copy.writeToCopy(TRAILER, 0, binary ? TRAILER.length : 0);
         copy.endCopy();
-        return Counts.ofInserted(rows.count());
+        return encoded.handedOut();
     }
 
     private void appendBinary(Vector[] vectors, int row, Bytes out) {

@@ -1,6 +1,7 @@
 package xfer.suites.exports;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -78,6 +79,22 @@ class ServerExportTest extends CommandTest {
                         .succeeded()
                         .err())
                 .contains("1 inserted, " + rows + " updated");
+    }
+
+    /** PostgreSQL gets the rows before such a value in binary, and the rest as text. */
+    @Test
+    void aValueThatOnlyTheServerCanReadLeavesEveryRowOnce() throws Exception {
+        assumeTrue(dbms == Dbms.POSTGRESQL);
+        String uuid = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11";
+        db.execute("CREATE TABLE t (id int, u uuid)");
+        write(
+                "in",
+                records(1, 9000, uuid) + "9001," + uuid.replace("-", "") + "\n9002,no\n" + records(9003, 12_000, uuid));
+        exporting("t", "in").failed(1, "line 9002");
+        assertThat(exporting("t", "in", "--reject-dir", "bad").succeeded().err())
+                .contains("11999 inserted", "1 rejected");
+        assertThat(db.rows("SELECT u, count(*), count(DISTINCT id) FROM t GROUP BY u"))
+                .containsExactly(uuid + "\t11999\t11999");
     }
 
     @Test
