@@ -22,6 +22,7 @@ import xfer.testkit.Cluster;
 import xfer.testkit.Programs;
 import xfer.testkit.Server;
 import xfer.testkit.Xfer;
+import xfer.values.process.Threads;
 
 /** Runs each case's contenders in turn, checks that their results agree, and prints medians and ratios as a table. */
 public final class Bench {
@@ -31,6 +32,8 @@ public final class Bench {
     private static final double SLOW_SECONDS = 4;
     /** A cluster's first jobs are slower than the rest. */
     private static final double SLOW_SECONDS_ON_CLUSTER = 20;
+
+    private static final int POLL_MILLIS = 50;
 
     private record Sample(double seconds, double processorSeconds, long peakKilobytes, long bytes) {}
 
@@ -90,6 +93,10 @@ public final class Bench {
         Map<String, String> digests = new LinkedHashMap<>();
         boolean onCluster = each.name().startsWith("cluster");
         double slow = onCluster ? SLOW_SECONDS_ON_CLUSTER : SLOW_SECONDS;
+        if (onCluster) { // the child JVM's first run records its classes for the later ones
+            each.reset().run();
+            time(builds.get(0), true);
+        }
         for (int round = 0; round < runs; round++) {
             for (Case.Contender contender :
                     Stream.concat(builds.stream(), each.peers().stream()).toList()) {
@@ -111,7 +118,7 @@ public final class Bench {
         List<Sample> peers = each.peers().stream()
                 .map(peer -> median(requireNonNull(samples.get(peer))))
                 .toList();
-        boolean inContainers = each.name().endsWith("yarn"); // whose memory and processor time cannot be seen from here
+        boolean inContainers = each.name().endsWith("yarn"); // whose memory cannot be seen from here
         System.out.printf(
                 Locale.ROOT,
                 "| %s | %.3f | %s | %s | %.2fx | %s | %s |%n",
@@ -123,7 +130,7 @@ public final class Bench {
                         .collect(joining(", ")),
                 peers.get(0).seconds() / jvm.seconds(),
                 inContainers ? "" : jvm.peakKilobytes() / 1024,
-                inContainers
+                onCluster
                         ? ""
                         : Stream.concat(Stream.of(own), peers.stream())
                                 .map(sample -> String.format(Locale.ROOT, "%.2f", sample.processorSeconds()))
@@ -177,7 +184,9 @@ public final class Bench {
                             Cluster.shared(false).configuration().toString());
         }
         long started = System.nanoTime();
-        int exit = builder.start().onExit().join().exitValue();
+        Process process = builder.start();
+        long largestChild = onCluster ? largestBelow(process) : 0;
+        int exit = process.onExit().join().exitValue();
         double seconds = (System.nanoTime() - started) / 1e9;
         if (exit != 0) {
             throw new IOException(contender + " failed:\n" + Files.readString(work.resolve("stderr")));
@@ -188,6 +197,31 @@ public final class Bench {
         }
         String[] usage = Files.readString(work.resolve("usage")).strip().split(" ");
         return new Sample(
-                seconds, Double.parseDouble(usage[0]) + Double.parseDouble(usage[1]), Long.parseLong(usage[2]), bytes);
+                seconds,
+                Double.parseDouble(usage[0]) + Double.parseDouble(usage[1]),
+                Math.max(largestChild, Long.parseLong(usage[2])),
+                bytes);
+    }
+
+    /** Waits for the process, and returns the highest peak among its descendants. xfer does not wait for its child JVM to exit, so time misses that one. */
+    private static long largestBelow(Process process) {
+        long kilobytes = 0;
+        for (; process.isAlive(); Threads.sleep(POLL_MILLIS)) {
+            kilobytes = Math.max(
+                    kilobytes,
+                    process.descendants().mapToLong(Bench::peak).max().orElse(0));
+        }
+        return kilobytes;
+    }
+
+    private static long peak(ProcessHandle process) {
+        try {
+            return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+                    .filter(line -> line.startsWith("VmHWM"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException ended) {
+            return 0;
+        }
     }
 }
