@@ -62,9 +62,7 @@ record Targets(Path dir, Path scratch, TestDatabase db, S3.Bucket bucket) {
         return State.of(
                 switch (place) {
                     case TABLE ->
-                        tables("table_name = 'copy'").isEmpty()
-                                ? List.of()
-                                : db.rows("SELECT concat(id, ',', v) FROM copy");
+                        tables().contains("copy") ? db.rows("SELECT concat(id, ',', v) FROM copy") : List.of();
                     case FOLDER ->
                         Output.tree(dir.resolve("out")).entrySet().stream()
                                 .filter(file -> file.getKey().matches("(bucket=\\d/)?part-.*"))
@@ -93,12 +91,12 @@ record Targets(Path dir, Path scratch, TestDatabase db, S3.Bucket bucket) {
         }
     }
 
-    private List<String> tables(String condition) throws SQLException {
-        return db.rows("SELECT table_name FROM information_schema.tables WHERE "
-                + (db.dbms() == Dbms.POSTGRESQL
-                        ? "table_schema NOT IN ('pg_catalog', 'information_schema')"
-                        : "table_schema = DATABASE()")
-                + " AND " + condition);
+    /** A table that PostgreSQL still hides has its real name already, so it is listed with its schema. */
+    private List<String> tables() throws SQLException {
+        return db.rows(
+                db.dbms() == Dbms.POSTGRESQL
+                        ? "SELECT relid::regclass::text FROM pg_stat_user_tables"
+                        : "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()");
     }
 
     /** Whether a run died between the renames of a folder's commit, which the next run takes back. */
@@ -114,7 +112,7 @@ record Targets(Path dir, Path scratch, TestDatabase db, S3.Bucket bucket) {
         assertThat(Output.tree(dir.resolve("out")).keySet()).noneMatch(name -> name.contains(".xfer/work/"));
         assertThat(bucket.keys("")).noneMatch(key -> key.matches(".*\\.xfer/(?!manifest).*"));
         assertThat(bucket.uploads()).isEmpty();
-        assertThat(tables("table_name NOT IN ('t', 'copy', 'xfer_marks')")).isEmpty();
+        assertThat(tables()).isSubsetOf("t", "copy", "xfer_marks");
         if (db.dbms() == Dbms.POSTGRESQL) {
             assertThat(db.number("SELECT count(*) FROM pg_replication_slots")).isLessThan(2);
         }
