@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -68,8 +69,19 @@ public final class PostgresSession extends JdbcSession {
             "SELECT current_setting('max_connections')::int - count(*) FROM pg_stat_activity WHERE datid IS NOT NULL";
     private static final String NOT_IN_ENCODING = "22021";
 
+    /**
+     * A process id alone could be a pooler's invention, or another session's after a restart. So the process must also be this user's,
+     * and have started within a login's time before this session did.
+     */
+    private static final String TERMINATE = """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE pid = ?::int AND pid <> pg_backend_pid() AND usename = session_user AND datname = current_database()
+              AND extract(epoch FROM clock_timestamp() - backend_start) - ?::float8 BETWEEN 0 AND 30""";
+
     private final Endpoint endpoint;
     private final Database.Access access;
+    private final long connected = System.nanoTime();
+    private final AtomicBoolean closed = new AtomicBoolean();
     private @Nullable String searchPath;
 
     private final Opener<PostgresSession> opener;
@@ -373,5 +385,24 @@ public final class PostgresSession extends JdbcSession {
     @Override
     protected void cancel() throws SQLException {
         driver().cancelQuery();
+    }
+
+    /** The server may not notice for hours that a connection is lost, and the next attempt would wait for that one's locks. So its process is ended. */
+    @Override
+    public void close() {
+        try {
+            if (!closed.getAndSet(true) && access == Database.Access.LOAD && connection.isClosed()) {
+                try (PostgresSession other = new Postgres().connect(endpoint, Database.Access.READ)) {
+                    other.exists(
+                            TERMINATE,
+                            Integer.toString(((PGConnection) connection).getBackendPID()),
+                            Double.toString((System.nanoTime() - connected) / 1e9));
+                }
+            }
+        } catch (SQLException | XferException unreachable) {
+            // The run has failed already, and that failure is the one to report.
+        } finally {
+            super.close();
+        }
     }
 }

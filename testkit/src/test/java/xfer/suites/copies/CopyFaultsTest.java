@@ -61,12 +61,12 @@ class CopyFaultsTest extends CommandTest {
                 .isEmpty();
     }
 
-    /** Rows that had reached the target's transaction must not be read into it a second time. */
+    /** Rows that had reached the target's transaction must not be read into it a second time, nor keep the next attempt waiting for their keys. */
     @ParameterizedTest
     @CsvSource({"source, CUT", "target, CUT", "source, STALL", "target, STALL"})
     void aLostConnectionDoublesNoRow(String side, Proxy.Fault fault) throws Exception {
         numbers(400_000);
-        db.execute("CREATE TABLE u (id bigint, v int)");
+        db.execute("CREATE TABLE u (id bigint PRIMARY KEY, v int)");
         try (Proxy proxy = new Proxy(db.server().port())) {
             proxy.arm(fault, 3_000_000);
             List<String> through = proxy.login(db, Server.USER);
