@@ -67,6 +67,7 @@ public final class Pictures {
                 .onTerminal("", RUN)
                 .succeeded()
                 .out()
+                .replace("TARGET" + " ".repeat((work + "/").length()), "TARGET")
                 .replace(work + "/", "");
     }
 
@@ -75,7 +76,7 @@ public final class Pictures {
         List<String> frames = List.of(screen.replace("\033[A", "").split("\r\033\\[J"));
         String command = "$ xfer " + String.join(" ", RUN) + "\n";
         List<String> during =
-                (command + frames.get(frames.size() * 3 / 4)).lines().toList();
+                (command + frames.get(frames.size() * 2 / 5)).lines().toList();
         List<String> after = (command + frames.get(frames.size() - 1)).lines().toList();
         int first = during.size() * LINE + 2 * MARGIN;
         int width =
@@ -122,7 +123,7 @@ public final class Pictures {
                             "#222222",
                             String.format(
                                     Locale.ROOT,
-                                    "%.1fx %s",
+                                    "%.2fx %s",
                                     ratios.get(i),
                                     BARS.get(i).peer().replace("`", ""))));
         }
