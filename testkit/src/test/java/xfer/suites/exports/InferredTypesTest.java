@@ -7,11 +7,13 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import xfer.suites.support.CommandTest;
 import xfer.testkit.Dbms;
 
 /** Tables that are made from text and JSON, fields that are renamed, and what eval prints of them. */
+@Tag("server")
 class InferredTypesTest extends CommandTest {
     /** For each column the usual value, the one in the last of many records, and the type that holds both. */
     private static final String[][] CASES = {

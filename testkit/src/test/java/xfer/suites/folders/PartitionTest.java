@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,6 +18,7 @@ import xfer.testkit.Output;
 import xfer.testkit.Programs;
 import xfer.testkit.TestDatabase;
 
+@Tag("server")
 class PartitionTest extends CommandTest {
     private static final String SALES = "(id int PRIMARY KEY, region text, at timestamp, amount numeric(9,2))";
 
