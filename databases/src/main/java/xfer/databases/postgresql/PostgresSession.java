@@ -69,15 +69,6 @@ public final class PostgresSession extends JdbcSession {
             "SELECT current_setting('max_connections')::int - count(*) FROM pg_stat_activity WHERE datid IS NOT NULL";
     private static final String NOT_IN_ENCODING = "22021";
 
-    /**
-     * A process id alone could be a pooler's invention, or another session's after a restart. So the process must also be this user's,
-     * and have started within a login's time before this session did.
-     */
-    private static final String TERMINATE = """
-            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-            WHERE pid = ?::int AND pid <> pg_backend_pid() AND usename = session_user AND datname = current_database()
-              AND extract(epoch FROM clock_timestamp() - backend_start) - ?::float8 BETWEEN 0 AND 30""";
-
     private final Endpoint endpoint;
     private final Database.Access access;
     private final long connected = System.nanoTime();
@@ -392,15 +383,10 @@ public final class PostgresSession extends JdbcSession {
     public void close() {
         try {
             if (!closed.getAndSet(true) && access == Database.Access.LOAD && connection.isClosed()) {
-                try (PostgresSession other = new Postgres().connect(endpoint, Database.Access.READ)) {
-                    other.exists(
-                            TERMINATE,
-                            Integer.toString(((PGConnection) connection).getBackendPID()),
-                            Double.toString((System.nanoTime() - connected) / 1e9));
-                }
+                new ServerProcess(endpoint, ((PGConnection) connection).getBackendPID(), connected).terminate();
             }
-        } catch (SQLException | XferException unreachable) {
-            // The run has failed already, and that failure is the one to report.
+        } catch (SQLException alreadyGone) {
+            // The driver cannot even say whether it is closed, so there is no process to name.
         } finally {
             super.close();
         }
