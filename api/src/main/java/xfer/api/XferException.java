@@ -76,6 +76,10 @@ public final class XferException extends RuntimeException {
         return new XferException(Category.FAILED, message, cause);
     }
 
+    public static XferException damaged(String message) {
+        return new XferException(Category.DAMAGED, message, null);
+    }
+
     /** The same failure, as one of several tables' or files'. */
     public XferException about(String subject) {
         return new XferException(category, retry, subject + ": " + getMessage(), this);

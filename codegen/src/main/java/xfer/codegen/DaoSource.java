@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /** Data access on plain JDBC. A query gets only the reading part, and a table with no key has no methods that need one. */
@@ -158,10 +158,7 @@ final class DaoSource {
                     "public boolean update(" + record + " item)" + THROWS
                             + prepared(
                                     "UPDATE",
-                                    Model.bindAll(
-                                                    Stream.concat(changed.stream(), key.stream())
-                                                            .toList(),
-                                                    DaoSource::ofItem)
+                                    Model.bindAll(Lists.concat(changed, key), DaoSource::ofItem)
                                             + "return statement.executeUpdate() > 0;"));
         }
         source.add(

@@ -1,7 +1,6 @@
 package xfer.databases;
 
 import java.util.List;
-import java.util.stream.Stream;
 import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.databases.generic.AnyDatabase;
@@ -12,6 +11,7 @@ import xfer.databases.oracle.Oracle;
 import xfer.databases.postgresql.Postgres;
 import xfer.databases.sqlite.Sqlite;
 import xfer.databases.sqlserver.SqlServer;
+import xfer.values.text.Lists;
 
 /** The registration of every database. */
 public final class Databases {
@@ -31,17 +31,16 @@ public final class Databases {
 
     /** The bundled databases and the generic ones. Only a JVM can use the latter, since they need the user's drivers. */
     public static List<Database> all() {
-        return Stream.concat(
-                        Stream.of(new AnyDatabase(
-                                Databases::needsDriver,
-                                List.of(
-                                        new Oracle(),
-                                        new SqlServer(),
-                                        Lookalike.ofPostgres(),
-                                        Lookalike.ofMySql(),
-                                        new Vendor()))),
-                        bundled().stream())
-                .toList();
+        return Lists.concat(
+                List.of(new AnyDatabase(
+                        Databases::needsDriver,
+                        List.of(
+                                new Oracle(),
+                                new SqlServer(),
+                                Lookalike.ofPostgres(),
+                                Lookalike.ofMySql(),
+                                new Vendor()))),
+                bundled());
     }
 
     /** Whether it takes the generic path, whose drivers only a JVM can load. */

@@ -8,7 +8,6 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -36,6 +35,7 @@ import xfer.engine.pipeline.Failure;
 import xfer.files.FileSystemFolders;
 import xfer.files.pipe.PipedStorage;
 import xfer.formats.Formats;
+import xfer.values.process.BufferOutput;
 import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
@@ -87,24 +87,22 @@ public final class JobMain {
         try (PrintWriter out = new PrintWriter(new BufferedWriter(new Forwarder()))) {
             Request request = Json.read(Request.class, requireNonNull(Frames.line(System.in)));
             Frames piped = new Frames(System.in);
-            Threads.daemon("xfer-parent", () -> {
-                        if (request.pipe()
-                                .filter(pipe -> pipe.direction() == Pipe.Direction.IN)
-                                .isPresent()) {
-                            piped.awaitEnd();
-                        }
-                        stopAtEndOf(System.in);
-                    })
-                    .start();
-            Threads.daemon("xfer-progress", () -> {
-                        for (; !ended.isDone(); Threads.sleep(PROGRESS_MILLIS)) {
-                            send(new Event.Moved(
-                                    run.progress().rows(),
-                                    run.progress().expected(),
-                                    run.progress().tables()));
-                        }
-                    })
-                    .start();
+            Threads.detach("xfer-parent", () -> {
+                if (request.pipe()
+                        .filter(pipe -> pipe.direction() == Pipe.Direction.IN)
+                        .isPresent()) {
+                    piped.awaitEnd();
+                }
+                stopAtEndOf(System.in);
+            });
+            Threads.detach("xfer-progress", () -> {
+                for (; !ended.isDone(); Threads.sleep(PROGRESS_MILLIS)) {
+                    send(new Event.Moved(
+                            run.progress().rows(),
+                            run.progress().expected(),
+                            run.progress().tables()));
+                }
+            });
             ending = new Event.Done(
                     execute(request, entry, piped, out), run.notes().all());
         } catch (Throwable e) {
@@ -170,11 +168,7 @@ public final class JobMain {
     }
 
     /** Sends what an operation writes to its pipe to the parent. */
-    private final class PipeForwarder extends OutputStream {
-        @Override
-        public void write(int oneByte) {
-            write(new byte[] {(byte) oneByte}, 0, 1);
-        }
+    private final class PipeForwarder extends BufferOutput {
 
         @Override
         public void write(byte[] bytes, int offset, int length) {

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Collections;
-import java.util.concurrent.Callable;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -29,19 +29,17 @@ public final class Payload {
     /** The arguments are the folder to write to, and the jars. */
     public static void main(String[] args) throws IOException {
         Path folder = Files.createDirectories(Path.of(args[0]));
-        Threads.all(
+        List<Path> jars = Stream.of(args).skip(1).map(Path::of).toList();
+        Threads.each(
                 "xfer-pack",
                 Runtime.getRuntime().availableProcessors(),
-                Stream.of(args)
-                        .skip(1)
-                        .map(Path::of)
-                        .<Callable<Path>>map(jar -> () -> pack(jar, folder.resolve(jar.getFileName() + ".zst")))
-                        .toList());
+                jars,
+                jar -> pack(jar, folder.resolve(jar.getFileName() + ".zst")));
     }
 
-    private static Path pack(Path jar, Path packed) throws IOException {
+    private static void pack(Path jar, Path packed) throws IOException {
         if (Files.exists(packed) && Files.getLastModifiedTime(packed).compareTo(Files.getLastModifiedTime(jar)) > 0) {
-            return packed;
+            return;
         }
         Path draft = jar.resolveSibling(jar.getFileName() + ".draft");
         try (ZipFile in = new ZipFile(jar.toFile());
@@ -60,6 +58,6 @@ public final class Payload {
                 }
             }
         }
-        return Files.move(draft, packed, StandardCopyOption.REPLACE_EXISTING);
+        Files.move(draft, packed, StandardCopyOption.REPLACE_EXISTING);
     }
 }

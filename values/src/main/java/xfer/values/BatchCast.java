@@ -18,6 +18,7 @@ import xfer.api.data.Conventions;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.file.Leniency;
+import xfer.values.text.Lists;
 
 /** Casts batches from the types that were read to those that are written, for every source and sink. Serves one thread. */
 public final class BatchCast {
@@ -70,7 +71,7 @@ public final class BatchCast {
         Conventions conventions = new Conventions(zone, null, false, leniency.contains(Leniency.ROUND));
         return new BatchCast(
                 read,
-                IntStream.range(0, read.size()).boxed().toList(),
+                Lists.indexes(read.size()),
                 written,
                 zone,
                 (from, to) -> from.equals(to) && leniency.contains(Leniency.KEEP_MISFITS)

@@ -2,6 +2,9 @@ package xfer.values;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.stream.LongStream;
 import xfer.api.data.Bytes;
 import xfer.api.data.Type;
@@ -25,6 +28,11 @@ public final class Calendars {
             LongStream.range(0, 1 << 15).map(day -> Digits.spread(date(day))).toArray();
 
     private Calendars() {}
+
+    /** The date and time so many microseconds after the start of 1970. */
+    public static LocalDateTime moment(long micros) {
+        return LocalDate.EPOCH.atStartOfDay().plus(micros, ChronoUnit.MICROS);
+    }
 
     public static long epochDay(int year, int month, int day) {
         long marchYear = month <= 2 ? year - 1 : year;

@@ -57,11 +57,15 @@ public final class CellText {
     /** Some cells of a row, for a message: id="7", name=NULL. */
     public static String of(List<Column> columns, int[] shown, Batch batch, int row, ZoneId zone) {
         return IntStream.of(shown)
-                .mapToObj(column -> {
-                    String text = new CellText(columns.get(column).type(), zone).text(batch.vectors[column], row);
-                    return columns.get(column).name() + "=" + (text == null ? "NULL" : BadValue.show(text));
-                })
+                .mapToObj(column ->
+                        columns.get(column).name() + "=" + shown(columns.get(column), batch.vectors[column], row, zone))
                 .collect(joining(", "));
+    }
+
+    /** A cell as a message shows it. */
+    public static String shown(Column column, Vector cells, int row, ZoneId zone) {
+        String text = new CellText(column.type(), zone).text(cells, row);
+        return text == null ? "NULL" : BadValue.show(text);
     }
 
     public static void hex(byte[] in, int from, int to, Bytes out) {

@@ -3,6 +3,7 @@ package xfer.values;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
 import xfer.api.data.BadValue;
+import xfer.api.data.Bytes;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
@@ -23,6 +24,13 @@ public interface Parser {
                 parse(in, from[i], to[i], out, first + i);
             }
         }
+    }
+
+    /** Parses one value into a vector of its own. */
+    default Vector cell(byte[] text) {
+        Vector cell = new Vector(1, new Bytes(0));
+        parse(text, 0, text.length, cell, 0);
+        return cell;
     }
 
     /** Takes bytes as they are. */

@@ -1,11 +1,17 @@
 package xfer.api.data;
 
+import java.util.List;
+
 /**
  * A named, typed column.
  *
  * @param sqlType the database's own name for the type
  */
 public record Column(String name, Type type, String sqlType) {
+    public static List<String> names(List<Column> columns) {
+        return columns.stream().map(Column::name).toList();
+    }
+
     public Column as(Type other) {
         return new Column(name, other, sqlType);
     }

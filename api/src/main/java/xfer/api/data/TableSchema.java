@@ -9,7 +9,7 @@ import java.util.List;
  */
 public record TableSchema(String name, String origin, List<Column> columns, List<String> primaryKey) {
     public List<String> names() {
-        return columns.stream().map(Column::name).toList();
+        return Column.names(columns);
     }
 
     public TableSchema with(List<Column> others) {

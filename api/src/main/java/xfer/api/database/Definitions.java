@@ -52,6 +52,11 @@ public interface Definitions {
     /** A definition for each table, in order. The tables are of one schema. What a definition cannot say is omitted. */
     List<TableDefinition> portable(List<Table> tables, Consumer<String> omitted) throws SQLException;
 
+    /** The same, where it does not matter what is left out. */
+    default List<TableDefinition> portable(List<Table> tables) throws SQLException {
+        return portable(tables, ignored -> {});
+    }
+
     /** Statements that make the tables exactly as they are. Empty if the request needs the {@link #portable} way. */
     default Optional<Blueprint> replica(Replica wanted, Site site) throws SQLException {
         return Optional.empty();

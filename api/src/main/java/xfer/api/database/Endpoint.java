@@ -46,6 +46,17 @@ public record Endpoint(
                 settings);
     }
 
+    /** The same, with properties that win over those in the URL. */
+    public Endpoint overriding(Map<String, String> others) {
+        Endpoint rest = this;
+        for (String name : others.keySet()) {
+            rest = rest.without(name);
+        }
+        Map<String, String> all = new HashMap<>(rest.properties);
+        all.putAll(others);
+        return new Endpoint(rest.url, address, user, password, driver, all, settings);
+    }
+
     public Endpoint withPassword(String secret) {
         return new Endpoint(url, address, user, secret, driver, properties, settings);
     }

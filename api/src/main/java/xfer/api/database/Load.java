@@ -54,13 +54,16 @@ public record Load(
     }
 
     public List<String> names() {
-        return columns.stream().map(Column::name).toList();
+        return Column.names(columns);
     }
 
     /** The columns that an update sets. If all are keys it sets the first to itself, which still counts the matches. */
     public List<String> updated() {
-        List<String> others =
-                names().stream().filter(name -> !keys.contains(name)).toList();
-        return others.isEmpty() ? keys.subList(0, 1) : others;
+        return others().isEmpty() ? keys.subList(0, 1) : others();
+    }
+
+    /** The columns that are not in the key. */
+    public List<String> others() {
+        return names().stream().filter(name -> !keys.contains(name)).toList();
     }
 }

@@ -1,5 +1,8 @@
 package xfer.api.database;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
 
@@ -13,6 +16,15 @@ import xfer.api.data.Type;
 public record Selected(Column column, String reference, String expression, Type declared) {
     public Selected(Column column, String reference, String expression) {
         this(column, reference, expression, column.type());
+    }
+
+    public static List<Column> columns(List<Selected> selected) {
+        return selected.stream().map(Selected::column).toList();
+    }
+
+    /** The select list that reads the columns. */
+    public static String list(List<Selected> selected) {
+        return selected.stream().map(Selected::expression).collect(joining(", "));
     }
 
     public String name() {

@@ -45,6 +45,11 @@ public interface Session extends AutoCloseable {
     /** Quotes an identifier. */
     String quote(String name);
 
+    /** A name with its schema, if it has one, both in quotes. */
+    default String qualified(@Nullable String schema, String name) {
+        return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
+    }
+
     /** Repeats the template for each name, with the quoted name in the place of "@". */
     default String each(List<String> names, String template, String separator) {
         return names.stream().map(name -> template.replace("@", quote(name))).collect(joining(separator));

@@ -18,6 +18,14 @@ public interface SessionPool extends AutoCloseable {
         void close();
     }
 
+    /** A loan that ends with the given step. */
+    record Lent(Session session, Runnable ending) implements Loan {
+        @Override
+        public void close() {
+            ending.run();
+        }
+    }
+
     /** Opens a session if none is free and there is room, and else waits. A failure to open one is thrown as it is, at once. */
     Loan borrow();
 

@@ -11,4 +11,9 @@ import java.util.function.UnaryOperator;
  * @param hidden gives the name by which statements reach a new table before it is published
  * @param omitted is told of each thing that is not carried over, by a phrase such as "view totals"
  */
-public record Site(Session session, String schema, UnaryOperator<String> hidden, Consumer<String> omitted) {}
+public record Site(Session session, String schema, UnaryOperator<String> hidden, Consumer<String> omitted) {
+    /** Reports a part of a table that is not carried over. */
+    public void omit(String part, String table) {
+        omitted.accept(part + " of " + table);
+    }
+}

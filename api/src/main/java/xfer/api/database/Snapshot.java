@@ -16,49 +16,23 @@ public interface Snapshot extends AutoCloseable {
         Session open() throws SQLException;
     }
 
+    /** A snapshot that only opens its further readers, or has none. */
+    record Uncoordinated(Session leader, @Nullable Readers opener, String consistency, List<String> notes)
+            implements Snapshot {
+        @Override
+        public Optional<Session> reader() throws SQLException {
+            return opener == null ? Optional.empty() : Optional.of(opener.open());
+        }
+    }
+
     /** A snapshot whose readers need no coordination: each only has to be opened. */
     static Snapshot of(Session leader, Readers readers, String consistency) {
-        return new Snapshot() {
-            @Override
-            public Session leader() {
-                return leader;
-            }
-
-            @Override
-            public Optional<Session> reader() throws SQLException {
-                return Optional.of(readers.open());
-            }
-
-            @Override
-            public String consistency() {
-                return consistency;
-            }
-        };
+        return new Uncoordinated(leader, readers, consistency, List.of());
     }
 
     /** A snapshot that no further reader can join, so that the leader reads everything. */
     static Snapshot alone(Session leader, String consistency, List<String> notes) {
-        return new Snapshot() {
-            @Override
-            public Session leader() {
-                return leader;
-            }
-
-            @Override
-            public Optional<Session> reader() {
-                return Optional.empty();
-            }
-
-            @Override
-            public String consistency() {
-                return consistency;
-            }
-
-            @Override
-            public List<String> notes() {
-                return notes;
-            }
-        };
+        return new Uncoordinated(leader, null, consistency, notes);
     }
 
     Session leader();

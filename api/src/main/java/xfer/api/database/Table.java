@@ -34,6 +34,11 @@ public record Table(
         this(schema, name, sql, view, columns, primaryKey, locator, List.of(), false);
     }
 
+    /** A table of which only the name is known, and perhaps some columns. */
+    public static Table of(String schema, String name, String sql, List<String> columns) {
+        return new Table(schema, name, sql, false, columns, List.of(), null);
+    }
+
     /** What follows FROM or UPDATE. */
     public String rows() {
         return only ? ONLY + sql : sql;

@@ -12,6 +12,14 @@ public interface TargetCatalog {
 
     List<TargetColumn> columns(Table table) throws SQLException;
 
+    /** The names of the columns that the database computes. */
+    default List<String> generated(Table table) throws SQLException {
+        return columns(table).stream()
+                .filter(column -> column.is(TargetColumn.Trait.GENERATED))
+                .map(TargetColumn::name)
+                .toList();
+    }
+
     Procedure procedure(@Nullable String schema, String name) throws SQLException;
 
     default boolean rollsBack(Table table) throws SQLException {

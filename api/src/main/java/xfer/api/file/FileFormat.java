@@ -44,7 +44,9 @@ public interface FileFormat {
     String name();
 
     /** Whether its files carry their own column types. */
-    boolean typed();
+    default boolean typed() {
+        return false;
+    }
 
     /** What follows part-m-00000. Fails if the format cannot have the layout's codec. */
     String suffix(Layout layout);
@@ -94,7 +96,9 @@ public interface FileFormat {
     }
 
     /** Whether a file of this name, which starts with these bytes, is of this format. Formats are asked in order. */
-    boolean recognises(String name, byte[] head);
+    default boolean recognises(String name, byte[] head) {
+        return false;
+    }
 
     /** Describes a file for export. A typed format needs only its schema for that. */
     default SourceFile probe(Storage storage, Storage.Entry file, Probe probe) throws IOException {
@@ -119,6 +123,7 @@ public interface FileFormat {
     }
 
     /** Null if the file does not record its columns, as text and Sqoop's SequenceFiles do not. */
-    @Nullable
-    Schema schema(Storage storage, Storage.Entry file) throws IOException;
+    default @Nullable Schema schema(Storage storage, Storage.Entry file) throws IOException {
+        return null;
+    }
 }

@@ -23,8 +23,17 @@ public record Layout(
         return new Layout(format, null, dialect, zone, sqoopTypes, null);
     }
 
+    /** The layout of rows that go to no file, but to a table or a checksum. Only their zone matters. */
+    public static Layout table(ZoneId zone) {
+        return of("table", null, zone.getId(), false);
+    }
+
     public Layout in(ZoneId other) {
         return new Layout(format, codec, dialect, other.getId(), sqoopTypes, recordName);
+    }
+
+    public Layout compressed(@Nullable String other) {
+        return new Layout(format, other, dialect, zone, sqoopTypes, recordName);
     }
 
     public Layout withSqoopTypes(boolean others) {

@@ -1,9 +1,11 @@
 package xfer.api.file;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
@@ -64,6 +66,10 @@ public record Manifest(
             return new Part(name, 0, 0, null, layout, constants);
         }
 
+        public static Set<String> names(List<Part> parts) {
+            return parts.stream().map(Part::name).collect(toSet());
+        }
+
         public Part named(String other) {
             return new Part(other, size, rows, crc32c, layout, constants, ranges);
         }
@@ -78,74 +84,37 @@ public record Manifest(
         }
     }
 
-    public Manifest(
-            int version,
-            String source,
-            List<Column> columns,
-            List<String> primaryKey,
-            List<Part> files,
-            @Nullable Mark mark) {
-        this(version, source, columns, primaryKey, files, mark, null, null, null, null);
+    /** A list with nothing in it is not stored. */
+    public Manifest {
+        partitions = orNull(partitions);
+        dropped = orNull(dropped);
+        moments = orNull(moments);
+    }
+
+    private static <T> @Nullable List<T> orNull(@Nullable List<T> list) {
+        return list == null || list.isEmpty() ? null : list;
     }
 
     public static Manifest of(TableSchema schema, List<Part> files, @Nullable Mark mark) {
-        return new Manifest(VERSION, schema.origin(), schema.columns(), schema.primaryKey(), files, mark);
+        return new Manifest(
+                VERSION, schema.origin(), schema.columns(), schema.primaryKey(), files, mark, null, null, null, null);
     }
 
     public Manifest with(List<Part> earlier) {
-        return new Manifest(
-                VERSION,
-                source,
-                List.copyOf(columns),
-                primaryKey,
-                Stream.concat(earlier.stream(), files.stream()).toList(),
-                mark,
-                partitions,
-                dropped,
-                moments,
-                run);
+        List<Part> all = Stream.concat(earlier.stream(), files.stream()).toList();
+        return new Manifest(VERSION, source, columns, primaryKey, all, mark, partitions, dropped, moments, run);
     }
 
     public Manifest by(List<PartitionField> others) {
-        return new Manifest(
-                version,
-                source,
-                columns,
-                primaryKey,
-                files,
-                mark,
-                others.isEmpty() ? null : others,
-                dropped,
-                moments,
-                run);
+        return new Manifest(version, source, columns, primaryKey, files, mark, others, dropped, moments, run);
     }
 
     public Manifest dropping(List<String> names) {
-        return new Manifest(
-                version,
-                source,
-                columns,
-                primaryKey,
-                files,
-                mark,
-                partitions,
-                names.isEmpty() ? null : names,
-                moments,
-                run);
+        return new Manifest(version, source, columns, primaryKey, files, mark, partitions, names, moments, run);
     }
 
     public Manifest readAt(List<String> times) {
-        return new Manifest(
-                version,
-                source,
-                columns,
-                primaryKey,
-                files,
-                mark,
-                partitions,
-                dropped,
-                times.isEmpty() ? null : times,
-                run);
+        return new Manifest(version, source, columns, primaryKey, files, mark, partitions, dropped, times, run);
     }
 
     public Manifest madeBy(String id) {

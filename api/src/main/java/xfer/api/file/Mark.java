@@ -73,7 +73,12 @@ public record Mark(
             String seen,
             @Nullable String summedTo,
             @Nullable String sum,
-            @Nullable Long nulls) {}
+            @Nullable Long nulls) {
+        /** The same stretch, with other hashes of its rows. */
+        public Window seeing(List<String> hashed, String hashes) {
+            return new Window(floor, hashed, hashes, summedTo, sum, nulls);
+        }
+    }
 
     /**
      * Evidence with which the next run can tell that the table's numbering has started again.
@@ -100,5 +105,9 @@ public record Mark(
 
     public Mark with(Window other) {
         return new Mark(scope, value, lastValue, gaps, olderGaps, other, ahead, witness, run, log);
+    }
+
+    public Mark withoutWitness() {
+        return new Mark(scope, value, lastValue, gaps, olderGaps, window, ahead, null, run, log);
     }
 }

@@ -35,6 +35,9 @@ public interface Storage {
         default InputStream from(long position, long length, int streams) {
             return from(position);
         }
+
+        @Override
+        default void close() throws IOException {}
     }
 
     /** The stream of a file that had better be given up than closed, if it is not complete. */

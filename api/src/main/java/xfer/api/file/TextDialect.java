@@ -47,34 +47,20 @@ public record TextDialect(
     }
 
     public TextDialect withSeparator(String separator) {
-        return new TextDialect(
-                separator, recordSeparator, quoting, quote, escape, nullString, nullOther, header, droppedDelimiters);
+        return with(separator, header);
     }
 
     public TextDialect withHeader() {
-        return new TextDialect(
-                fieldSeparator,
-                recordSeparator,
-                quoting,
-                quote,
-                escape,
-                nullString,
-                nullOther,
-                true,
-                droppedDelimiters);
+        return with(fieldSeparator, true);
     }
 
     public TextDialect withoutHeader() {
+        return with(fieldSeparator, false);
+    }
+
+    private TextDialect with(String separator, boolean named) {
         return new TextDialect(
-                fieldSeparator,
-                recordSeparator,
-                quoting,
-                quote,
-                escape,
-                nullString,
-                nullOther,
-                false,
-                droppedDelimiters);
+                separator, recordSeparator, quoting, quote, escape, nullString, nullOther, named, droppedDelimiters);
     }
 
     public String nullMarker(Kind kind) {

@@ -1,7 +1,10 @@
 package xfer.api.pipeline;
 
+import xfer.api.Notes;
 import xfer.api.Run;
+import xfer.api.file.FileFormat;
 import xfer.api.file.FolderChecks;
+import xfer.api.file.Layout;
 import xfer.api.file.Storage;
 
 /** What the engine lends a source or a sink. */
@@ -22,5 +25,13 @@ public record Context(Plugins plugins, Storage storage, Run run, FolderChecks ch
 
     public boolean dryRun() {
         return mode == Mode.DRY_RUN;
+    }
+
+    public Notes notes() {
+        return run.notes();
+    }
+
+    public FileFormat format(Layout layout) {
+        return plugins.format(layout);
     }
 }

@@ -9,6 +9,7 @@ import xfer.api.database.Database;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.api.file.FileFormat;
+import xfer.api.file.Layout;
 
 /** The databases, file formats, folders and warehouses of this process. A pool is made from an opener and its size. */
 public record Plugins(
@@ -32,6 +33,10 @@ public record Plugins(
                 .filter(warehouse -> warehouse.name().equals(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    public FileFormat format(Layout layout) {
+        return format(layout.format());
     }
 
     public FileFormat format(String name) {

@@ -35,6 +35,11 @@ public interface WritePlan extends Tagged {
 
     /** The name of the file, or of the other output, that a part becomes. */
     default String partName(int part) {
+        return numbered(part);
+    }
+
+    /** Sqoop's name for a part file. */
+    static String numbered(int part) {
         String digits = Integer.toString(part);
         return "part-m-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits;
     }

@@ -67,12 +67,8 @@ public final class LocalBackend implements Backend {
             try {
                 progress.started(tables.apply(task));
                 Task.Result result = task.run(
-                        new Attempt(
-                                engine.plugins(),
-                                engine.storage(),
-                                engine.run(),
+                        engine.attempt(
                                 session,
-                                () -> engine.open(Database.Access.LOAD),
                                 attempt,
                                 Task.MEMORY / atOnce / task.split().parts()),
                         sinks.isEmpty() ? WritePlan::open : sinks.get(task.transfer())::open,
@@ -92,13 +88,12 @@ public final class LocalBackend implements Backend {
                 .filter(task -> !(task.split() instanceof Split.Empty))
                 .count();
         for (int reader = 1; reader < Math.min(plan.parallelism(), withRows); reader++) {
-            Threads.daemon("xfer-reader-" + reader, () -> {
-                        Threads.sleep(headStart);
-                        snapshot.ifPresentOrElse(
-                                shared -> help(engine, queue, shared, workers),
-                                () -> queue.help(workers.apply(Optional.empty())));
-                    })
-                    .start();
+            Threads.detach("xfer-reader-" + reader, () -> {
+                Threads.sleep(headStart);
+                snapshot.ifPresentOrElse(
+                        shared -> help(engine, queue, shared, workers),
+                        () -> queue.help(workers.apply(Optional.empty())));
+            });
         }
         return queue.lead(workers.apply(snapshot.map(Snapshot::leader)));
     }
@@ -106,7 +101,7 @@ public final class LocalBackend implements Backend {
     /** Adds a reader. If it cannot connect, the others do its work, and the run never waits for it to connect. */
     private static void help(
             Engine engine, TaskQueue queue, Snapshot snapshot, Function<Optional<Session>, TaskQueue.Worker> workers) {
-        Notes notes = engine.run().notes();
+        Notes notes = engine.notes();
         Optional<Session> reader;
         try {
             reader = queue.hasMore() ? snapshot.reader() : Optional.empty();

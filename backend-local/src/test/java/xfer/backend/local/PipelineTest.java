@@ -198,7 +198,7 @@ class PipelineTest {
                                     .settle());
             database.freeze(List.of(table));
             new Pipeline<Integer>(engine, database, "test")
-                    .join(database.source(table, bounds), into)
+                    .join(database.source(table).within(bounds), into)
                     .run();
         }
         return List.copyOf(into.rows.subList(before, into.rows.size()));

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
@@ -38,6 +37,7 @@ import xfer.values.process.Threads;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
+import xfer.values.text.Names;
 
 /** One job, from its locked folder to its receipts. What a killed run left is removed by the next. */
 final class ClusterRun implements Closeable {
@@ -51,7 +51,7 @@ final class ClusterRun implements Closeable {
     private final Jobs jobs;
     private final HadoopStorage storage;
     private final String home;
-    private final String id = UUID.randomUUID().toString().replace("-", "");
+    private final String id = Names.randomId();
     private final String folder;
     private final Storage.Lock lock;
     private final YarnClient yarn = YarnClient.createYarnClient();
@@ -65,9 +65,7 @@ final class ClusterRun implements Closeable {
         this.home = jobs.home();
         this.folder = Storage.child(home, "runs/" + id);
         storage.makeFolders(Storage.parent(folder));
-        this.lock = storage.lock(
-                folder,
-                holder -> new XferException(XferException.Category.FAILED, folder + " is held by " + holder, null));
+        this.lock = storage.lock(folder, holder -> XferException.failed(folder + " is held by " + holder));
         yarn.init(jobs.configuration());
         yarn.start();
     }

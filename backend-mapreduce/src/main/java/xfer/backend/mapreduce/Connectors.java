@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocatedFileStatus;
@@ -174,13 +173,11 @@ final class Connectors extends ObjectStorage {
     /** A connector leaves folders behind. Those of runs and of partitions go too, once they are empty. */
     @Override
     public void deleteAll(List<Entry> objects) throws IOException {
-        Threads.all(
+        Threads.each(
                 "xfer-delete",
                 Threads.WAITING,
-                objects.stream()
-                        .<Callable<Boolean>>map(
-                                object -> () -> files.system(object.path()).delete(new Path(object.path()), false))
-                        .toList());
+                objects,
+                object -> files.system(object.path()).delete(new Path(object.path()), false));
         for (String folder : Trees.parents(objects.stream().map(Entry::path).toList())) {
             if (folder.contains("/" + WORK) || PartitionPaths.isPartition(Storage.name(folder))) {
                 files.deleteIfEmpty(folder);

@@ -84,7 +84,7 @@ public final class Hadoop {
                     "The cluster needs a Kerberos ticket, and there is none. Run kinit, or pass --principal and --keytab.");
         }
         if (user.isFromKeytab()) {
-            Threads.daemon("xfer-relogin", () -> renew(user)).start();
+            Threads.detach("xfer-relogin", () -> renew(user));
         }
     }
 

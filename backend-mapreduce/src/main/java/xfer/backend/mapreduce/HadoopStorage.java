@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
@@ -49,6 +50,11 @@ public final class HadoopStorage extends RoutedStorage {
 
     static boolean isLocal(String path) {
         return path.startsWith("/");
+    }
+
+    /** A resolved path as Hadoop's libraries take it. They would look for a bare one on the cluster. */
+    public static Path path(String resolved) {
+        return isLocal(resolved) ? new Path("file", null, resolved) : new Path(resolved);
     }
 
     FileSystem system(String path) throws IOException {

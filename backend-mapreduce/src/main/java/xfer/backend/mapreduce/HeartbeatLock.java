@@ -37,7 +37,7 @@ final class HeartbeatLock implements Storage.Lock {
         this.file = file;
         this.existingAncestor = existingAncestor;
         this.content = content;
-        Threads.daemon("xfer-heartbeat", this::beat).start();
+        Threads.detach("xfer-heartbeat", this::beat);
     }
 
     static HeartbeatLock acquire(FileSystem system, Path folder, Function<String, XferException> busy)

@@ -15,7 +15,6 @@ import org.apache.hadoop.mapreduce.Partitioner;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import org.apache.hadoop.util.ReflectionUtils;
-import xfer.api.database.Database;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Context;
@@ -23,7 +22,6 @@ import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.Split;
 import xfer.engine.merge.LocalSplit;
 import xfer.engine.merge.MergeSplit;
-import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.Task;
 import xfer.values.rows.Scatter;
@@ -65,15 +63,7 @@ final class Shuffle {
             throws IOException, SQLException {
         List<Split> files = files(merge);
         int olderFiles = merge.older().divide(Integer.MAX_VALUE).size();
-        Engine engine = container.engine();
-        Attempt attempt = new Attempt(
-                engine.plugins(),
-                engine.storage(),
-                engine.run(),
-                Optional.empty(),
-                () -> engine.open(Database.Access.LOAD),
-                container.id(),
-                Task.MEMORY);
+        Attempt attempt = container.engine().attempt(Optional.empty(), container.id(), Task.MEMORY);
         for (int index : container.assignment().shares().get(container.task()).indexes()) {
             boolean older = index < olderFiles;
             AtomicLong place =

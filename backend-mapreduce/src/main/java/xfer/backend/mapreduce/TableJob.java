@@ -148,8 +148,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
                 .flatMap(receipt -> receipt.results().stream())
                 .reduce(Task.Result.NONE, Task.Result::plus);
         if (stage == null) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .add("One task loaded all the rows, since "
                             + (table.load().recipient() instanceof Load.Call
                                     ? "calls cannot be staged."
@@ -205,7 +204,7 @@ record TableJob(Engine engine, ClusterRun cluster, SessionPool pool, TableSink s
 
     /** Asks for the load to start again on this machine, where the record at fault can be found and set aside. */
     private XferException locally(String reason, @Nullable Throwable cause) {
-        engine.run().notes().announce(reason + ", so the rows are loaded from this machine.");
+        engine.notes().announce(reason + ", so the rows are loaded from this machine.");
         return new XferException(XferException.Category.FAILED, reason + ".", cause)
                 .retrying(XferException.Retry.LOCALLY);
     }

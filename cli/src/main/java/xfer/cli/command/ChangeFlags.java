@@ -13,6 +13,7 @@ import xfer.engine.operations.Copy;
 import xfer.engine.operations.Import;
 import xfer.engine.operations.Replicate;
 import xfer.engine.operations.Request;
+import xfer.engine.operations.TableReading;
 import xfer.engine.pipeline.ClusterOptions;
 import xfer.values.text.Sets;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
@@ -82,7 +83,7 @@ record ChangeFlags(CommandSpec spec, IncrementOptions increment) {
             throw XferException.usage("--max-wait takes seconds, from 0 up.");
         }
         return request.with(new Replicate(
-                request.operation(),
+                (TableReading) request.operation(),
                 new Following(
                         Sets.of(Map.of(
                                 Following.Option.HISTORY, typed("--append"),

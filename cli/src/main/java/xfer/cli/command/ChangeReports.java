@@ -15,16 +15,11 @@ import xfer.engine.pipeline.Resumption;
 
 /** The reports of the tools that follow a log. */
 record ChangeReports(Reports reports) {
-    private void say(String line) {
-        reports.invocation().summarize(line);
-    }
 
     void replicated(Report.Replicated report) {
         Replication.Outcome outcome = report.outcome();
         Optional<ChangeLog.Slot> slot = Optional.ofNullable(outcome.slot());
-        if (reports.json()) {
-            slot.ifPresent(own -> reports.printJson(Map.of("slot", fields(own))));
-        }
+        slot.ifPresent(own -> reports.printJson(Map.of("slot", fields(own))));
         if (outcome.position().isEmpty()) {
             slot.ifPresent(this::describe);
             checked(outcome.missing());
@@ -36,26 +31,18 @@ record ChangeReports(Reports reports) {
         long rows = tables.stream().mapToLong(Replication.Applied::rows).sum();
         String consistency =
                 Resumption.consistency("whole transactions", tables.stream().map(Replication.Applied::moments));
-        if (reports.json()) {
-            reports.printJson(fields(total));
-            reports.printJson(Map.of(
-                    "position",
-                    outcome.position(),
-                    "rows",
-                    rows,
-                    "consistency",
-                    consistency,
-                    "tables",
-                    tables.stream().map(ChangeReports::fields).toList()));
-        }
+        reports.printJson(fields(total));
+        reports.printJson(Map.of("position", outcome.position(), "rows", rows, "consistency", consistency));
+        reports.printJson(
+                Map.of("tables", tables.stream().map(ChangeReports::fields).toList()));
         (tables.size() > 1
                         ? results(tables)
                         : tables.stream().flatMap(ChangeReports::lines).toList())
-                .forEach(this::say);
+                .forEach(reports::say);
         slot.ifPresent(this::describe);
-        say("Applied " + total.all() + " changes to " + tables.size() + (tables.size() == 1 ? " table" : " tables")
-                + ", up to " + outcome.position() + " (" + reports.duration() + ", " + consistency + ").");
-        say((report.intoDatabase() ? "Copied " : "Retrieved ") + rows + " records.");
+        reports.say("Applied " + total.all() + " changes to " + Reports.tables(tables.size()) + ", up to "
+                + outcome.position() + " (" + reports.duration() + ", " + consistency + ").");
+        reports.say((report.intoDatabase() ? "Copied " : "Retrieved ") + rows + " records.");
     }
 
     /** Tables that nothing happened to are left out. */
@@ -95,7 +82,7 @@ record ChangeReports(Reports reports) {
             throw XferException.failed(
                     "The log cannot be followed yet. An administrator has to run the statements above first.");
         }
-        say("The log can be followed. Nothing was changed.");
+        reports.say("The log can be followed. Nothing was changed.");
     }
 
     private static String words(ChangeCounts changes) {
@@ -104,9 +91,9 @@ record ChangeReports(Reports reports) {
     }
 
     private void describe(ChangeLog.Slot slot) {
-        say("The slot " + slot.name() + " holds " + Reports.size(slot.heldBytes()) + " of the server's log.");
+        reports.say("The slot " + slot.name() + " holds " + Reports.size(slot.heldBytes()) + " of the server's log.");
         if (!slot.bounded()) {
-            say(Replication.UNBOUNDED);
+            reports.say(Replication.UNBOUNDED);
         }
     }
 
@@ -126,11 +113,11 @@ record ChangeReports(Reports reports) {
             table.lines().forEach(reports.invocation().out()::println);
         }
         if (report.dropped() != null) {
-            say("Dropped " + report.dropped() + ".");
+            reports.say("Dropped " + report.dropped() + ".");
         } else if (slots.isEmpty()) {
-            say("xfer has made nothing in this database.");
+            reports.say("xfer has made nothing in this database.");
         } else if (!slots.get(0).bounded()) {
-            say(Replication.UNBOUNDED);
+            reports.say(Replication.UNBOUNDED);
         }
     }
 

@@ -15,11 +15,11 @@ import xfer.api.file.Mark;
 import xfer.engine.increments.Incremental;
 import xfer.engine.load.LoadRequest;
 import xfer.engine.operations.Copy;
+import xfer.engine.operations.Request;
 import xfer.engine.operations.TableFlags;
 import xfer.engine.pipeline.Endpoints;
 import xfer.engine.read.ReadOption;
 import xfer.engine.schemas.ReadRequest;
-import xfer.values.text.Sets;
 
 @Command(
         name = "copy",
@@ -53,13 +53,8 @@ public final class CopyCommand implements Tool {
     @Mixin
     LoadOptions load;
 
-    @Option(names = "--no-snapshot", description = "Let each reader see its own moment.")
-    boolean noSnapshot;
-
-    @Option(
-            names = "--resume",
-            description = "Keep finished splits if the run fails, and go on with those that an earlier run kept.")
-    boolean resume;
+    @Mixin
+    SnapshotOptions snapshot;
 
     @Mixin
     IncrementOptions increment;
@@ -78,17 +73,14 @@ public final class CopyCommand implements Tool {
         ReadRequest read = source.request(connection, tables, target, false);
         target.requireFitting(read);
         Endpoints endpoints = new Endpoints(connection.endpoint(tasks), target.endpoint());
-        TablesFileOption.Parsed<Copy> parsed = file.parse(
+        Copy copy = file.parse(
                 this,
                 CopyCommand.class,
                 (command, rows) ->
-                        command.operation(rows == null ? read : rows.narrowed(read), endpoints, invocation.run()));
-        invocation.perform(
-                new ChangeFlags(spec, increment)
-                        .applied(encoding.applied(
-                                connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks),
-                                invocation.run())),
-                tasks.json);
+                        command.operation(rows == null ? read : rows.narrowed(read), endpoints, invocation.run()),
+                Copy::with);
+        Request request = encoding.applied(connection.request(copy, endpoints, tasks), invocation.run());
+        invocation.perform(new ChangeFlags(spec, increment).applied(request), tasks.json);
     }
 
     private Copy operation(ReadRequest read, Endpoints endpoints, Run run) {
@@ -98,11 +90,7 @@ public final class CopyCommand implements Tool {
         return new Copy(
                 read,
                 source.splitting(tasks.mappers(), false).onlyIfLarge(),
-                Sets.of(Map.of(
-                        ReadOption.NO_SNAPSHOT,
-                        noSnapshot,
-                        ReadOption.RESUME,
-                        resume,
+                snapshot.with(Map.of(
                         ReadOption.VALIDATE,
                         load.validate,
                         ReadOption.DRY_RUN,

@@ -38,9 +38,12 @@ public final class ImportAllTablesCommand implements Tool {
 
     @Override
     public void run(Invocation invocation) throws SQLException, IOException {
-        TablesFileOption.Parsed<Import> parsed = file.parse(
-                this, ImportAllTablesCommand.class, (command, rows) -> command.operation(invocation, this, rows));
-        options.run(invocation, connection, parsed.usual().with(parsed.tables()));
+        Import all = file.parse(
+                this,
+                ImportAllTablesCommand.class,
+                (command, rows) -> command.operation(invocation, this, rows),
+                Import::with);
+        options.run(invocation, connection, all);
     }
 
     private Import operation(Invocation invocation, ImportAllTablesCommand typed, @Nullable SourceOptions rows)

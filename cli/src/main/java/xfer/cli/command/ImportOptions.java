@@ -25,12 +25,12 @@ import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
 import xfer.cli.args.Escapes;
 import xfer.engine.operations.Import;
+import xfer.engine.operations.Request;
 import xfer.engine.operations.TableFlags;
 import xfer.engine.read.ReadOption;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.splits.Splitting;
-import xfer.values.text.Sets;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 
 /** What import and import-all-tables share: the flags for format and placement, and the run itself. */
@@ -138,13 +138,8 @@ final class ImportOptions {
     @Option(names = "--autoreset-to-one-mapper", description = "Write one file for a table with no primary key.")
     boolean oneIfKeyless;
 
-    @Option(names = "--no-snapshot", description = "Let each reader see its own moment.")
-    boolean noSnapshot;
-
-    @Option(
-            names = "--resume",
-            description = "Keep finished splits if the run fails, and go on with those that an earlier run kept.")
-    boolean resume;
+    @Mixin
+    SnapshotOptions snapshot;
 
     @Option(names = "--dry-run", description = "Print the plan and move nothing.")
     boolean dryRun;
@@ -312,7 +307,8 @@ final class ImportOptions {
         Import.Into into = pipe.isPresent()
                 ? new Import.IntoPipe(pipe.get())
                 : order != null ? into(order, run) : into(folder, parent, run);
-        if (resume && (pipe.isPresent() || (order != null && !order.warehouse().matches("hive|iceberg")))) {
+        if (snapshot.resume
+                && (pipe.isPresent() || (order != null && !order.warehouse().matches("hive|iceberg")))) {
             throw XferException.usage("--resume needs a target that can hold unpublished rows, and "
                     + (pipe.isPresent() ? "a pipe" : requireNonNull(order).warehouse())
                     + " cannot. Drop it, or import into a folder.");
@@ -327,24 +323,13 @@ final class ImportOptions {
                 layout,
                 increment.incremental(revisable && increment.merges(mode()), run),
                 existing.checks(),
-                Sets.of(Map.of(
-                        ReadOption.NO_SNAPSHOT,
-                        noSnapshot,
-                        ReadOption.RESUME,
-                        resume,
-                        ReadOption.VALIDATE,
-                        transfer.validate,
-                        ReadOption.DRY_RUN,
-                        dryRun)),
+                snapshot.with(Map.of(ReadOption.VALIDATE, transfer.validate, ReadOption.DRY_RUN, dryRun)),
                 TableFlags.NONE);
     }
 
     void run(Invocation invocation, ConnectionOptions connection, Import request) throws SQLException, IOException {
-        invocation.perform(
-                new ChangeFlags(spec, increment)
-                        .applied(new WarehouseFlags(spec)
-                                .withSecrets(encoding.applied(
-                                        connection.request(request, transfer.tasks), invocation.run()))),
-                transfer.tasks.json);
+        Request encoded = encoding.applied(connection.request(request, transfer.tasks), invocation.run());
+        Request whole = new WarehouseFlags(spec).withSecrets(encoded);
+        invocation.perform(new ChangeFlags(spec, increment).applied(whole), transfer.tasks.json);
     }
 }

@@ -32,6 +32,7 @@ import xfer.engine.jobs.Lease;
 import xfer.engine.jobs.SavedJob;
 import xfer.engine.operations.Report;
 import xfer.values.text.JdbcUrls;
+import xfer.values.text.Lists;
 
 @Command(
         name = "job",
@@ -167,10 +168,7 @@ public final class JobCommand implements Tool {
             List<String> words = store.read(name).words();
             JobLine saved = new JobLine(words.get(0), words.subList(1, words.size()));
             JobLine typed = JobLine.of(
-                    withProperties(Stream.concat(Stream.of(saved.tool()), command.stream())
-                            .toList()),
-                    Tools::commandLine,
-                    invocation.run());
+                    withProperties(Lists.concat(List.of(saved.tool()), command)), Tools::commandLine, invocation.run());
             invocation.dispatch(saved.overriddenBy(typed).words(), (request, engine) -> {
                 Report report = engine.perform(request.with(lease.begin(
                         request.operation(), typed.value("--last-value").isPresent())));

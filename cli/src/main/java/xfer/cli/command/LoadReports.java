@@ -1,6 +1,5 @@
 package xfer.cli.command;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,50 +14,41 @@ import xfer.engine.operations.Report;
 
 /** The reports of the tools that load tables. */
 record LoadReports(Reports reports) {
-    private void say(String line) {
-        reports.invocation().summarize(line);
-    }
 
     void exported(Report.Exported report) {
         TableSink.Receipt load = report.load();
-        json(
-                load.counts(),
-                report.omissions(),
-                Map.of(
-                        "backend",
-                        report.backend(),
-                        "files",
-                        report.files(),
-                        "target",
-                        load.target(),
-                        "atomic",
-                        load.atomic()));
+        reports.printJson(fields(load.counts()));
+        reports.printJson(Map.of(
+                "backend",
+                report.backend(),
+                "files",
+                report.files(),
+                "target",
+                load.target(),
+                "atomic",
+                load.atomic()));
         remarks(load.counts(), report.rejects(), report.omissions());
-        say(line(load) + " (" + reports.duration() + ", backend " + report.backend()
+        reports.say(line(load) + " (" + reports.duration() + ", backend " + report.backend()
                 + (load.atomic() ? ", all or nothing)." : ", separate commits)."));
-        say("Exported " + load.counts().written() + " records.");
+        reports.say("Exported " + load.counts().written() + " records.");
     }
 
     /** The consistency is null unless the rows came from a database. */
     void loaded(DatabaseLoad.Outcome outcome, @Nullable String consistency, String verb) {
         List<DatabaseLoad.Loaded> tables = outcome.tables();
         Counts total = tables.stream().map(table -> table.receipt().counts()).reduce(Counts.NONE, Counts::plus);
-        Map<String, Object> fields = new HashMap<>(Map.of(
-                "backend",
-                outcome.backend(),
-                "atomic",
-                true,
-                "tables",
-                tables.stream().map(LoadReports::fields).toList()));
-        Optional.ofNullable(consistency).ifPresent(text -> fields.put("consistency", text));
-        fields.put(
+        reports.printJson(fields(total));
+        reports.printJson(Map.of("backend", outcome.backend(), "atomic", true));
+        reports.printJson(
+                Map.of("tables", tables.stream().map(LoadReports::fields).toList()));
+        reports.printJson(Map.of(
                 "deleted",
-                tables.stream().mapToLong(DatabaseLoad.Loaded::deleted).sum());
-        json(total, outcome.omissions(), fields);
+                tables.stream().mapToLong(DatabaseLoad.Loaded::deleted).sum()));
+        reports.printJson(consistency == null ? Map.of() : Map.of("consistency", consistency));
         for (DatabaseLoad.Loaded table : tables) {
             changes(table.columns()).forEach((how, columns) -> {
                 if (!columns.isEmpty()) {
-                    say("Columns of " + table.receipt().target() + " " + how + " in the source: "
+                    reports.say("Columns of " + table.receipt().target() + " " + how + " in the source: "
                             + String.join(", ", columns) + ".");
                 }
             });
@@ -67,11 +57,11 @@ record LoadReports(Reports reports) {
         (tables.size() > 1
                         ? results(tables)
                         : tables.stream().map(LoadReports::line).toList())
-                .forEach(this::say);
-        say("Loaded " + tables.size() + (tables.size() == 1 ? " table (" : " tables (") + reports.duration()
+                .forEach(reports::say);
+        reports.say("Loaded " + Reports.tables(tables.size()) + " (" + reports.duration()
                 + ", backend " + outcome.backend() + (consistency == null ? "" : ", " + consistency)
                 + ", all or nothing).");
-        say(verb + " " + total.written() + " records.");
+        reports.say(verb + " " + total.written() + " records.");
     }
 
     private static List<String> results(List<DatabaseLoad.Loaded> tables) {
@@ -104,19 +94,13 @@ record LoadReports(Reports reports) {
 
     void drafted(Report.Drafted report) {
         if (reports.json()) {
-            reports.printJson(Map.of(
-                    "statements",
-                    report.statements(),
-                    "existing",
-                    report.existing(),
-                    "notCarried",
-                    report.omissions()));
+            reports.printJson(Map.of("statements", report.statements(), "existing", report.existing()));
         } else {
             report.statements().forEach(sql -> reports.invocation().out().println(sql + ";"));
         }
         remarks(Counts.NONE, List.of(), report.omissions());
         if (!report.existing().isEmpty()) {
-            say("These exist, and would be loaded as they are: " + String.join(", ", report.existing()) + ".");
+            reports.say("These exist, and would be loaded as they are: " + String.join(", ", report.existing()) + ".");
         }
     }
 
@@ -143,23 +127,16 @@ record LoadReports(Reports reports) {
     }
 
     private void remarks(Counts counts, List<String> rejects, List<String> omissions) {
+        reports.printJson(Map.of("notCarried", omissions));
         if (!omissions.isEmpty()) {
-            say("Not carried over:");
-            omissions.forEach(omission -> say("  " + omission));
+            reports.say("Not carried over:");
+            omissions.forEach(omission -> reports.say("  " + omission));
         }
         if (counts.rounded() > 0) {
-            say("Values rounded: " + counts.rounded() + ".");
+            reports.say("Values rounded: " + counts.rounded() + ".");
         }
         if (!rejects.isEmpty()) {
-            say("The rejected records, and the reasons, are in " + String.join(", ", rejects) + ".");
-        }
-    }
-
-    private void json(Counts counts, List<String> omissions, Map<String, ?> more) {
-        if (reports.json()) {
-            reports.printJson(fields(counts));
-            reports.printJson(more);
-            reports.printJson(Map.of("notCarried", omissions));
+            reports.say("The rejected records, and the reasons, are in " + String.join(", ", rejects) + ".");
         }
     }
 

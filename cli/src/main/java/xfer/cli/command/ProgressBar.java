@@ -32,14 +32,13 @@ public final class ProgressBar implements AutoCloseable {
         this.closed = !shown;
         this.run = run;
         this.err = err;
-        Threads.daemon("xfer-progress", () -> {
-                    Threads.sleep(BAR_MILLIS);
-                    boolean terminal = isTerminal(2);
-                    do {
-                        Threads.sleep(terminal ? BAR_MILLIS : LINE_MILLIS);
-                    } while (show(terminal));
-                })
-                .start();
+        Threads.detach("xfer-progress", () -> {
+            Threads.sleep(BAR_MILLIS);
+            boolean terminal = isTerminal(2);
+            do {
+                Threads.sleep(terminal ? BAR_MILLIS : LINE_MILLIS);
+            } while (show(terminal));
+        });
     }
 
     static boolean isTerminal(int descriptor) {

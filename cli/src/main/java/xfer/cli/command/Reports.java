@@ -50,20 +50,18 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
 
     private void compacted(Report.Compacted report) {
         Published made = report.published();
-        if (json) {
-            printJson(Map.of(
-                    "backend",
-                    report.backend(),
-                    "target",
-                    report.target(),
-                    "joined",
-                    report.joined(),
-                    "files",
-                    made.files(),
-                    "bytes",
-                    made.bytes()));
-        }
-        invocation.summarize(
+        printJson(Map.of(
+                "backend",
+                report.backend(),
+                "target",
+                report.target(),
+                "joined",
+                report.joined(),
+                "files",
+                made.files(),
+                "bytes",
+                made.bytes()));
+        say(
                 report.joined() == 0
                         ? report.target() + " has no small files to join."
                         : "Joined " + report.joined() + " files of " + report.target() + " into " + made.files() + " ("
@@ -71,21 +69,19 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
     }
 
     private void merged(Report.Merged report) {
-        if (json) {
-            printJson(Map.of(
-                    "backend",
-                    report.backend(),
-                    "target",
-                    report.target(),
-                    "rows",
-                    report.rows(),
-                    "replaced",
-                    report.replaced(),
-                    "added",
-                    report.added()));
-        }
-        invocation.summarize("Wrote " + report.rows() + " records to " + report.target() + ": " + report.replaced()
-                + " replaced, " + report.added() + " added (" + duration() + ", backend " + report.backend() + ").");
+        printJson(Map.of(
+                "backend",
+                report.backend(),
+                "target",
+                report.target(),
+                "rows",
+                report.rows(),
+                "replaced",
+                report.replaced(),
+                "added",
+                report.added()));
+        say("Wrote " + report.rows() + " records to " + report.target() + ": " + report.replaced() + " replaced, "
+                + report.added() + " added (" + duration() + ", backend " + report.backend() + ").");
     }
 
     /** A table's part of the JSON report. It leaves out the mark's hashes, which are of no use to a script. */
@@ -109,22 +105,21 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
     }
 
     private void imported(Report.Imported report) {
-        if (json) {
-            printJson(Map.of(
-                    "backend",
-                    report.backend(),
-                    "consistency",
-                    report.consistency(),
-                    "rows",
-                    report.tables().stream()
-                            .mapToLong(Report.ImportedTable::rows)
-                            .sum(),
-                    "folders",
-                    report.tables().stream().map(Reports::fields).toList()));
-        }
+        long rows =
+                report.tables().stream().mapToLong(Report.ImportedTable::rows).sum();
+        printJson(Map.of(
+                "backend",
+                report.backend(),
+                "consistency",
+                report.consistency(),
+                "rows",
+                rows,
+                "folders",
+                report.tables().stream().map(Reports::fields).toList()));
         String how = " (" + duration() + ", backend " + report.backend() + ", " + report.consistency() + ").";
         if (report.tables().size() > 1) {
-            importedTables(report.tables(), how);
+            results(report.tables()).forEach(this::say);
+            say("Imported " + rows + " rows of " + tables(report.tables().size()) + how);
         } else {
             report.tables().forEach(table -> importedTable(table, how));
         }
@@ -138,23 +133,23 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
 
     private void importedTable(Report.ImportedTable table, String how) {
         Published made = table.published();
-        invocation.summarize((made.files() == 0 && table.rows() > 0
+        say((made.files() == 0 && table.rows() > 0
                         ? "Wrote to "
                         : "Wrote " + size(made.bytes()) + " in " + made.files()
                                 + (made.files() == 1 ? " file to " : " files to "))
                 + table.target()
                 + how);
-        invocation.summarize(retrieved(table));
+        say(retrieved(table));
         Mark mark = table.mark();
         if (mark != null && mark.lastValue() != null) {
-            invocation.summarize("The next increment starts at:");
-            invocation.summarize("  --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT));
-            invocation.summarize("  --check-column " + mark.scope().column());
-            invocation.summarize("  --last-value " + mark.lastValue());
+            say("The next increment starts at:");
+            say("  --incremental " + mark.scope().mode().name().toLowerCase(Locale.ROOT));
+            say("  --check-column " + mark.scope().column());
+            say("  --last-value " + mark.lastValue());
         }
     }
 
-    private void importedTables(List<Report.ImportedTable> tables, String how) {
+    private static List<String> results(List<Report.ImportedTable> tables) {
         ResultTable results = new ResultTable("TABLE", "TARGET", "FILES", "SIZE", "RESULT", "NEXT INCREMENT");
         for (Report.ImportedTable table : tables) {
             Published made = table.published();
@@ -169,10 +164,7 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
                             .map(value -> "--last-value " + value)
                             .orElse(""));
         }
-        results.lines().forEach(invocation::summarize);
-        invocation.summarize("Imported "
-                + tables.stream().mapToLong(Report.ImportedTable::rows).sum() + " rows of " + tables.size() + " tables"
-                + how);
+        return results.lines();
     }
 
     /** Sqoop's sentence, which schedulers look for. */
@@ -180,9 +172,22 @@ public record Reports(Invocation invocation, boolean json, double seconds) {
         return "Retrieved " + table.rows() + " records.";
     }
 
+    /** Adds to the report for scripts, if one was asked for. */
     void printJson(Map<String, ?> fields) {
-        invocation.report(fields);
-        invocation.report(Map.of("seconds", Math.round(seconds * 1000) / 1000.0));
+        if (json) {
+            invocation.report(fields);
+            invocation.report(Map.of("seconds", Math.round(seconds * 1000) / 1000.0));
+        }
+    }
+
+    /** Adds a line to the closing summary. */
+    void say(String line) {
+        invocation.summarize(line);
+    }
+
+    /** So many tables, in words. */
+    static String tables(int count) {
+        return count + (count == 1 ? " table" : " tables");
     }
 
     private void planned(DryRun plan, String backend) {

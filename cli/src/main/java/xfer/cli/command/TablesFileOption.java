@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,13 +72,10 @@ final class TablesFileOption {
         O build(T command, @Nullable SourceOptions rows) throws IOException;
     }
 
-    /** The run's operation, and the tables' own. */
-    record Parsed<O>(O usual, TableFlags tables) {}
-
-    <T extends Tool, O extends Operation> Parsed<O> parse(T command, Class<T> type, Builder<T, O> builder)
-            throws IOException {
+    <T extends Tool, O extends Operation> O parse(
+            T command, Class<T> type, Builder<T, O> builder, BiFunction<O, TableFlags, O> with) throws IOException {
         if (path == null) {
-            return new Parsed<>(builder.build(command, null), TableFlags.NONE);
+            return builder.build(command, null);
         }
         if (Stream.of("--table", "--query").anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
             throw XferException.usage(
@@ -113,7 +111,7 @@ final class TablesFileOption {
                 line,
                 words(incomplete ? List.of(new TablesYaml.Flag("incremental", null, "")) : List.of(), own),
                 List.of());
-        return new Parsed<>(
+        return with.apply(
                 builder.build(type.cast(line.getCommand()), null),
                 new TableFlags(
                         entries,

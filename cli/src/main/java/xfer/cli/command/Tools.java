@@ -4,11 +4,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import xfer.api.XferException;
 import xfer.cli.args.LegacyFlags;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /** The registration of every tool. Only the one that runs is parsed by picocli, which keeps start-up short. */
@@ -43,7 +43,7 @@ public final class Tools {
     private Tools() {}
 
     public static List<String> names() {
-        return Stream.concat(ALL.keySet().stream(), MISSING.stream()).toList();
+        return Lists.concat(ALL.keySet(), MISSING);
     }
 
     public static CommandLine commandLine(String name) {

@@ -101,11 +101,12 @@ public final class VerifyCommand implements Tool {
         if (read.all() && targets.size() > 1) {
             throw XferException.usage("Several paths hold the rows of one table. Name it with --table.");
         }
-        TablesFileOption.Parsed<Verify> parsed = file.parse(
+        Verify verify = file.parse(
                 this,
                 VerifyCommand.class,
-                (command, rows) -> command.ofFolders(rows == null ? read : rows.narrowed(read), target));
-        return connection.request(parsed.usual().with(parsed.tables()), tasks);
+                (command, rows) -> command.ofFolders(rows == null ? read : rows.narrowed(read), target),
+                Verify::with);
+        return connection.request(verify, tasks);
     }
 
     private Verify ofFolders(ReadRequest read, @Nullable String target) {
@@ -136,7 +137,7 @@ public final class VerifyCommand implements Tool {
         ReadRequest read = source.request(connection, tables, copy, false);
         copy.requireFitting(read);
         Endpoints endpoints = new Endpoints(connection.endpoint(tasks), copy.endpoint());
-        TablesFileOption.Parsed<VerifyCopy> parsed = file.parse(
+        VerifyCopy verify = file.parse(
                 this,
                 VerifyCommand.class,
                 (command, rows) -> new VerifyCopy(
@@ -144,7 +145,9 @@ public final class VerifyCommand implements Tool {
                         command.source.splitting(tasks.mappers(), true).onlyIfLarge(),
                         copy.schema(connection, endpoints),
                         copy.table,
-                        new Mapping(snakeCase, Map.of())));
-        return connection.request(parsed.usual().with(parsed.tables()), endpoints, tasks);
+                        new Mapping(snakeCase, Map.of()),
+                        TableFlags.NONE),
+                VerifyCopy::with);
+        return connection.request(verify, endpoints, tasks);
     }
 }

@@ -34,9 +34,8 @@ record VerifyReports(Reports reports) {
         if (!equal) {
             throw failure(report.damage(), report.target() + " differs from " + report.source() + ".");
         }
-        reports.invocation()
-                .summarize(report.target() + " equals " + report.source() + ": " + found.sourceRows() + " records ("
-                        + reports.duration() + ", backend " + found.backend() + ").");
+        reports.say(report.target() + " equals " + report.source() + ": " + found.sourceRows() + " records ("
+                + reports.duration() + ", backend " + found.backend() + ").");
     }
 
     void compared(Report.Compared report) {
@@ -78,12 +77,10 @@ record VerifyReports(Reports reports) {
         if (faults > 0 || report.damage() != null) {
             throw failure(
                     report.damage(),
-                    report.other() + " differs from the source in " + faults + " of " + count
-                            + (count == 1 ? " table." : " tables."));
+                    report.other() + " differs from the source in " + faults + " of " + Reports.tables(count) + ".");
         }
-        reports.invocation()
-                .summarize(report.other() + " equals the source: " + count + (count == 1 ? " table, " : " tables, ")
-                        + rows + " records (" + reports.duration() + ").");
+        reports.say(report.other() + " equals the source: " + Reports.tables(count) + ", " + rows + " records ("
+                + reports.duration() + ").");
     }
 
     private void print(Comparison.Findings found, String other) {
@@ -99,8 +96,6 @@ record VerifyReports(Reports reports) {
 
     private XferException failure(@Nullable String damage, String difference) {
         reports.invocation().out().flush();
-        return damage != null
-                ? new XferException(XferException.Category.DAMAGED, damage, null)
-                : XferException.failed(difference);
+        return damage != null ? XferException.damaged(damage) : XferException.failed(difference);
     }
 }

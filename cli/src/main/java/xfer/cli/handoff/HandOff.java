@@ -125,14 +125,13 @@ public final class HandOff {
         requests.println(Json.line(request));
         request.pipe()
                 .filter(pipe -> pipe.direction() == Pipe.Direction.IN)
-                .ifPresent(pipe -> Threads.daemon("xfer-feed", () -> {
-                            try {
-                                Frames.send(pipeIn, requests);
-                            } catch (IOException e) {
-                                run.fail(Failures.unreadable(pipe.name(), e));
-                            }
-                        })
-                        .start());
+                .ifPresent(pipe -> Threads.detach("xfer-feed", () -> {
+                    try {
+                        Frames.send(pipeIn, requests);
+                    } catch (IOException e) {
+                        run.fail(Failures.unreadable(pipe.name(), e));
+                    }
+                }));
         // The child stops when its input ends, which also happens if this process is killed.
         try (requests;
                 Run.Registration stop = run.onStop(requests::close);

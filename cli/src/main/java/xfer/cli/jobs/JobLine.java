@@ -15,6 +15,7 @@ import xfer.api.XferException;
 import xfer.api.database.Endpoint;
 import xfer.cli.args.Arguments;
 import xfer.values.text.JdbcUrls;
+import xfer.values.text.Lists;
 import xfer.values.text.Secrets;
 
 /** A saved command line: its tool, then each flag in the form --name=value. */
@@ -39,7 +40,7 @@ public record JobLine(String tool, List<String> flags) {
     }
 
     public List<String> words() {
-        return Stream.concat(Stream.of(tool), flags.stream()).toList();
+        return Lists.concat(List.of(tool), flags);
     }
 
     private static String name(String flag) {

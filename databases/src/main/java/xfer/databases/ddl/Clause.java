@@ -125,6 +125,11 @@ public record Clause(Syntax syntax, String source, int from, int to, List<Token>
         return items;
     }
 
+    /** The items in the first parentheses, such as a table's columns or an index's parts. */
+    public List<Clause> body() {
+        return inside(find("(")).items();
+    }
+
     /** The name that each item starts with. */
     public List<String> names() {
         return items().stream().map(item -> item.value(0)).toList();

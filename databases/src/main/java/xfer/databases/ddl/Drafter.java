@@ -67,7 +67,7 @@ public abstract class Drafter {
     }
 
     protected final void omit(TableDefinition table, String part) {
-        site.omitted().accept(part + " of " + table.name());
+        site.omit(part, table.name());
     }
 
     protected final String reached(String table) {

@@ -8,8 +8,8 @@ import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import xfer.api.schema.Expression;
+import xfer.values.text.Lists;
 
 /** Reads the SQL of an expression. It knows a short list of operations, and gives up on all else. */
 final class ExpressionParser {
@@ -123,9 +123,7 @@ final class ExpressionParser {
     }
 
     private Expression among(Expression value, List<Expression> choices) {
-        return operations.of(
-                Expression.Operator.IN,
-                Stream.concat(Stream.of(value), choices.stream()).toList());
+        return operations.of(Expression.Operator.IN, Lists.concat(List.of(value), choices));
     }
 
     /** PostgreSQL's spelling of a list: ARRAY[...], inside parentheses and casts to text[]. */

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import xfer.api.data.BadValue;
-import xfer.api.data.Bytes;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
 import xfer.api.data.Vector;
@@ -192,10 +191,10 @@ record Operations(Map<String, ColumnDefinition> columns, Set<String> caseless, b
         require(type.kind() != Kind.INSTANT || text.matches(".* .*[+-].*"));
         // MySQL spells a text in hex if it has characters of four bytes.
         require(literal.sort() != Expression.Sort.BINARY || type.kind() == Kind.STRING);
-        Vector cell = new Vector(1, new Bytes(0));
+        Vector cell;
         byte[] bytes = literal.sort() == Expression.Sort.BINARY ? HexFormat.of().parseHex(text) : text.getBytes(UTF_8);
         try {
-            Parser.of(type.cells(), Conventions.standard(ZoneOffset.UTC)).parse(bytes, 0, bytes.length, cell, 0);
+            cell = Parser.of(type.cells(), Conventions.standard(ZoneOffset.UTC)).cell(bytes);
         } catch (BadValue e) {
             throw new Unportable();
         }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +23,7 @@ import xfer.api.database.Segment;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.StatementWriter;
 import xfer.values.KeyCodec;
+import xfer.values.sql.Sql;
 
 /** Inserts and updates in JDBC batches. Calls, and what a batch cannot count, go to single statements. */
 final class BatchedWriter implements BulkWriter {
@@ -84,9 +84,7 @@ final class BatchedWriter implements BulkWriter {
         if (source == null) {
             return statements.write(missing).inserted();
         }
-        List<String> others = load.names().stream()
-                .filter(name -> !load.keys().contains(name))
-                .toList();
+        List<String> others = load.others();
         execute(
                 "MERGE INTO " + load.target().sql() + " t USING " + source
                         + load.keys().stream()
@@ -121,8 +119,8 @@ final class BatchedWriter implements BulkWriter {
     }
 
     private String columnsAndValues() {
-        return load.names().stream().map(session::quote).collect(joining(", ", " (", ")")) + keepingIdentity
-                + " VALUES (" + String.join(", ", Collections.nCopies(all.length, "?")) + ")";
+        return " (" + session.each(load.names(), "@", ", ") + ")" + keepingIdentity + " VALUES "
+                + Sql.placeholders(all.length);
     }
 
     /** Each row's count of changed rows. The order says which column each parameter takes. */

@@ -6,11 +6,9 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -57,7 +55,7 @@ record GenericCatalog(GenericSession session) implements TargetCatalog {
         List<String> names = Sql.rows(
                 session.metadata().getProcedures(database, session.exactly(owner), "%"),
                 row -> row.getString("PROCEDURE_NAME").replaceFirst(";\\d+$", ""));
-        String found = Names.find(name, names, Function.identity())
+        String found = Names.find(name, names)
                 .orElseThrow(() -> XferException.failed("Procedure " + name + " does not exist. Check --call."));
         List<TargetColumn> parameters = new ArrayList<>();
         try (ResultSet row =
@@ -75,9 +73,7 @@ record GenericCatalog(GenericSession session) implements TargetCatalog {
             }
         }
         return new Procedure(
-                "{call " + session.qualified(owner, found) + "("
-                        + String.join(", ", Collections.nCopies(parameters.size(), "?")) + ")}",
-                parameters);
+                "{call " + session.qualified(owner, found) + Sql.placeholders(parameters.size()) + "}", parameters);
     }
 
     /**

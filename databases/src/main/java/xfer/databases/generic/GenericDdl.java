@@ -72,7 +72,7 @@ record GenericDdl(GenericSession session) implements Ddl {
                         table.checks().stream().map(check -> "check " + check.name()),
                         table.foreignKeys().stream().map(key -> "foreign key " + key.name()))
                 .flatMap(Function.identity())
-                .forEach(part -> site.omitted().accept(part + " of " + table.name()));
+                .forEach(part -> site.omit(part, table.name()));
         return new Blueprint.NewTable(table.name(), List.of(create.toString()), List.of(), List.of(), List.of());
     }
 

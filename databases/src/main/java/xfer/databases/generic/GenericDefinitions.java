@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
@@ -24,6 +23,7 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
 import xfer.values.sql.DataTypes;
+import xfer.values.text.Lists;
 
 /** What JDBC's catalog says of a source's tables. It shows no checks, and no expressions of generated columns. */
 record GenericDefinitions(GenericSession session) implements Definitions {
@@ -139,11 +139,9 @@ record GenericDefinitions(GenericSession session) implements Definitions {
                         parent + " " + part.name(),
                         part,
                         (key, more) -> key.between(
-                                Stream.concat(key.columns().stream(), more.columns().stream())
-                                        .toList(),
+                                Lists.concat(key.columns(), more.columns()),
                                 parent,
-                                Stream.concat(key.parentColumns().stream(), more.parentColumns().stream())
-                                        .toList()));
+                                Lists.concat(key.parentColumns(), more.parentColumns())));
             }
         }
         return List.copyOf(keys.values());

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BatchConsumer;
@@ -129,7 +128,7 @@ public final class GenericSession extends JdbcSession {
     @Nullable
     String schema(@Nullable String named) throws SQLException {
         if (named != null) {
-            return Names.find(named, schemas(), Function.identity()).orElse(named);
+            return Names.find(named, schemas()).orElse(named);
         }
         try {
             return connection.getSchema();
@@ -171,26 +170,25 @@ public final class GenericSession extends JdbcSession {
 
     @Override
     protected Optional<Table> lookUp(@Nullable String schema, String name) throws SQLException {
-        List<Table> found =
-                Sql.rows(catalog.getTables(database(), exactly(schema(schema)), exactly(name), null), row -> {
-                    String owner = requireNonNullElse(row.getString("TABLE_SCHEM"), "");
-                    String own = row.getString("TABLE_NAME");
-                    return new Table(
-                            owner,
-                            own,
-                            qualified(owner, own),
-                            !row.getString("TABLE_TYPE").contains("TABLE"),
-                            List.of(),
-                            List.of(),
-                            null);
-                });
-        if (found.stream().map(Table::sql).distinct().count() > 1) {
+        record Found(String schema, String name, boolean view) {}
+        List<Found> found = Sql.rows(
+                catalog.getTables(database(), exactly(schema(schema)), exactly(name), null),
+                row -> new Found(
+                        requireNonNullElse(row.getString("TABLE_SCHEM"), ""),
+                        row.getString("TABLE_NAME"),
+                        !row.getString("TABLE_TYPE").contains("TABLE")));
+        if (found.stream()
+                        .map(each -> qualified(each.schema(), each.name()))
+                        .distinct()
+                        .count()
+                > 1) {
             throw XferException.failed("Several schemas have a table " + name + ". Name one with --schema.");
         }
         if (found.isEmpty()) {
             return Optional.empty();
         }
-        Table table = found.get(0);
+        Found first = found.get(0);
+        Table table = Table.of(first.schema(), first.name(), qualified(first.schema(), first.name()), List.of());
         List<String> key = Sql.rows(
                         catalog.getPrimaryKeys(database(), schemaOf(table), table.name()),
                         row -> Map.entry(row.getString("COLUMN_NAME"), row.getInt("KEY_SEQ")))
@@ -200,7 +198,7 @@ public final class GenericSession extends JdbcSession {
                 .toList();
         List<String> columns = describe(table).stream().map(Selected::name).toList();
         return Optional.of(vendor.refine(
-                this, new Table(table.schema(), table.name(), table.sql(), table.view(), columns, key, null)));
+                this, new Table(table.schema(), table.name(), table.sql(), first.view(), columns, key, null)));
     }
 
     List<Selected> describe(Table table) throws SQLException {
@@ -351,7 +349,7 @@ public final class GenericSession extends JdbcSession {
         if (writing.isDone()) {
             super.abort();
         } else {
-            Threads.daemon("xfer-abort", super::abort).start();
+            Threads.detach("xfer-abort", super::abort);
         }
     }
 
@@ -369,11 +367,10 @@ public final class GenericSession extends JdbcSession {
         if (writing.isDone()) {
             rollBackAndClose();
         } else {
-            Threads.daemon("xfer-close", () -> {
-                        writing.exceptionally(unwanted -> null).join();
-                        rollBackAndClose();
-                    })
-                    .start();
+            Threads.detach("xfer-close", () -> {
+                writing.exceptionally(unwanted -> null).join();
+                rollBackAndClose();
+            });
         }
     }
 

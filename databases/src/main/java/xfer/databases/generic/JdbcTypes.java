@@ -203,10 +203,8 @@ final class JdbcTypes {
             if (value == null) {
                 return null;
             }
-            LocalDateTime moment = LocalDate.EPOCH
-                    .atStartOfDay()
-                    .plus(millis.wallClock(epochMillis(value)), ChronoUnit.MICROS)
-                    .withNano(value.getNanos());
+            LocalDateTime moment =
+                    Calendars.moment(millis.wallClock(epochMillis(value))).withNano(value.getNanos());
             return kind == Kind.TIME ? LocalDate.EPOCH.atTime(moment.toLocalTime()) : moment;
         }
 

@@ -13,7 +13,6 @@ import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Sampler;
 import xfer.api.database.Selected;
-import xfer.values.sql.Sql;
 
 /** A server that speaks the protocol of PostgreSQL or of MySQL, but lacks their catalogs, bulk paths or shared snapshots. */
 public final class Lookalike extends Vendor {
@@ -64,7 +63,7 @@ public final class Lookalike extends Vendor {
     @Override
     public void prepare(GenericSession session, Database.Access access) throws SQLException {
         if (mySql && access == Database.Access.LOAD) {
-            Sql.execute(session.connection(), "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
+            session.execute("SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
         }
     }
 

@@ -5,7 +5,6 @@ import java.util.List;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Selection;
-import xfer.values.sql.Sql;
 
 /**
  * An update or an upsert from rows that are in the database already, as one standard MERGE.
@@ -17,14 +16,10 @@ record StagedMerge(GenericSession session, Load load, Selection rows, String ord
         boolean upsert = load.action() == Load.Action.UPSERT;
         String on = session.each(load.keys(), "t.@ = s.@", " AND ");
         // In an upsert only a key's first record misses. The later ones update the row that it added.
-        long missing = Sql.number(
-                session.connection(),
-                "SELECT COUNT(*) FROM " + source(upsert ? lastOfEachKey() : rows) + " WHERE NOT EXISTS (SELECT 1 FROM "
-                        + session.qualified(
-                                load.target().schema(), load.target().name()) + " t WHERE " + on + ")");
-        List<String> others = load.names().stream()
-                .filter(name -> !load.keys().contains(name))
-                .toList();
+        long missing = session.number("SELECT COUNT(*) FROM " + source(upsert ? lastOfEachKey() : rows)
+                + " WHERE NOT EXISTS (SELECT 1 FROM "
+                + session.qualified(load.target().schema(), load.target().name()) + " t WHERE " + on + ")");
+        List<String> others = load.others();
         String actions =
                 (others.isEmpty() ? "" : " WHEN MATCHED THEN UPDATE SET " + session.each(others, "@ = s.@", ", "))
                         + (upsert
@@ -32,10 +27,8 @@ record StagedMerge(GenericSession session, Load load, Selection rows, String ord
                                         + keepingIdentity + " VALUES (" + session.each(load.names(), "s.@", ", ") + ")"
                                 : "");
         if (!actions.isEmpty()) {
-            Sql.execute(
-                    session.connection(),
-                    "MERGE INTO " + load.target().sql() + " t USING " + source(lastOfEachKey()) + " ON (" + on + ")"
-                            + actions + session.vendor().mergeEnd());
+            session.execute("MERGE INTO " + load.target().sql() + " t USING " + source(lastOfEachKey()) + " ON (" + on
+                    + ")" + actions + session.vendor().mergeEnd());
         }
         return Counts.ofMissing(load, records, missing);
     }

@@ -1,9 +1,16 @@
 package xfer.databases.jdbc;
 
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import xfer.api.XferException;
+import xfer.api.data.BatchConsumer;
+import xfer.api.database.Selected;
+import xfer.api.database.Session;
 import xfer.values.process.Threads;
+import xfer.values.sql.Sql;
 
 /** The failures that the logs of all databases have in common. */
 public final class ChangeLogs {
@@ -32,25 +39,26 @@ public final class ChangeLogs {
                 null);
     }
 
-    /** Fails unless a look-up has found each of its rows. */
-    public static void requireFound(String table, long found, int wanted) {
-        if (found != wanted) {
+    /** Reads the rows whose values the log lacks, and fails unless there are as many as the log has. */
+    public static void lookUp(
+            Session session, String table, String sql, List<Selected> columns, int wanted, BatchConsumer out)
+            throws SQLException, IOException {
+        AtomicLong found = new AtomicLong();
+        session.read(sql, Selected.columns(columns), rows -> {
+            found.addAndGet(rows.rows);
+            out.accept(rows);
+        });
+        if (found.get() != wanted) {
             throw XferException.failed(
                     "Of " + wanted + " rows of " + table + " whose values the log lacks, the table has " + found
                             + ". So a change was not logged. Run the command once with --replace to load the tables anew.");
         }
     }
 
-    /** Something that another session may keep from being true. */
-    @FunctionalInterface
-    public interface Condition {
-        boolean holds() throws SQLException;
-    }
-
     /** Tests the condition for so long at most, and returns whether it holds. */
-    public static boolean await(long millis, Condition condition) throws SQLException {
+    public static boolean await(long millis, Sql.Work<Boolean> condition) throws SQLException {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        for (long pause = 1; !condition.holds(); pause = Math.min(2 * pause, 100)) {
+        for (long pause = 1; !condition.run(); pause = Math.min(2 * pause, 100)) {
             if (System.nanoTime() - deadline >= 0) {
                 return false;
             }

@@ -7,7 +7,6 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.function.Predicate;
 import xfer.api.data.BadValue;
-import xfer.api.data.Bytes;
 import xfer.api.data.Conventions;
 import xfer.api.data.Type;
 import xfer.api.data.Vector;
@@ -30,22 +29,27 @@ public final class Guards {
     public static Guard of(Rule rule) {
         return rule.equals(Rule.NONE)
                 ? Guard.NONE
-                : (cells, row, conventions) -> {
-                    if (cells.states[row] == Vector.VALUE) {
-                        String text = cells.text(row);
-                        String sent = rule.apply(text, cells, conventions);
-                        if (!sent.equals(text)) {
-                            cells.setText(row, sent);
-                        }
+                : ofValues((cells, row, conventions) -> {
+                    String text = cells.text(row);
+                    String sent = rule.apply(text, cells, conventions);
+                    if (!sent.equals(text)) {
+                        cells.setText(row, sent);
                     }
-                };
+                });
+    }
+
+    /** A guard that lets NULL and misfits pass. */
+    public static Guard ofValues(Guard guard) {
+        return (cells, row, conventions) -> {
+            if (cells.states[row] == Vector.VALUE) {
+                guard.check(cells, row, conventions);
+            }
+        };
     }
 
     /** Holds a part of a value to what a column of the type would take. Returns whether it is an ordinary value of that type. */
     public static boolean fits(Type type, String text, Vector cells, Conventions conventions) {
-        Vector part = new Vector(1, new Bytes(0));
-        byte[] bytes = text.getBytes(UTF_8);
-        Parser.of(type, conventions).parse(bytes, 0, bytes.length, part, 0);
+        Vector part = Parser.of(type, conventions).cell(text.getBytes(UTF_8));
         cells.rounded += part.rounded;
         return part.states[0] == Vector.VALUE;
     }

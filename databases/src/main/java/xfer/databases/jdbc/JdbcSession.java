@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Endpoint;
@@ -83,11 +82,6 @@ public abstract class JdbcSession implements Session {
     @Override
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
-    }
-
-    /** A quoted name, with its schema if it has one. Unlike {@link Table#sql}, it has no table hints. */
-    public final String qualified(@Nullable String schema, String name) {
-        return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
     }
 
     public final void execute(String sql) throws SQLException {
@@ -190,8 +184,7 @@ public abstract class JdbcSession implements Session {
 
     private Optional<Table> lookUpLoosely(@Nullable String schema, String name) throws SQLException {
         Optional<Table> exact = lookUp(schema, name);
-        Optional<String> alike =
-                exact.isPresent() ? Optional.empty() : Names.find(name, relations(schema), Function.identity());
+        Optional<String> alike = exact.isPresent() ? Optional.empty() : Names.find(name, relations(schema));
         return alike.isPresent() ? lookUp(schema, alike.get()) : exact;
     }
 

@@ -18,6 +18,7 @@ import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Segment;
 import xfer.api.database.Session;
+import xfer.values.sql.Sql;
 
 /** Loads through prepared statements, where there is no bulk protocol or it would behave differently. */
 public final class StatementWriter implements BulkWriter {
@@ -158,8 +159,7 @@ public final class StatementWriter implements BulkWriter {
     }
 
     private String insertOf(int rows) throws SQLException {
-        String placeholders =
-                "(" + String.join(", ", Collections.nCopies(load.columns().size(), "?")) + ")";
+        String placeholders = Sql.placeholders(binders.length);
         return verb + " INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ")"
                 + session.loader().keepIdentity(load) + " VALUES "
                 + String.join(", ", Collections.nCopies(rows, placeholders));

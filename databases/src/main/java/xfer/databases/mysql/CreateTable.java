@@ -1,5 +1,6 @@
 package xfer.databases.mysql;
 
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,6 +23,11 @@ import xfer.values.sql.Sql;
 record CreateTable(Table table, List<Clause> items, Clause options) {
     static final String WIDE_CHARACTERS = "any character that the catalog can show only as ?,";
 
+    /** Makes the server show its definitions in full, and always in the same spelling. */
+    static final String PLAIN_MODE = "SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1";
+
+    static final String OWN_MODE = "SET sql_mode = @xfer_mode";
+
     /** What may follow a column's default. */
     private static final List<String> AFTER_DEFAULT =
             List.of("ON UPDATE", "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITH", "WITHOUT", "REF_SYSTEM_ID");
@@ -30,17 +36,16 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
     static List<CreateTable> of(MySqlSession session, List<Table> tables, Consumer<String> omitted)
             throws SQLException {
         List<CreateTable> all = new ArrayList<>();
-        session.execute("SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
+        session.execute(PLAIN_MODE);
         for (Table table : tables) {
             Clause create = shown(session.connection(), "TABLE " + table.sql());
-            int open = create.find("(");
             List<Clause> items = new ArrayList<>();
-            for (Clause item : create.inside(open).items()) {
+            for (Clause item : create.body()) {
                 items.add(withTrueDefault(session, table, item, omitted));
             }
-            all.add(new CreateTable(table, items, create.slice(create.after(open), create.size())));
+            all.add(new CreateTable(table, items, options(create)));
         }
-        session.execute("SET sql_mode = @xfer_mode");
+        session.execute(OWN_MODE);
         return all;
     }
 
@@ -99,6 +104,20 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
         return item.inside(item.find("("));
     }
 
+    /** What follows the items of a whole statement. */
+    static Clause options(Clause create) {
+        return create.slice(create.after(create.find("(")), create.size());
+    }
+
+    /** Where a column's type ends, with its size and its sign. */
+    static int endOfType(Clause column) {
+        int end = column.has(2, "(") ? column.after(2) : 2;
+        while (column.has(end, "unsigned") || column.has(end, "zerofill")) {
+            end++;
+        }
+        return end;
+    }
+
     /** The index after a column's default, which it must have. */
     static int endOfDefault(Clause column) {
         int start = column.find("DEFAULT");
@@ -124,5 +143,14 @@ record CreateTable(Table table, List<Clause> items, Clause options) {
         return options.contains(name + " =")
                 ? Optional.of(options.value(options.find(name + " =") + 2))
                 : Optional.empty();
+    }
+
+    List<Clause> columns() {
+        return items.stream().filter(CreateTable::isColumn).toList();
+    }
+
+    /** The value that the table's counter gives next. */
+    BigInteger counter() {
+        return new BigInteger(option("AUTO_INCREMENT").orElse("1"));
     }
 }

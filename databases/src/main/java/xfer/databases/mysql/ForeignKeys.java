@@ -16,6 +16,7 @@ import xfer.api.data.BadValue;
 import xfer.api.database.Counts;
 import xfer.api.database.Load;
 import xfer.api.database.Loader;
+import xfer.api.database.Pruner;
 import xfer.api.database.Reference;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
@@ -31,8 +32,7 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
     private static final String SHARED = " LOCK IN SHARE MODE";
 
     /** One column of a foreign key. */
-    record Link(
-            String key, String schema, String name, String table, String column, String parent, String parentColumn) {}
+    record Link(String key, Table table, String column, String parent, String parentColumn) {}
 
     /**
      * Empty also if switching the checks off would hide other references: those that a trigger writes, or those to a column
@@ -54,7 +54,8 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
         Set<String> names = tables.stream().map(Table::sql).collect(toSet());
         List<Link> incoming = links(session, tables, "referenced_");
         boolean unchecked = !incoming.isEmpty()
-                && incoming.stream().allMatch(link -> names.contains(link.table()))
+                && incoming.stream()
+                        .allMatch(link -> names.contains(link.table().sql()))
                 && !hasTriggers(session, tables);
         if (unchecked) {
             check(session, false);
@@ -73,15 +74,15 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
             Link key = parts.get(0);
             references.add(new Reference(
                     key.key(),
-                    new Table(key.schema(), key.name(), key.table(), false, List.of(), List.of(), null),
+                    key.table(),
                     parts.stream().map(Link::column).toList(),
                     parts.stream().map(Link::parentColumn).toList(),
                     Reference.OnDelete.of(String.join(
                             "",
                             session.strings(
                                     "SELECT delete_rule FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ?",
-                                    key.schema(),
-                                    key.name(),
+                                    key.table().schema(),
+                                    key.table().name(),
                                     key.key())))));
         }
         return references;
@@ -91,7 +92,9 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
     static void delete(MySqlSession session, Map<Table, String> conditions) throws SQLException {
         List<Table> tables = List.copyOf(conditions.keySet());
         boolean unchecked = links(session, tables, "referenced_").stream()
-                        .anyMatch(link -> tables.stream().map(Table::sql).anyMatch(link.table()::equals))
+                        .anyMatch(link -> tables.stream()
+                                .map(Table::sql)
+                                .anyMatch(link.table().sql()::equals))
                 && !hasTriggers(session, tables);
         check(session, !unchecked);
         for (Table table : tables) {
@@ -148,11 +151,13 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
                 KEYS.replace("@side", side + "table_schema = ? AND " + side + "table_name = ?"),
                 row -> new Link(
                         row.getString(1),
-                        row.getString(2),
-                        row.getString(3),
-                        session.quote(row.getString(2)) + "." + session.quote(row.getString(3)),
+                        Table.of(
+                                row.getString(2),
+                                row.getString(3),
+                                session.qualified(row.getString(2), row.getString(3)),
+                                List.of()),
                         row.getString(4),
-                        session.quote(row.getString(5)) + "." + session.quote(row.getString(6)),
+                        session.qualified(row.getString(5), row.getString(6)),
                         row.getString(7)),
                 schema,
                 table);
@@ -160,7 +165,7 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
 
     private static Collection<List<Link>> byKey(List<Link> links) {
         return links.stream()
-                .collect(Collectors.groupingBy(link -> link.table() + link.key()))
+                .collect(Collectors.groupingBy(link -> link.table().sql() + link.key()))
                 .values();
     }
 
@@ -194,7 +199,7 @@ record ForeignKeys(MySqlSession session, Load load, List<Link> outgoing) impleme
             List<String> orphans = Sql.strings(
                     session.connection(),
                     "SELECT CONCAT_WS(', ', " + session.each(columns, "c.@", ", ") + ") FROM "
-                            + key.get(0).table() + " c LEFT JOIN "
+                            + key.get(0).table().sql() + " c LEFT JOIN "
                             + key.get(0).parent() + " p ON "
                             + key.stream()
                                     .map(link -> "p." + session.quote(link.parentColumn()) + " = c."

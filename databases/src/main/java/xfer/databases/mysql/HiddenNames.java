@@ -1,6 +1,5 @@
 package xfer.databases.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,12 +8,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.values.sql.Sql;
+import xfer.values.text.Names;
 
 /** New tables in MySQL. CREATE TABLE cannot be rolled back there, so each has another name until one RENAME publishes them all. */
 record HiddenNames(String schema, List<String> tables, boolean shared, String ledger) implements HiddenTables {
@@ -26,20 +25,12 @@ record HiddenNames(String schema, List<String> tables, boolean shared, String le
     private static final String MODE = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
 
     static HiddenNames fresh(Session session, String schema, List<String> tables, boolean shared) {
-        return new HiddenNames(
-                schema,
-                tables,
-                shared,
-                session.quote(schema) + "." + LEDGER
-                        + UUID.randomUUID().toString().replace("-", ""));
+        return new HiddenNames(schema, tables, shared, session.quote(schema) + "." + LEDGER + Names.randomId());
     }
 
     /** It is also the name of the lock that the run holds while it works on the table. */
     static String of(String schema, String table) {
-        return "_xfer_"
-                + UUID.nameUUIDFromBytes((schema + "." + table).getBytes(UTF_8))
-                        .toString()
-                        .replace("-", "");
+        return "_xfer_" + Names.id(schema + "." + table);
     }
 
     private static List<String> named(Session session, String schema, String pattern) throws SQLException {

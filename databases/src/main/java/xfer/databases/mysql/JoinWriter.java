@@ -24,11 +24,6 @@ import xfer.values.text.Failures;
 
 /** Updates or upserts as a set: fills a temporary table, in which a repeated key replaces the earlier record, and joins it. */
 final class JoinWriter {
-    /** Puts the records in the temporary table, in order, and returns the affected rows. One that replaces another counts twice. */
-    @FunctionalInterface
-    private interface Filler {
-        long fill() throws SQLException;
-    }
 
     private final MySqlSession session;
     private final Load load;
@@ -42,14 +37,8 @@ final class JoinWriter {
     private JoinWriter(MySqlSession session, Load load) {
         this.session = session;
         this.load = load;
-        this.stage = new Table(
-                load.target().schema(),
-                "_xfer_stage",
-                session.quote(load.target().schema()) + "._xfer_stage",
-                false,
-                List.of(),
-                List.of(),
-                null);
+        String schema = load.target().schema();
+        this.stage = Table.of(schema, "_xfer_stage", session.quote(schema) + "._xfer_stage", List.of());
         this.keys = load.keys().stream()
                 .map(key -> load.columns().get(load.names().indexOf(key)))
                 .toList();
@@ -163,11 +152,11 @@ final class JoinWriter {
         }
     }
 
-    private Optional<Counts> run(long records, boolean nullKeys, Filler filler) throws SQLException {
+    private Optional<Counts> run(long records, boolean nullKeys, Sql.Work<Long> filler) throws SQLException {
         if (!createStage(nullKeys ? "UNIQUE" : "PRIMARY KEY")) {
             return Optional.empty();
         }
-        boolean repeats = filler.fill() > records;
+        boolean repeats = filler.run() > records;
         String table = load.target().sql() + " t";
         long matched = change("UPDATE "
                 + denseRange(records)
@@ -183,18 +172,19 @@ final class JoinWriter {
         if (load.action() == Load.Action.UPDATE) {
             if (repeats && createStage("KEY")) {
                 // Each record counts, and not only its key's last, so this stage keeps them all.
-                filler.fill();
+                filler.run();
             }
             return Optional.of(Counts.ofMissing(load, records, records - removeMatched()));
         }
         if (!byPrimaryKey) {
             removeMatched();
         }
+        String names = session.each(load.names(), "@", ", ");
         return Optional.of(Counts.ofMissing(
                 load,
                 records,
-                change("INSERT INTO " + load.target().sql() + " (" + session.each(load.names(), "@", ", ") + ") SELECT "
-                        + session.each(load.names(), "@", ", ") + " FROM " + stage.sql()
+                change("INSERT INTO " + load.target().sql() + " (" + names + ") SELECT " + names + " FROM "
+                        + stage.sql()
                         + (byPrimaryKey
                                 ? " WHERE NOT EXISTS (SELECT 1 FROM " + table + " WHERE " + matching + ")"
                                 : ""))));

@@ -49,7 +49,7 @@ final class LoggedTables {
         this.names = followed.stream()
                 .map(each -> List.of(each.table().schema(), each.table().name()))
                 .toList();
-        session.execute("SET @xfer_mode = @@sql_mode, sql_mode = '', sql_quote_show_create = 1");
+        session.execute(CreateTable.PLAIN_MODE);
         for (int i = 0; i < names.size(); i++) {
             if (followed.get(i).table().view()) {
                 obstacles.put(names.get(i), "it is a view");
@@ -57,7 +57,7 @@ final class LoggedTables {
                 read(names.get(i));
             }
         }
-        session.execute("SET sql_mode = @xfer_mode");
+        session.execute(CreateTable.OWN_MODE);
         session.rollback();
     }
 
@@ -90,16 +90,14 @@ final class LoggedTables {
                                 row.getString(4)),
                         table.get(0),
                         table.get(1)));
-        int open = create.find("(");
-        Clause options = create.slice(create.after(open), create.size());
+        Clause options = CreateTable.options(create);
         if (!options.contains("ENGINE = InnoDB")) {
             obstacles.put(table, "its engine is not InnoDB");
         } else if (options.contains("WITH SYSTEM VERSIONING")) {
             obstacles.put(table, "it keeps the history of its rows");
         }
-        for (Clause item : create.inside(open).items().stream()
-                .filter(CreateTable::isForeignKey)
-                .toList()) {
+        for (Clause item :
+                create.body().stream().filter(CreateTable::isForeignKey).toList()) {
             TableDefinition.ForeignKey key = CreateTable.foreignKey(item);
             int at = item.find("REFERENCES") + 1;
             List<String> parent = item.has(at + 1, ".")

@@ -1,7 +1,5 @@
 package xfer.databases.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import xfer.api.database.Reference;
@@ -20,6 +17,7 @@ import xfer.api.schema.Alteration;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Drafter;
 import xfer.databases.ddl.Syntax;
+import xfer.values.text.Names;
 
 /**
  * The statements that change tables in MySQL and MariaDB, each of which commits by itself.
@@ -48,18 +46,17 @@ final class MySqlAlterations {
     List<String> statements() throws SQLException {
         List<Obstacle> obstacles = obstacles();
         boolean movable = obstacles.stream().allMatch(this::outlastsWidening);
-        Set<Table> tables = new LinkedHashSet<>();
-        for (String name : alterations.keySet()) {
-            tables.add(session.table(site.schema(), name));
-        }
-        for (String name : session.strings(
+        List<String> names = new ArrayList<>(alterations.keySet());
+        names.addAll(session.strings(
                 "SELECT table_name FROM information_schema.statistics WHERE table_schema = ? AND LOCATE(?, index_name) = 1",
                 site.schema(),
-                PARKED)) {
-            tables.add(session.table(site.schema(), name));
+                PARKED));
+        if (movable) {
+            obstacles.forEach(obstacle -> names.add(obstacle.key().table().name()));
         }
-        for (Obstacle obstacle : movable ? obstacles : List.<Obstacle>of()) {
-            tables.add(session.table(site.schema(), obstacle.key().table().name()));
+        Set<Table> tables = new LinkedHashSet<>();
+        for (String name : names) {
+            tables.add(session.table(site.schema(), name));
         }
         List<String> parking = new ArrayList<>();
         List<String> changing = new ArrayList<>();
@@ -76,10 +73,7 @@ final class MySqlAlterations {
                                 .map(Obstacle::key)
                                 .anyMatch(key -> key.table().sql().equals(table.sql())
                                         && key.name().equals(item.value(1)))) {
-                    String index = PARKED
-                            + UUID.nameUUIDFromBytes(item.value(1).getBytes(UTF_8))
-                                    .toString()
-                                    .replace("-", "");
+                    String index = PARKED + Names.id(item.value(1));
                     parking.add(altering + "DROP FOREIGN KEY " + item.text(1, 2) + ", ADD KEY " + index + " ("
                             + CreateTable.parts(item).sql() + ") COMMENT " + Syntax.MYSQL.literal(item.sql()));
                     restoring.add(altering + restored(index, item.sql()));
@@ -92,14 +86,11 @@ final class MySqlAlterations {
             }
         }
         // With the checks on, adding a foreign key would copy its table once more.
-        return Stream.of(
-                        parking,
-                        changing,
-                        restoring.isEmpty() ? restoring : List.of("SET foreign_key_checks = 0"),
-                        restoring,
-                        restoring.isEmpty() ? restoring : List.of("SET foreign_key_checks = 1"))
-                .flatMap(List::stream)
-                .toList();
+        if (!restoring.isEmpty()) {
+            restoring.add(0, "SET foreign_key_checks = 0");
+            restoring.add("SET foreign_key_checks = 1");
+        }
+        return Stream.of(parking, changing, restoring).flatMap(List::stream).toList();
     }
 
     private String restored(String index, String key) {
@@ -153,7 +144,7 @@ final class MySqlAlterations {
     private List<String> changes(CreateTable create, Alteration alteration, List<Obstacle> staying) {
         Table table = create.table();
         List<String> changes = new ArrayList<>();
-        for (Clause item : create.items().stream().filter(CreateTable::isColumn).toList()) {
+        for (Clause item : create.columns()) {
             String name = item.value(0);
             Clause column = item;
             if (alteration.has(name, Alteration.Step.DROP_DEFAULT) && column.contains("DEFAULT")) {
@@ -173,11 +164,7 @@ final class MySqlAlterations {
                         .accept("the wider type of column " + name + " of " + table.name()
                                 + ", which a foreign key ties to the old one");
             } else if (type.isPresent()) {
-                int end = column.has(2, "(") ? column.after(2) : 2;
-                while (column.has(end, "unsigned") || column.has(end, "zerofill")) {
-                    end++;
-                }
-                column = column.replacing(1, end, type.get());
+                column = column.replacing(1, CreateTable.endOfType(column), type.get());
             }
             if (!column.equals(item)) {
                 changes.add("MODIFY " + column.sql());

@@ -108,9 +108,7 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
                     outline.index(
                             item.value(item.find("KEY") + 1),
                             item.has(0, "UNIQUE"),
-                            CreateTable.parts(item).items().stream()
-                                    .map(Clause::sql)
-                                    .toList(),
+                            item.body().stream().map(Clause::sql).toList(),
                             null);
                 } else if (item.has(2, "CHECK") && !item.sql().endsWith("NOT ENFORCED */")) {
                     outline.check(item.value(1), item.inside(3).sql());
@@ -132,16 +130,12 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
         int check = item.find("CHECK");
         boolean json = CreateTable.isCheckedJson(item);
         DataType type = json ? DataType.of(DataType.Name.JSON) : type(item);
-        int end = item.has(2, "(") ? item.after(2) : 2;
-        while (item.has(end, "unsigned") || item.has(end, "zerofill")) {
-            end++;
-        }
         outline.column(new ColumnDefinition(
                 name,
                 type,
                 json || item.value(1).matches("uuid|inet[46]|vector")
                         ? null
-                        : new ColumnDefinition.Declared(FAMILY, item.text(1, end), collation),
+                        : new ColumnDefinition.Declared(FAMILY, item.text(1, CreateTable.endOfType(item)), collation),
                 item.contains("NOT NULL"),
                 ColumnDefinition.Fill.NONE,
                 item.contains("COMMENT") ? item.value(item.find("COMMENT") + 1) : ""));
@@ -161,8 +155,7 @@ record MySqlDefinitions(MySqlSession session, boolean zeroDatesAreNull) implemen
         }
         int value = item.find("DEFAULT") + 1;
         if (item.contains("AUTO_INCREMENT")) {
-            outline.identity(
-                    name, new BigInteger(create.option("AUTO_INCREMENT").orElse("1")));
+            outline.identity(name, create.counter());
         } else if (item.contains("GENERATED ALWAYS AS (")) {
             outline.generated(name, item.inside(item.find("AS (") + 1).sql());
         } else if (value > 0

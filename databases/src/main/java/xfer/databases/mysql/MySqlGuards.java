@@ -75,15 +75,8 @@ final class MySqlGuards {
     private static Guard nearest(Column column) {
         Type stored = Type.of(column.sqlType().equals("float") ? Kind.FLOAT : Kind.DOUBLE);
 
-        return (cells, row, conventions) -> {
-            if (cells.states[row] == Vector.VALUE) {
-                Guards.fits(
-                        stored,
-                        cells.decimal(column.type(), row).stripTrailingZeros().toString(),
-                        cells,
-                        conventions);
-            }
-        };
+        return Guards.ofValues((cells, row, conventions) -> Guards.fits(
+                stored, cells.decimal(column.type(), row).stripTrailingZeros().toString(), cells, conventions));
     }
 
     /** The server takes a number for a member's position, and matches by its collation. Its catalog shows a character of four bytes as "?". */

@@ -24,7 +24,6 @@ import xfer.api.database.Load;
 import xfer.api.database.Pruner;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
-import xfer.api.database.TargetColumn;
 import xfer.databases.ddl.Clause;
 import xfer.databases.jdbc.Binder;
 import xfer.databases.jdbc.JdbcLoader;
@@ -91,14 +90,13 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
     public List<String> advanceCounter(Table table, String column, BigInteger next) throws SQLException {
         CreateTable create =
                 CreateTable.of(session, List.of(table), ignored -> {}).get(0);
-        for (Clause item : create.items().stream()
-                .filter(each -> CreateTable.isColumn(each) && each.value(0).equals(column))
+        for (Clause item : create.columns().stream()
+                .filter(each -> each.value(0).equals(column))
                 .toList()) {
             int value = item.find("DEFAULT nextval (");
             if (value > 0) {
                 advance(item.inside(value + 2).sql(), next);
-            } else if (item.contains("AUTO_INCREMENT")
-                    && new BigInteger(create.option("AUTO_INCREMENT").orElse("1")).compareTo(next) < 0) {
+            } else if (item.contains("AUTO_INCREMENT") && create.counter().compareTo(next) < 0) {
                 session.execute("ALTER TABLE " + table.sql() + " AUTO_INCREMENT = " + next);
             }
         }
@@ -179,9 +177,8 @@ record MySqlLoader(MySqlSession session) implements JdbcLoader {
         List<String> generated = load.action() == Load.Action.CALL
                         || load.names().containsAll(load.target().columns())
                 ? List.of()
-                : session.catalog().columns(load.target()).stream()
-                        .filter(column -> column.is(TargetColumn.Trait.GENERATED))
-                        .map(column -> " '" + column.name() + "' ")
+                : session.catalog().generated(load.target()).stream()
+                        .map(name -> " '" + name + "' ")
                         .toList();
         if (generated.isEmpty()) {
             return MySqlLoader::refuseChanges;

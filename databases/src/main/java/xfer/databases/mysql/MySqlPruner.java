@@ -17,8 +17,7 @@ record MySqlPruner(MySqlSession session) implements Pruner {
                 .map(TargetColumn::column)
                 .filter(column -> columns.contains(column.name()))
                 .toList();
-        Table scratch = new Table(
-                like.schema(), name, session.quote(like.schema()) + "." + name, false, columns, List.of(), null);
+        Table scratch = Table.of(like.schema(), name, session.quote(like.schema()) + "." + name, columns);
         session.execute(JoinWriter.temporary(session, scratch, like, columns, "KEY", keys));
         return scratch;
     }

@@ -76,8 +76,8 @@ final class MySqlReplica {
     private Blueprint.NewTable table(CreateTable create) throws SQLException {
         String name = wanted.name(create.table().name());
         String altering = "ALTER TABLE " + reached(name) + " ";
-        Optional<String> counter = create.items().stream()
-                .filter(item -> CreateTable.isColumn(item) && item.contains("AUTO_INCREMENT"))
+        Optional<String> counter = create.columns().stream()
+                .filter(item -> item.contains("AUTO_INCREMENT"))
                 .map(item -> item.value(0))
                 .findFirst();
         boolean counterHasKey = counter.isEmpty()
@@ -132,9 +132,7 @@ final class MySqlReplica {
     /** A default names its sequence by text, and with the database. So it is set only once the sequence has its own name. */
     private String column(Table table, Clause item) {
         if ((item.has(1, "enum") || item.has(1, "set")) && item.inside(2).sql().contains("?")) {
-            site.omitted()
-                    .accept(CreateTable.WIDE_CHARACTERS + " in the labels of column " + item.value(0) + " of "
-                            + table.name());
+            site.omit(CreateTable.WIDE_CHARACTERS + " in the labels of column " + item.value(0), table.name());
         }
         if (item.tokens().stream().noneMatch(token -> token.is("nextval") || token.is("lastval"))) {
             return item.sql();
@@ -148,7 +146,7 @@ final class MySqlReplica {
             }
         }
         if (value.tokens().stream().anyMatch(token -> token.is("."))) {
-            site.omitted().accept("the default of column " + item.value(0) + " of " + table.name());
+            site.omit("the default of column " + item.value(0), table.name());
         } else {
             published.add("ALTER TABLE " + source.quote(wanted.name(table.name())) + " ALTER " + item.text(0, 1)
                     + " SET DEFAULT (" + value.sql() + ")");
@@ -160,8 +158,7 @@ final class MySqlReplica {
     private String options(CreateTable create) {
         Clause options = create.options();
         if (!create.option("ENGINE").orElse("").matches(STORING)) {
-            site.omitted()
-                    .accept("the engine and the options of " + create.table().name());
+            site.omit("the engine and the options", create.table().name());
             return "ENGINE=InnoDB"
                     + create.option("CHARSET").map(" DEFAULT CHARSET="::concat).orElse("")
                     + create.option("COLLATE").map(" COLLATE="::concat).orElse("");

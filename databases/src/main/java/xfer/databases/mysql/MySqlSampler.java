@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -34,16 +33,11 @@ record MySqlSampler(MySqlSession session) implements Sampler {
         for (ReferencedTable table : ReferencedTable.by(session, List.of(selection))) {
             unrepeatable = unrepeatable != null ? unrepeatable : doubt(table).orElse(null);
         }
-        try {
-            List<Long> rows = session.query(
-                    "EXPLAIN FORMAT=TRADITIONAL " + selection.select(columns), row -> row.getLong("rows"));
-            return new Estimate(rows.stream().max(Comparator.naturalOrder()).orElse(0L), unrepeatable, false);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != ER_VIEW_NO_EXPLAIN) {
-                throw e;
-            }
-            return new Estimate(0, unrepeatable, false);
-        }
+        String plan = "EXPLAIN FORMAT=TRADITIONAL " + selection.select(columns);
+        List<Long> rows = Sql.attempt(
+                        Sql.code(ER_VIEW_NO_EXPLAIN), () -> session.query(plan, row -> row.getLong("rows")))
+                .orElse(List.of());
+        return new Estimate(rows.stream().reduce(0L, Math::max), unrepeatable, false);
     }
 
     @Override

@@ -202,19 +202,14 @@ public final class MySqlSession extends JdbcSession {
         if (table.view() || !isMariaDb()) {
             return Map.of();
         }
-        Clause create;
-        try {
-            // Connector/J runs no query that starts with SET.
-            String show = "/*M! SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR */ SHOW CREATE TABLE ";
-            List<String> shown = query(show + table.sql(), row -> row.getString(2));
-            create = Clause.of(Syntax.MYSQL, shown.get(0));
-        } catch (SQLException e) {
-            if (e.getErrorCode() != TABLE_DENIED) {
-                throw e;
-            }
-            return Map.of(); // the user may read only some of the columns
-        }
-        return create.inside(create.find("(")).items().stream()
+        // Connector/J runs no query that starts with SET.
+        String show = "/*M! SET STATEMENT sql_mode = '', sql_quote_show_create = 1 FOR */ SHOW CREATE TABLE ";
+        // The user may have the right to read only some of the columns.
+        List<String> shown = Sql.attempt(
+                        Sql.code(TABLE_DENIED), () -> query(show + table.sql(), row -> row.getString(2)))
+                .orElse(List.of());
+        return shown.stream()
+                .flatMap(create -> Clause.of(Syntax.MYSQL, create).body().stream())
                 .filter(item -> CreateTable.isColumn(item) && (CreateTable.isCheckedJson(item) || item.has(1, "uuid")))
                 .collect(toMap(item -> item.value(0), item -> item.has(1, "uuid") ? Type.UUID : Type.JSON));
     }

@@ -66,12 +66,6 @@ final class MySqlSnapshot implements Snapshot {
         }
     }
 
-    /** Reads a place in the log through the session that holds the lock. */
-    @FunctionalInterface
-    interface Observer {
-        void locked(MySqlSession locker) throws SQLException;
-    }
-
     /**
      * A snapshot at a known place in MySQL's log. That takes a moment with no commit: in one table, or else in the whole server.
      * Empty if the moment could not be had at once.
@@ -82,7 +76,7 @@ final class MySqlSnapshot implements Snapshot {
             List<Selection> sources,
             int wanted,
             boolean wholeServer,
-            Observer observer)
+            JdbcSession.Setup<MySqlSession> whileLocked)
             throws SQLException {
         MySqlSnapshot snapshot = new MySqlSnapshot(leader);
         try (MySqlSession locker = opener.open()) {
@@ -97,7 +91,7 @@ final class MySqlSnapshot implements Snapshot {
                 return Optional.empty();
             }
             snapshot.lockBriefly(locker, lock, wholeServer ? FLUSH_WAIT_MILLIS : LOCK_WAIT_MILLIS);
-            observer.locked(locker);
+            whileLocked.apply(locker);
             snapshot.beginAll(locker, sources, now);
             return Optional.of(snapshot);
         } catch (SQLException | RuntimeException e) {

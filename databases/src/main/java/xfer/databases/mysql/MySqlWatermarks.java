@@ -18,7 +18,6 @@ import xfer.api.database.TargetColumn;
 import xfer.api.database.Watermarks;
 import xfer.values.process.Threads;
 import xfer.values.sql.Sql;
-import xfer.values.text.Failures;
 
 /**
  * Watermarks for MySQL and MariaDB. They show other sessions' transactions only with the PROCESS privilege, and never which
@@ -72,16 +71,11 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
 
     @Override
     public List<Transaction> writers(Selection source, boolean stamping) throws SQLException {
-        try {
-            return currentWriters().entrySet().stream()
-                    .map(writer -> new Transaction(writer.getKey(), writer.getValue(), true, null))
-                    .toList();
-        } catch (SQLException e) {
-            if (e.getErrorCode() != ER_SPECIFIC_ACCESS_DENIED) {
-                throw e;
-            }
-            return List.of();
-        }
+        Map<String, String> writers = Sql.attempt(Sql.code(ER_SPECIFIC_ACCESS_DENIED), this::currentWriters)
+                .orElse(Map.of());
+        return writers.entrySet().stream()
+                .map(writer -> new Transaction(writer.getKey(), writer.getValue(), true, null))
+                .toList();
     }
 
     @Override
@@ -104,16 +98,11 @@ record MySqlWatermarks(MySqlSession session) implements Watermarks {
     /** InnoDB gives a table a new id when it is truncated, but shows that only with PROCESS. */
     @Override
     public String storage(Table table) throws SQLException {
-        try {
-            String tables = "information_schema." + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables");
-            String name = table.schema() + "/" + table.name();
-            return String.join(" ", session.strings("SELECT table_id FROM " + tables + " WHERE name = ?", name));
-        } catch (SQLException e) {
-            if (Failures.lostConnection(e)) {
-                throw e;
-            }
-            return "";
-        }
+        String tables = "information_schema." + (session.isMariaDb() ? "innodb_sys_tables" : "innodb_tables");
+        String name = table.schema() + "/" + table.name();
+        String sql = "SELECT table_id FROM " + tables + " WHERE name = ?";
+        return Sql.attempt(Sql::refused, () -> String.join(" ", session.strings(sql, name)))
+                .orElse("");
     }
 
     /**

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.database.Selection;
+import xfer.values.sql.Sql;
 
 /**
  * A table or a view that a selection may read. The server will not say which those are, so every word of the SQL that
@@ -30,7 +31,7 @@ record ReferencedTable(
     private static final Pattern QUALIFIED = Pattern.compile("(" + WORD + ")(?:\\s*\\.\\s*(?=(" + WORD + ")))?");
     private static final List<String> WITH_SNAPSHOTS = List.of("INNODB", "ROCKSDB", "TOKUDB");
     private static final String TABLES =
-            "SELECT table_schema, table_name, engine FROM information_schema.tables WHERE table_schema = ? AND table_name IN (@names)";
+            "SELECT table_schema, table_name, engine FROM information_schema.tables WHERE table_schema = ? AND table_name IN ";
 
     /** A query of its own, since the server reads the whole schema for a subquery on its views. */
     private static final String VIEW =
@@ -54,11 +55,10 @@ record ReferencedTable(
                     .add(name(word.group(qualifier ? 3 : 1)));
         }
         for (Map.Entry<String, Set<String>> schema : bySchema.entrySet()) {
-            String names = schema.getValue().stream().map(name -> "?").collect(joining(", "));
+            String names = Sql.placeholders(schema.getValue().size());
             String[] parameters = Stream.concat(Stream.of(schema.getKey()), schema.getValue().stream())
                     .toArray(String[]::new);
-            for (ReferencedTable table :
-                    session.query(TABLES.replace("@names", names), row -> read(session, row), parameters)) {
+            for (ReferencedTable table : session.query(TABLES + names, row -> read(session, row), parameters)) {
                 if (found.add(table) && table.definition() != null) {
                     collect(session, table.definition(), found);
                 }

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import xfer.api.database.Table;
+import xfer.values.sql.Sql;
 
 /** Finds the tables of one database by their exact names, any number of them in one query. */
 record TableLookup(MySqlSession session, String database) {
@@ -33,8 +34,7 @@ record TableLookup(MySqlSession session, String database) {
 
     /** The tables that exist, by their names as the catalog spells them. */
     Map<String, Table> all(List<String> names) throws SQLException {
-        return parts("table_name IN (" + String.join(", ", Collections.nCopies(names.size(), "?")) + ")", names)
-                .stream()
+        return parts("table_name IN " + Sql.placeholders(names.size()), names).stream()
                 .collect(groupingBy(Part::table))
                 .entrySet()
                 .stream()

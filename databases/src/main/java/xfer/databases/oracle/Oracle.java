@@ -90,7 +90,7 @@ public final class Oracle extends Vendor {
     /** The query's one value, or nothing if this user may not ask it. A failed statement leaves the transaction usable. */
     private static Optional<String> attempt(GenericSession session, String sql) {
         try {
-            return Sql.strings(session.connection(), sql).stream().findFirst();
+            return session.first(sql);
         } catch (SQLException e) {
             if (Failures.lostConnection(e)) {
                 throw Failures.of(e);

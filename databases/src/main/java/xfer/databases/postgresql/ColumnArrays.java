@@ -8,8 +8,6 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.PreferQueryMode;
 import org.postgresql.util.PGBinaryObject;
@@ -23,6 +21,7 @@ import xfer.api.database.Segment;
 import xfer.databases.jdbc.EscapedText;
 import xfer.values.Printer;
 import xfer.values.process.Threads;
+import xfer.values.text.Lists;
 
 /** Binds each column of some rows as one array: in binary if all its values have that form, else as text. */
 final class ColumnArrays {
@@ -60,12 +59,11 @@ final class ColumnArrays {
     /** Sets the statement's first parameters, one for each column. */
     void bind(Segment rows, PreparedStatement statement) throws SQLException {
         // The server is idle meanwhile, so all processors encode.
-        List<Object> arrays = Threads.all(
+        List<Object> arrays = Threads.map(
                 "xfer-encoder",
                 rows.count() < FEW_ROWS ? 1 : Runtime.getRuntime().availableProcessors(),
-                IntStream.range(0, binaries.size())
-                        .<Callable<Object>>mapToObj(column -> () -> array(rows, column))
-                        .toList());
+                Lists.indexes(binaries.size()),
+                column -> array(rows, column));
         for (int column = 0; column < arrays.size(); column++) {
             statement.setObject(column + 1, arrays.get(column), Types.OTHER);
         }

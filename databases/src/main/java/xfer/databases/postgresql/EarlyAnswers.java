@@ -1,7 +1,5 @@
 package xfer.databases.postgresql;
 
-import static java.util.stream.Collectors.joining;
-
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -42,9 +40,7 @@ final class EarlyAnswers {
                 ask(rows.stream().map(each -> each.select("*")).toList(), query -> query + NO_ROWS, session::columns));
         List<String> queries = new ArrayList<>();
         for (Selection each : rows) {
-            queries.add(each.select(description(each.select("*")).stream()
-                    .map(Selected::expression)
-                    .collect(joining(", "))));
+            queries.add(each.select(Selected.list(description(each.select("*")))));
         }
         plans.putAll(ask(queries, query -> EXPLAIN + query, EarlyAnswers::text));
     }

@@ -1,13 +1,11 @@
 package xfer.databases.postgresql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.postgresql.core.BaseConnection;
 import xfer.api.database.HiddenTables;
@@ -15,6 +13,7 @@ import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.schema.Blueprint;
 import xfer.values.sql.Sql;
+import xfer.values.text.Names;
 
 /**
  * New tables in PostgreSQL. Where several sessions are to fill them, they wait in a schema of the run's own, and move out
@@ -50,7 +49,7 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
             makeSchema(leader, schema);
             return new HiddenSchema(schema, schema, path);
         }
-        String home = PREFIX + UUID.randomUUID().toString().replace("-", "");
+        String home = PREFIX + Names.randomId();
         leader.execute("SELECT pg_advisory_xact_lock(" + PostgresDdl.lockKey(home, "") + ")");
         Sql.execute(helper.get().connection(), "CREATE SCHEMA " + home);
         helper.get().commit();
@@ -90,8 +89,7 @@ record HiddenSchema(String schema, String home, String path) implements HiddenTa
 
     /** The name tells which schema the tables are for. */
     private static String ledgerName(String schema) {
-        return LEDGER
-                + UUID.nameUUIDFromBytes(schema.getBytes(UTF_8)).toString().replace("-", "");
+        return LEDGER + Names.id(schema);
     }
 
     @Override

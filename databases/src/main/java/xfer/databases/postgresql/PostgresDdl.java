@@ -20,7 +20,6 @@ import xfer.api.database.Session;
 import xfer.api.database.Site;
 import xfer.api.schema.Alteration;
 import xfer.api.schema.Blueprint;
-import xfer.api.schema.ColumnDefinition;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Drafter;
 import xfer.values.process.Threads;
@@ -85,11 +84,8 @@ record PostgresDdl(PostgresSession session) implements Ddl {
         List<String> statements = new ArrayList<>();
         for (Alteration alteration : alterations) {
             String table = session.qualified(site.schema(), alteration.table());
-            Function<String, String> type =
-                    name -> drafter.declared(alteration.wanted().column(name))
-                            .map(ColumnDefinition.Declared::sql)
-                            .orElseGet(() -> drafter.type(
-                                    alteration.wanted(), alteration.wanted().column(name), List.of()));
+            Function<String, String> type = name ->
+                    drafter.spelled(alteration.wanted(), alteration.wanted().column(name), List.of());
             List<String> changes = new ArrayList<>();
             for (String name : alteration.steps().keySet()) {
                 String column = session.quote(name);

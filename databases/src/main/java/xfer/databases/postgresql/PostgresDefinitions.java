@@ -28,6 +28,7 @@ import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Outline;
 import xfer.databases.ddl.Syntax;
+import xfer.values.sql.Sql;
 
 /** What PostgreSQL's catalog says of a source's tables. */
 record PostgresDefinitions(PostgresSession session) implements Definitions {
@@ -65,12 +66,6 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
             SELECT domain, pg_get_expr(conbin, 0), depth FROM d, pg_constraint WHERE contypid = base AND contype = 'c' AND convalidated
             UNION ALL SELECT domain, 'DEFAULT ' || pg_get_expr(typdefaultbin, 0), depth FROM d, pg_type t WHERE t.oid = base AND depth = 0 AND typdefaultbin IS NOT NULL
             ORDER BY 3""";
-
-    /** Something that reads the catalog. */
-    @FunctionalInterface
-    private interface Reading<T> {
-        T read() throws SQLException;
-    }
 
     @Override
     public List<String> tables(@Nullable String schema) throws SQLException {
@@ -110,13 +105,13 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
     }
 
     /** The server leaves out the schema of whatever is in the search path, so that its SQL then fits any other schema. */
-    private <T> T within(List<Table> tables, Reading<T> reading) throws SQLException {
+    private <T> T within(List<Table> tables, Sql.Work<T> reading) throws SQLException {
         String restore =
                 session.string("SELECT string_agg(format('set_config(%L, %L, true)', s, current_setting(s)), ', ')"
                         + " FROM unnest('{search_path,jit,standard_conforming_strings}'::text[]) s");
         session.execute("SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off; SET LOCAL search_path = "
                 + session.quote(tables.get(0).schema()));
-        T result = reading.read();
+        T result = reading.run();
         session.execute("SELECT " + restore);
         return result;
     }
@@ -176,10 +171,7 @@ record PostgresDefinitions(PostgresSession session) implements Definitions {
             boolean mixed = stored.inherited() && !table.only();
             for (PostgresTables.Constraint constraint : catalog.constraints(stored)) {
                 PostgresTables.Target target = constraint.target();
-                if (!constraint.valid()
-                        || (mixed
-                                && (!constraint.kind().equals("c")
-                                        || constraint.definition().endsWith("NO INHERIT")))) {
+                if (!constraint.valid() || (mixed && !constraint.bindsChildren())) {
                     outline.omit("constraint " + constraint.name());
                 } else if (target != null) {
                     outline.foreignKey(target.key());

@@ -58,7 +58,7 @@ final class PostgresDrafter extends Drafter {
         for (ColumnDefinition column : table.columns()) {
             omitRefreshing(table, column);
             items.add(session.quote(column.name()) + " "
-                    + declared(column).map(ColumnDefinition.Declared::sql).orElseGet(() -> type(table, column, create))
+                    + spelled(table, column, create)
                     + (column.notNull() ? " NOT NULL" : "") + fill(table, column, value -> true)
                     + identity(table, column, counters));
         }
@@ -103,10 +103,7 @@ final class PostgresDrafter extends Drafter {
             return "";
         }
         long next = identity.next().longValueExact();
-        String type = declared(column)
-                .map(ColumnDefinition.Declared::sql)
-                .orElseGet(() -> type(table, column, List.of()))
-                .toLowerCase(Locale.ROOT);
+        String type = spelled(table, column, List.of()).toLowerCase(Locale.ROOT);
         long highest = type.matches("smallint|int2")
                 ? Short.MAX_VALUE
                 : type.matches("int(eger|4)?") ? Integer.MAX_VALUE : Long.MAX_VALUE;
@@ -120,7 +117,11 @@ final class PostgresDrafter extends Drafter {
     }
 
     /** An enum needs a type of its own, whose statement is added to those given. */
-    String type(TableDefinition table, ColumnDefinition column, List<String> before) {
+    String spelled(TableDefinition table, ColumnDefinition column, List<String> before) {
+        return declared(column).map(ColumnDefinition.Declared::sql).orElseGet(() -> type(table, column, before));
+    }
+
+    private String type(TableDefinition table, ColumnDefinition column, List<String> before) {
         DataType element = column.type().element();
         if (element != null) {
             return type(table, column.as(element, null), before) + "[]";

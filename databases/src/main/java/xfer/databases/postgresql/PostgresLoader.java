@@ -47,7 +47,7 @@ record PostgresLoader(PostgresSession session) implements JdbcLoader {
                 load.target().sql())) {
             return Optional.empty();
         }
-        Table waiting = new Table("pg_temp", load.name(), "pg_temp.xfer_waiting", false, List.of(), List.of(), null);
+        Table waiting = Table.of("pg_temp", load.name(), "pg_temp.xfer_waiting", List.of());
         return Optional.of(new Deferral() {
             @Override
             public Load begin() throws SQLException {

@@ -1,7 +1,6 @@
 package xfer.databases.postgresql;
 
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,14 +48,7 @@ record PostgresLog(PostgresSession session, Endpoint endpoint) implements Change
 
     /** A session that commits each statement, and that no timeout ends. */
     PostgresSession connect(Map<String, String> properties) throws SQLException {
-        Endpoint plain = endpoint;
-        for (String name : properties.keySet()) {
-            plain = plain.without(name);
-        }
-        Map<String, String> all = new HashMap<>(plain.properties());
-        all.putAll(properties);
-        Endpoint own = new Endpoint(
-                plain.url(), plain.address(), plain.user(), plain.password(), plain.driver(), all, plain.settings());
+        Endpoint own = endpoint.overriding(properties);
         // A client that has vanished must not keep the slot, and a commit that only flushes the log must not wait for a
         // standby.
         return JdbcSession.prepared(

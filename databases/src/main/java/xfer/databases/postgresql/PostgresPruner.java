@@ -13,7 +13,7 @@ record PostgresPruner(PostgresSession session) implements Pruner {
     public Table scratch(String name, Table like, List<String> columns) throws SQLException {
         session.execute("CREATE TEMPORARY TABLE " + name + " ON COMMIT DROP AS SELECT "
                 + session.each(columns, "@", ", ") + " FROM " + like.sql() + " WITH NO DATA");
-        return new Table("pg_temp", name, "pg_temp." + name, false, columns, List.of(), null);
+        return Table.of("pg_temp", name, "pg_temp." + name, columns);
     }
 
     @Override

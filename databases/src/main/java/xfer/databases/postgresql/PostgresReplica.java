@@ -20,6 +20,7 @@ import xfer.api.schema.Blueprint;
 import xfer.databases.ddl.ForeignKeyClause;
 import xfer.databases.ddl.FreeNames;
 import xfer.values.sql.Sql;
+import xfer.values.text.Lists;
 
 /** Writes the statements that make tables in another PostgreSQL exactly as they are here. They name no schema for the tables' own. */
 final class PostgresReplica {
@@ -224,7 +225,7 @@ final class PostgresReplica {
             statements.add(
                     "ALTER TABLE " + sql(table.parents().get(0)) + " ATTACH PARTITION " + name + " " + table.bound());
         } else if (!table.parents().isEmpty() && !inherits(table)) {
-            site.omitted().accept("the inheritance of " + table.name());
+            site.omit("the inheritance", table.name());
         }
         if (!table.replicaIdentity().isEmpty()) {
             statements.add("ALTER TABLE " + name + " REPLICA IDENTITY " + table.replicaIdentity());
@@ -288,8 +289,7 @@ final class PostgresReplica {
 
     private boolean carried(PostgresTables.Stored table, PostgresTables.Constraint constraint) {
         String part = "constraint " + constraint.name() + " of " + table.name();
-        if (mixed(table)
-                && (!constraint.kind().equals("c") || constraint.definition().contains(" NO INHERIT"))) {
+        if (mixed(table) && !constraint.bindsChildren()) {
             site.omitted().accept(part);
             return false;
         }
@@ -306,11 +306,10 @@ final class PostgresReplica {
     private List<String> adding(
             PostgresTables.Stored table, String name, String definition, PostgresTables.Constraint constraint) {
         boolean alone = table.partitionKey().isEmpty() && !constraint.kind().equals("c");
-        return Stream.concat(
-                        Stream.of("ALTER TABLE " + (alone ? "ONLY " : "") + sql(table.id()) + " ADD CONSTRAINT "
-                                + source.quote(name) + " " + definition),
-                        comment(table, name, constraint.comment()).stream())
-                .toList();
+        String altering = "ALTER TABLE " + (alone ? "ONLY " : "") + sql(table.id());
+        return Lists.concat(
+                List.of(altering + " ADD CONSTRAINT " + source.quote(name) + " " + definition),
+                comment(table, name, constraint.comment()));
     }
 
     private List<String> comment(PostgresTables.Stored table, String constraint, String text) {

@@ -282,7 +282,7 @@ public final class PostgresSession extends JdbcSession {
 
     @Override
     public Watermarks watermarks() {
-        return new PostgresWatermarks(connection);
+        return new PostgresWatermarks(this);
     }
 
     @Override

@@ -113,7 +113,12 @@ record PostgresTables(
             boolean local,
             boolean valid,
             String comment,
-            @Nullable Target target) {}
+            @Nullable Target target) {
+        /** Whether it holds for the rows of the tables that inherit from its own, too. */
+        boolean bindsChildren() {
+            return kind.equals("c") && !definition.contains(" NO INHERIT");
+        }
+    }
 
     /** An index. The definition starts at USING, and the constraint is the kind of the one that it serves. */
     record Index(

@@ -1,7 +1,6 @@
 package xfer.databases.postgresql;
 
 import java.math.BigDecimal;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -11,10 +10,9 @@ import xfer.api.database.Selected;
 import xfer.api.database.Selection;
 import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
-import xfer.values.sql.Sql;
 
 /** Sees other sessions' transactions in pg_locks, which needs no privilege. */
-record PostgresWatermarks(Connection connection) implements Watermarks {
+record PostgresWatermarks(PostgresSession session) implements Watermarks {
     /** The name of read-only sessions, which no import needs to wait for. */
     static final String READER = "xfer reader";
 
@@ -62,9 +60,8 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
 
     @Override
     public List<Transaction> writers(Selection source, boolean stamping) throws SQLException {
-        Sql.execute(connection, "EXPLAIN " + source.select("1"));
-        return Sql.query(
-                connection,
+        session.execute("EXPLAIN " + source.select("1"));
+        return session.query(
                 WRITERS,
                 row -> new Transaction(
                         row.getString(1), row.getString(2), row.getBoolean(3), row.getObject(4, Long.class)),
@@ -74,23 +71,20 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
 
     @Override
     public Optional<BigDecimal> counter(Table table, String column) throws SQLException {
-        return Sql.strings(connection, COUNTER, table.sql(), column).stream()
-                .findFirst()
-                .map(BigDecimal::new);
+        return session.first(COUNTER, table.sql(), column).map(BigDecimal::new);
     }
 
     /** A partitioned table has no file of its own, and gains partitions over time. So its oldest partition's file is used. */
     @Override
     public String storage(Table table) throws SQLException {
         String oldest = " SELECT coalesce(min(pg_relation_filenode(oid)::int8), 0) FROM tree";
-        return Sql.strings(connection, PostgresCatalog.TREE + oldest, table.sql())
-                .get(0);
+        return session.string(PostgresCatalog.TREE + oldest, table.sql());
     }
 
     /** Three words: the table's id with a digest of its columns' collations, its file, and the oldest transaction that is still open. */
     @Override
     public String generation(Table table) throws SQLException {
-        return Sql.strings(connection, GENERATION, table.sql()).get(0).replace("@", storage(table));
+        return session.string(GENERATION, table.sql()).replace("@", storage(table));
     }
 
     /** VACUUM FULL gives a table a new file, as TRUNCATE does. But it leaves each row the number of the transaction that wrote it. */
@@ -101,8 +95,7 @@ record PostgresWatermarks(Connection connection) implements Watermarks {
         return then.length == now.length
                 && then[0].equals(now[0])
                 && (then[1].equals(now[1])
-                        || Sql.exists(
-                                connection,
+                        || session.exists(
                                 "SELECT FROM " + table.rows() + " WHERE age(xmin) > age(?::text::xid) LIMIT 1",
                                 then[2]));
     }

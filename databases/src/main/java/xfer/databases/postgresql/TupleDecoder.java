@@ -13,7 +13,6 @@ import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Bytes;
-import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Type;
 import xfer.api.database.RowDecoder;
@@ -28,7 +27,6 @@ final class TupleDecoder implements RowDecoder {
     private final LoggedTable table;
     private final List<PgOutput.TupleLayout> layouts;
     private final List<Selected> selected;
-    private final List<Column> columns;
 
     /** For each selected column its index among the table's. */
     private final int[] indexes;
@@ -41,7 +39,6 @@ final class TupleDecoder implements RowDecoder {
         this.table = table;
         this.layouts = layouts;
         this.selected = selected;
-        this.columns = selected.stream().map(Selected::column).toList();
         this.indexes =
                 selected.stream().mapToInt(column -> index(column.name())).toArray();
         List<Parser> known = IntStream.range(0, indexes.length)
@@ -118,9 +115,9 @@ final class TupleDecoder implements RowDecoder {
                 .collect(joining(", "));
         String order = order();
         session.read(
-                "SELECT " + selectList() + " FROM (SELECT " + order + ", " + casts + " FROM "
+                "SELECT " + Selected.list(selected) + " FROM (SELECT " + order + ", " + casts + " FROM "
                         + values(logged, indexes, order, "c") + ") t ORDER BY " + order,
-                columns,
+                Selected.columns(selected),
                 out);
     }
 
@@ -145,10 +142,6 @@ final class TupleDecoder implements RowDecoder {
         }
         batch.rows = logged.rows;
         return true;
-    }
-
-    private String selectList() {
-        return selected.stream().map(Selected::expression).collect(joining(", "));
     }
 
     /** A name that no column has, and that none starts with. */
@@ -190,20 +183,13 @@ final class TupleDecoder implements RowDecoder {
                 .mapToObj(i -> "t." + session.quote(table.key().get(i)) + " = v." + order + i + "::"
                         + table.columns().get(key[i]).base())
                 .collect(joining(" AND "));
-        long[] found = {0};
         // OFFSET keeps the planner from reading the whole table for a few rows, and from sorting large values.
-        session.read(
-                "SELECT " + selectList() + " FROM (SELECT * FROM " + values(logged, key, order, order)
-                        + " ORDER BY 1) v, LATERAL (SELECT "
-                        + selected.stream().map(Selected::reference).collect(joining(", ")) + " FROM "
-                        + table.table().rows() + " t WHERE " + equal
-                        + " OFFSET 0) t ORDER BY " + order,
-                columns,
-                rows -> {
-                    found[0] += rows.rows;
-                    out.accept(rows);
-                });
-        ChangeLogs.requireFound(table.table().name(), found[0], logged.rows);
+        String sql = "SELECT " + Selected.list(selected) + " FROM (SELECT * FROM " + values(logged, key, order, order)
+                + " ORDER BY 1) v, LATERAL (SELECT "
+                + selected.stream().map(Selected::reference).collect(joining(", ")) + " FROM "
+                + table.table().rows() + " t WHERE " + equal
+                + " OFFSET 0) t ORDER BY " + order;
+        ChangeLogs.lookUp(session, table.table().name(), sql, selected, logged.rows, out);
     }
 
     @Override

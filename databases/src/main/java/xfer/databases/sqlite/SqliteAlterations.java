@@ -3,7 +3,6 @@ package xfer.databases.sqlite;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import xfer.api.data.Kind;
 import xfer.api.database.Site;
 import xfer.api.database.Table;
@@ -11,6 +10,7 @@ import xfer.api.schema.Alteration;
 import xfer.databases.ddl.Clause;
 import xfer.databases.ddl.Drafter;
 import xfer.values.sql.Sql;
+import xfer.values.text.Lists;
 
 /**
  * The statements that change tables in SQLite, whose ALTER TABLE can only add a column. For the rest they edit the table's own
@@ -38,7 +38,7 @@ record SqliteAlterations(SqliteSession session, Site site, SqliteDrafter drafter
         for (Alteration alteration : alterations) {
             Table table = session.table(null, alteration.table());
             Clause create = SqliteDefinitions.statement(session, table);
-            List<Clause> items = create.inside(create.find("(")).items();
+            List<Clause> items = create.body();
             StringBuilder sql = new StringBuilder(create.source());
             // From the last, so that the others keep their places.
             for (int i = table.columns().size() - 1; i >= 0; i--) {
@@ -72,7 +72,7 @@ record SqliteAlterations(SqliteSession session, Site site, SqliteDrafter drafter
             before.add("PRAGMA schema_version = " + (session.number("PRAGMA schema_version") + 1));
             before.add("PRAGMA writable_schema = RESET");
         }
-        return Stream.concat(before.stream(), after.stream()).toList();
+        return Lists.concat(before, after);
     }
 
     private List<String> storingAgain(Table table, List<String> columns) {
@@ -108,7 +108,7 @@ record SqliteAlterations(SqliteSession session, Site site, SqliteDrafter drafter
         // The type of a key of numbers decides how the rows are stored.
         if (table.primaryKey().contains(name)
                 && alteration.wanted().column(name).type().kind() != Kind.STRING) {
-            site.omitted().accept("the wider type of key column " + name + " of " + table.name());
+            site.omit("the wider type of key column " + name, table.name());
             return column;
         }
         int end = AFTER_TYPE.stream().map(column::find).filter(at -> at > 0).reduce(column.size(), Math::min);

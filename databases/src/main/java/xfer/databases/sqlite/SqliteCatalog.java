@@ -14,7 +14,6 @@ import xfer.api.data.BadValue;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
-import xfer.api.data.Vector;
 import xfer.api.database.Guard;
 import xfer.api.database.Reference;
 import xfer.api.database.Table;
@@ -76,16 +75,15 @@ record SqliteCatalog(SqliteSession session) implements TargetCatalog {
         return column.kind() != Kind.DECIMAL
                         || (column.type().inline() && column.type().precision() <= EXACT_DIGITS)
                 ? Guard.NONE
-                : (cells, row, conventions) -> {
-                    BigDecimal value =
-                            cells.states[row] == Vector.VALUE ? cells.decimal(column.type(), row) : BigDecimal.ZERO;
+                : Guards.ofValues((cells, row, conventions) -> {
+                    BigDecimal value = cells.decimal(column.type(), row);
                     if (!Double.isFinite(value.doubleValue())) {
                         throw new BadValue("is too large for a double; declare the column as TEXT");
                     }
                     if (new BigDecimal(asStored(value)).compareTo(value) != 0) {
                         conventions.rounding("SQLite would round to a double; declare the column as TEXT", cells);
                     }
-                };
+                });
     }
 
     static boolean isInteger(BigDecimal value) {

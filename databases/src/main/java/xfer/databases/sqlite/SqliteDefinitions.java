@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -81,7 +80,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
     }
 
     private static String spelled(String name, List<String> names) {
-        return Names.find(name, names, Function.identity()).orElse(name);
+        return Names.find(name, names).orElse(name);
     }
 
     private static List<String> spelled(List<String> columns, Table table) {
@@ -133,8 +132,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
             Outline outline = new Outline(table, Syntax.SQLITE, omitted);
             Clause create = statement(session, table);
             // A virtual table's items are its module's arguments.
-            List<Clause> items =
-                    all.contains(table.name()) ? create.inside(create.find("(")).items() : List.of();
+            List<Clause> items = all.contains(table.name()) ? create.body() : List.of();
             List<Selected> selected = session.describe("SELECT * FROM " + table.sql());
             List<Declared> columns = session.query(
                     "SELECT name, type, \"notnull\", dflt_value FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid",
@@ -275,7 +273,7 @@ record SqliteDefinitions(SqliteSession session) implements Definitions {
             }
             Clause create = Clause.of(Syntax.SQLITE, index.sql());
             List<String> parts = new ArrayList<>();
-            for (Clause part : create.inside(create.find("(")).items()) {
+            for (Clause part : create.body()) {
                 int collate = part.find("COLLATE");
                 if (collate > 0 && !part.value(collate + 1).equalsIgnoreCase("binary")) {
                     outline.omit("the collation of index " + index.name());

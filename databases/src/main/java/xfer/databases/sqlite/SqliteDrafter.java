@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import xfer.api.database.Site;
 import xfer.api.schema.Blueprint;
 import xfer.api.schema.ColumnDefinition;
@@ -15,6 +14,7 @@ import xfer.api.schema.Expression;
 import xfer.api.schema.TableDefinition;
 import xfer.databases.ddl.Drafter;
 import xfer.values.sql.Sql;
+import xfer.values.text.Lists;
 
 /** Portable definitions in SQLite's SQL. */
 final class SqliteDrafter extends Drafter {
@@ -71,7 +71,7 @@ final class SqliteDrafter extends Drafter {
         }
         return new Blueprint.NewTable(
                 table.name(),
-                Stream.concat(Stream.of(create(table, items)), counter.stream()).toList(),
+                Lists.concat(List.of(create(table, items)), counter),
                 table.indexes().stream()
                         .flatMap(index -> createIndex(table, index).stream())
                         .toList(),

@@ -2,7 +2,6 @@ package xfer.databases.sqlite;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -71,22 +70,19 @@ record SqliteLoader(SqliteSession session) implements JdbcLoader {
 
     @Override
     public Suspension suspendReferences(List<Table> cycle) throws SQLException {
-        Connection connection = session.connection();
         List<String> keys = keysAmong(cycle);
-        Sql.execute(connection, "PRAGMA defer_foreign_keys = ON");
+        session.execute("PRAGMA defer_foreign_keys = ON");
         // While any reference is unresolved, SQLite compares each new row with all rows that could refer to it.
         // So those need an index.
         for (int i = 0; i < keys.size(); i++) {
-            Sql.execute(connection, "CREATE INDEX xfer_key_" + i + " ON " + keys.get(i));
+            session.execute("CREATE INDEX xfer_key_" + i + " ON " + keys.get(i));
         }
         return () -> {
-            Sql.execute(
-                    connection,
-                    IntStream.range(0, keys.size())
-                            .mapToObj(i -> "DROP INDEX xfer_key_" + i)
-                            .toList());
+            session.execute(IntStream.range(0, keys.size())
+                    .mapToObj(i -> "DROP INDEX xfer_key_" + i)
+                    .toList());
             // This also forgets the references that are unresolved, which the query below finds.
-            Sql.execute(connection, "PRAGMA defer_foreign_keys = OFF");
+            session.execute("PRAGMA defer_foreign_keys = OFF");
             for (Table table : cycle) {
                 requireParents(session, table.name());
             }

@@ -15,7 +15,7 @@ record SqlitePruner(SqliteSession session) implements Pruner {
         session.execute(List.of(
                 "CREATE TEMPORARY TABLE " + name + " AS SELECT " + list + " FROM " + like.sql() + " LIMIT 0",
                 "CREATE INDEX temp." + name + "_key ON " + name + " (" + list + ")"));
-        return new Table("temp", name, "temp." + name, false, columns, List.of(), null);
+        return Table.of("temp", name, "temp." + name, columns);
     }
 
     @Override

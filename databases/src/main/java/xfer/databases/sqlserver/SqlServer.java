@@ -91,7 +91,7 @@ public final class SqlServer extends Vendor {
     @Override
     public void prepare(GenericSession session, Database.Access access) throws SQLException {
         if (session.is("SQL Server")) {
-            Sql.execute(session.connection(), "SET NOCOUNT OFF");
+            session.execute("SET NOCOUNT OFF");
         }
     }
 
@@ -225,8 +225,7 @@ public final class SqlServer extends Vendor {
         boolean allowed = leader.is("SQL Server")
                 && SqlText.of(leader.endpoint().setting(HINTS).orElse("")).outermost().tokens().stream()
                         .allMatch(hint -> hint.is(WITHIN_SNAPSHOTS))
-                && Sql.exists(
-                        leader.connection(),
+                && leader.exists(
                         "SELECT 1 FROM sys.databases WHERE database_id = DB_ID() AND snapshot_isolation_state = 1");
         if (allowed) {
             leader.connection().rollback();

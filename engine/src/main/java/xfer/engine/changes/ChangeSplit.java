@@ -60,9 +60,7 @@ record ChangeSplit(
 
     @Override
     public Footprint footprint() {
-        return Footprint.ofDatabase(
-                delivery.table().database().engine().endpoints().source().address(),
-                delivery.changes().counts().all());
+        return delivery.table().database().footprint(delivery.changes().counts().all());
     }
 
     @Override
@@ -91,9 +89,9 @@ record ChangeSplit(
             this.split = split;
             this.session = session;
             this.out = out;
-            this.decoder = split.delivery.decoders().apply(split.selected);
+            this.decoder = split.delivery.followed().decoder(split.selected);
             this.placing = new BatchCast(
-                    split.selected.stream().map(Selected::column).toList(),
+                    Selected.columns(split.selected),
                     split.places.subList(0, split.selected.size()),
                     split.columns,
                     ZoneOffset.UTC,

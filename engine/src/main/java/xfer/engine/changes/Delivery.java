@@ -4,13 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import xfer.api.XferException;
-import xfer.api.data.TableSchema;
-import xfer.api.database.RowDecoder;
-import xfer.api.database.Selected;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.Mark;
@@ -83,18 +79,13 @@ public final class Delivery implements ForwardingSource {
     }
 
     @Override
-    public Optional<TableSchema> schema() throws SQLException {
-        return table().schema();
-    }
-
-    @Override
     public Scan scan(Demand demand) throws IOException, SQLException {
         TableScan own = table().scan(demand);
         followed.requireColumns();
         Function<Mark, TableScan> scans = mark -> own;
         if (history()) {
             Layout layout = ((Demand.Stored) demand).layout();
-            FileFormat format = table().database().engine().plugins().format(layout.format());
+            FileFormat format = table().database().engine().format(layout);
             scans = mark -> table().scan(
                             History.extend(own.projection(), requireNonNull(mark.log()), format, layout), own.zone());
         }
@@ -108,31 +99,20 @@ public final class Delivery implements ForwardingSource {
 
     /** The rows that were deleted, in some columns of the table. Only those of the key have values. */
     public Source deleted(TableSource columns) {
-        return picked(columns, TableChanges.Pick.DELETED);
+        return new Picked(this, columns, TableChanges.Pick.DELETED);
     }
 
     /** The same for all the rows that were changed. */
     public Source changed(TableSource columns) {
-        return picked(columns, TableChanges.Pick.LAST);
+        return new Picked(this, columns, TableChanges.Pick.LAST);
     }
 
-    private Source picked(TableSource columns, TableChanges.Pick pick) {
-        return new ForwardingSource() {
-            @Override
-            public Source source() {
-                return columns;
-            }
-
-            @Override
-            public Optional<TableSchema> schema() throws SQLException {
-                return columns.schema();
-            }
-
-            @Override
-            public Scan scan(Demand demand) throws IOException, SQLException {
-                return new ChangeScan(Delivery.this, columns.scan(demand), pick);
-            }
-        };
+    /** Some of the changes, with these columns. */
+    private record Picked(Delivery delivery, TableSource source, TableChanges.Pick pick) implements ForwardingSource {
+        @Override
+        public Scan scan(Demand demand) throws IOException, SQLException {
+            return new ChangeScan(delivery, source.scan(demand), pick);
+        }
     }
 
     FollowedTable followed() {
@@ -154,10 +134,6 @@ public final class Delivery implements ForwardingSource {
     /** Whether the round's snapshot can give what the log lacks. */
     boolean looksUp() {
         return !whole && followed.keyed();
-    }
-
-    Function<List<Selected>, RowDecoder> decoders() {
-        return followed::decoder;
     }
 
     /** The last sequence number before this round's. */

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.database.ChangeLog;
 import xfer.api.database.Database;
@@ -23,6 +22,7 @@ import xfer.engine.read.SourceDatabase;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.ReadRequest;
 import xfer.values.process.Holder;
+import xfer.values.text.Lists;
 
 /** All that comes before a log's first round: the checks, the slot, and where each table stands. */
 final class Enrolment {
@@ -78,8 +78,7 @@ final class Enrolment {
         slot = slots.size() == 1 && !afresh ? slots.iterator().next() : line;
         for (ChangeLog.Slot other : afresh ? log.slots() : List.<ChangeLog.Slot>of()) {
             if (slots.contains(other.name()) && !other.name().equals(slot)) {
-                engine.run()
-                        .notes()
+                engine.notes()
                         .add("This target no longer uses the slot " + other.name()
                                 + ". Unless another does, remove it with xfer slots --drop.");
             }
@@ -122,8 +121,7 @@ final class Enrolment {
 
     /** The statements that have to be run first. Unless it is a dry run, they fail it. So does a table that cannot be followed. */
     List<String> missing(Subscription subscription) throws SQLException {
-        List<String> missing = Stream.concat(subscription.missing().stream(), replica.missing().stream())
-                .toList();
+        List<String> missing = Lists.concat(subscription.missing(), replica.missing());
         if (!missing.isEmpty() && !following.has(Following.Option.DRY_RUN)) {
             throw XferException.failed(
                     "The log cannot be followed yet. An administrator has to run these statements first:\n  "
@@ -133,7 +131,7 @@ final class Enrolment {
         for (int i = 0; i < all.size(); i++) {
             review(sources.get(i), columns.get(i), all.get(i));
         }
-        subscription.retention().ifPresent(engine.run().notes()::add);
+        subscription.retention().ifPresent(engine.notes()::add);
         return missing;
     }
 
@@ -155,7 +153,7 @@ final class Enrolment {
                             + ". Mend that, leave it out with --exclude-tables, or drop --follow: each run then loads it whole.");
         }
         if (following.has(Following.Option.DRY_RUN)) {
-            engine.run().notes().add("Each run will load " + table.name() + " whole, since " + tracking.reason() + ".");
+            engine.notes().add("Each run will load " + table.name() + " whole, since " + tracking.reason() + ".");
         }
     }
 
@@ -206,8 +204,7 @@ final class Enrolment {
             }
         } catch (SQLException | IOException | XferException e) {
             if (kept) {
-                engine.run()
-                        .notes()
+                engine.notes()
                         .leaves("The source may still keep its log for " + slot
                                 + ". Run the command again, or see xfer slots.");
             }

@@ -154,7 +154,7 @@ public final class Replication implements Retries.Rounds {
         if (!following.has(Following.Option.CONTINUOUS)) {
             return;
         }
-        Notes notes = engine.run().notes();
+        Notes notes = engine.notes();
         List<String> news = new ArrayList<>(notes.take());
         round.stream()
                 .filter(table -> table.loaded() != null)
@@ -174,7 +174,7 @@ public final class Replication implements Retries.Rounds {
     void observe(ChangeLog.Slot slot) {
         held = " The slot holds " + slot.heldBytes() / 1_000_000 + " MB of log.";
         if (rounds == 1 && !slot.bounded()) {
-            engine.run().notes().announce(UNBOUNDED);
+            engine.notes().announce(UNBOUNDED);
         }
     }
 
@@ -189,8 +189,7 @@ public final class Replication implements Retries.Rounds {
         longestLag = changes > 0 ? Math.max(longestLag, lagNanos) : longestLag;
         long now = System.nanoTime();
         if ((unshown > 0 || !level) && (rounds == 1 || now - shownAt >= SHOWN_EVERY_NANOS)) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .announce((unshown == 0
                                     ? "Level with the source."
                                     : "Applied " + unshown + " changes, with a lag of at most "

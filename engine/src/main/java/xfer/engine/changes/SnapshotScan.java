@@ -5,13 +5,13 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.ResumableScan;
 import xfer.api.pipeline.Split;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.read.TableScan;
+import xfer.values.text.Lists;
 import xfer.values.text.Secrets;
 
 /**
@@ -41,10 +41,7 @@ final class SnapshotScan extends DeliveryScan implements ResumableScan {
 
     private List<Split> afterChanges(List<Split> rows, WritePlan plan) {
         return continuesHistory()
-                ? Stream.concat(
-                                Stream.of(ChangeSplit.of(delivery, TableChanges.Pick.ALL, table.projection(), plan)),
-                                rows.stream())
-                        .toList()
+                ? Lists.concat(List.of(ChangeSplit.of(delivery, TableChanges.Pick.ALL, table.projection(), plan)), rows)
                 : rows;
     }
 

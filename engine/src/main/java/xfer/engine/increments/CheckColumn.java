@@ -6,21 +6,17 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
@@ -53,7 +49,7 @@ public record CheckColumn(Session session, Selected column, ZoneId zone) {
     static CheckColumn of(Session session, Relation relation, Incremental incremental) throws SQLException {
         List<String> names = relation.columnNames(session);
         String name = Relation.find(incremental.column(), names)
-                .orElseGet(() -> Names.column("--check-column", incremental.column(), names, Function.identity()));
+                .orElseGet(() -> Names.column("--check-column", incremental.column(), names));
         Selected column = session.watermarks()
                 .checked(relation.describe(List.of(name), session).get(0));
         Kind kind = column.column().kind();
@@ -94,11 +90,7 @@ public record CheckColumn(Session session, Selected column, ZoneId zone) {
             return is(operator.equals(">") ? ">=" : "<", next);
         }
         return timed()
-                ? session.watermarks()
-                        .compare(
-                                column,
-                                operator,
-                                LocalDate.EPOCH.atStartOfDay().plus(value.longValueExact(), ChronoUnit.MICROS))
+                ? session.watermarks().compare(column, operator, Calendars.moment(value.longValueExact()))
                 : reference() + " " + operator + " " + value.toPlainString();
     }
 
@@ -125,7 +117,7 @@ public record CheckColumn(Session session, Selected column, ZoneId zone) {
     }
 
     long count(Selection rows) throws SQLException {
-        return Sql.number(session.connection(), rows.select("COUNT(*)"));
+        return Sql.count(session, rows);
     }
 
     private String ordered(Selection rows) {
@@ -179,11 +171,9 @@ public record CheckColumn(Session session, Selected column, ZoneId zone) {
             }
             return BigDecimal.valueOf(number);
         }
-        return !type.inline()
-                ? new BigDecimal(vector.text(row))
-                : type.kind() == Kind.DECIMAL
-                        ? BigDecimal.valueOf(bits, type.scale())
-                        : BigDecimal.valueOf(type.kind() == Kind.DATE ? bits * Calendars.MICROS_PER_DAY : bits);
+        return type.kind() == Kind.DECIMAL
+                ? vector.decimal(type, row)
+                : BigDecimal.valueOf(type.kind() == Kind.DATE ? bits * Calendars.MICROS_PER_DAY : bits);
     }
 
     private Type moments() {
@@ -198,10 +188,8 @@ public record CheckColumn(Session session, Selected column, ZoneId zone) {
             return null;
         }
         Type type = timed() ? moments() : Type.of(Kind.DECIMAL);
-        Vector cell = new Vector(1, new Bytes(0));
-        byte[] bytes = text.getBytes(UTF_8);
         try {
-            Parser.of(type, Conventions.standard(zone)).parse(bytes, 0, bytes.length, cell, 0);
+            Vector cell = Parser.of(type, Conventions.standard(zone)).cell(text.getBytes(UTF_8));
             if (cell.states[0] == Vector.VALUE) {
                 return value(type, cell, 0);
             }

@@ -12,12 +12,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Selection;
 import xfer.api.file.Mark;
 import xfer.engine.schemas.Relation;
+import xfer.values.text.Lists;
 
 /**
  * The integers below a mark that no row has had yet, in descending order. Each may belong to a transaction that is still open. The newest
@@ -158,8 +158,7 @@ record Gaps(List<Gap> all) {
                 || top.compareTo(fresh.from()) < 0) {
             return walk.finish();
         }
-        return Stream.concat(walk.empty.stream(), Stream.of(counted(new Span(fresh.from(), top), check, rows, now)))
-                .toList();
+        return Lists.concat(walk.empty, List.of(counted(new Span(fresh.from(), top), check, rows, now)));
     }
 
     private static Gap counted(Span span, CheckColumn check, Selection rows, long now) throws SQLException {

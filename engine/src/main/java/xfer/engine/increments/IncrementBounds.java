@@ -21,7 +21,6 @@ import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.database.Selected;
 import xfer.api.database.Selection;
-import xfer.api.database.Table;
 import xfer.api.database.Watermarks;
 import xfer.api.file.Mark;
 import xfer.api.pipeline.ResumableScan;
@@ -80,7 +79,7 @@ public record IncrementBounds(
                 check.session(),
                 projection,
                 plan.layout().zoneId(),
-                changed.present(projection.written().stream().map(Column::name).toList()));
+                changed.present(Column.names(projection.written())));
         RowHashes identity = mode() == Mark.Mode.APPEND
                         && !pinned.primaryKey().isEmpty()
                         && whole.over(pinned.primaryKey()).possible()
@@ -169,12 +168,7 @@ public record IncrementBounds(
     public Optional<Relation> withNewValues(Projection projection) throws IOException {
         List<String> filled = new ArrayList<>();
         for (Selected column : added(projection)) {
-            if (!increment
-                    .relation()
-                    .table()
-                    .map(Table::invisible)
-                    .orElse(List.of())
-                    .contains(column.name())) {
+            if (!increment.relation().invisible().contains(column.name())) {
                 filled.add(column.reference() + " IS NOT NULL");
             }
         }
@@ -349,7 +343,7 @@ public record IncrementBounds(
         RowHashes hashes = whole.over(changed.present(window.columns()));
         String seen = taken(pinned.selection().and("(" + String.join(" OR ", rows) + ")"), hashes, plan)
                 .orElse("");
-        return new Mark.Window(window.floor(), hashes.columns(), seen, window.summedTo(), window.sum(), window.nulls());
+        return window.seeing(hashes.columns(), seen);
     }
 
     private Mark mark(Gaps gaps, Mark.@Nullable Witness witness) {

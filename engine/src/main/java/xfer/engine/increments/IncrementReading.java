@@ -57,12 +57,6 @@ public record IncrementReading(
                         Stream.of(window.seen()), tallies(summaries).map(IncrementSplit.Tally::hashes))
                 .flatMapToLong(SeenRows::decode)
                 .toArray();
-        return next.with(new Mark.Window(
-                window.floor(),
-                window.columns(),
-                SeenRows.encode(hashes),
-                window.summedTo(),
-                window.sum(),
-                window.nulls()));
+        return next.with(window.seeing(window.columns(), SeenRows.encode(hashes)));
     }
 }

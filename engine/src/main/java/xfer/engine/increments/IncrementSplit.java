@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -17,6 +16,7 @@ import xfer.api.pipeline.Split;
 import xfer.engine.splits.Dealer;
 import xfer.engine.splits.QuerySplit;
 import xfer.values.BatchCast;
+import xfer.values.text.Lists;
 
 /**
  * Reads fresh rows, and then any that committed late. It casts them itself, since a mark knows rows by the hashes of their
@@ -85,8 +85,6 @@ public record IncrementSplit(
     }
 
     private List<Column> sent(List<Column> columns) {
-        return seen == null
-                ? columns
-                : Stream.concat(columns.stream(), Stream.of(SeenRows.AGAIN)).toList();
+        return seen == null ? columns : Lists.concat(columns, List.of(SeenRows.AGAIN));
     }
 }

@@ -42,20 +42,19 @@ final class MarkLookup {
         Mark.Scope stored = Secrets.digested(scope);
         Optional<Checkpoint> committed = target.recover();
         if (committed.isEmpty() && memory.equals(Incremental.Memory.NONE) && !valueGiven) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .add(
                             "This store keeps no mark. To go on from here, pass the last value, or save the command as a job.");
         }
         List<Mark> marks = new ArrayList<>(memory.marks());
         committed.map(Checkpoint::mark).ifPresent(marks::add);
         for (Placement placement : memory.unsettled()) {
-            Optional.ofNullable(engine.plugins()
-                            .folders()
-                            .checkpoint(engine.storage(), placement.path(relation.name()))
-                            .mark())
-                    .filter(mark -> mark.scope().equals(stored))
-                    .ifPresent(marks::add);
+            Mark mark = engine.folders()
+                    .checkpoint(engine.storage(), placement.path(relation.name()))
+                    .mark();
+            if (mark != null && mark.scope().equals(stored)) {
+                marks.add(mark);
+            }
         }
         Optional<Mark> latest =
                 marks.stream().filter(mark -> mark.scope().equals(stored)).max(PROGRESS);

@@ -16,7 +16,7 @@ import xfer.values.RowHash;
 /** Hashes of a source's rows, as they are written, over some of their columns. */
 record RowHashes(Session session, Projection projection, ZoneId zone, List<String> columns) {
     List<String> names() {
-        return projection.written().stream().map(Column::name).toList();
+        return Column.names(projection.written());
     }
 
     RowHashes over(List<String> others) {

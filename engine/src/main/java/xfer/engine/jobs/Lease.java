@@ -1,8 +1,11 @@
 package xfer.engine.jobs;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.file.Mark;
@@ -13,6 +16,7 @@ import xfer.engine.operations.Report;
 import xfer.engine.read.ReadOption;
 import xfer.values.process.Holder;
 import xfer.values.process.Threads;
+import xfer.values.text.Lists;
 
 /** One run's hold on a saved job. It ends when it is closed, or when its holder stops showing that it lives. */
 public final class Lease implements AutoCloseable {
@@ -31,7 +35,7 @@ public final class Lease implements AutoCloseable {
         this.store = store;
         this.name = name;
         this.token = token;
-        Threads.daemon("xfer-job-heartbeat", this::beat).start();
+        Threads.detach("xfer-job-heartbeat", this::beat);
     }
 
     static Lease take(JobStore store, String name) throws SQLException, IOException {
@@ -76,9 +80,7 @@ public final class Lease implements AutoCloseable {
                 && request.into() instanceof Import.IntoFolders folders
                 && !progress.unsettled().contains(folders.placement())) {
             save(new SavedJob.Progress(
-                    progress.marks(),
-                    Stream.concat(progress.unsettled().stream(), Stream.of(folders.placement()))
-                            .toList()));
+                    progress.marks(), Lists.concat(progress.unsettled(), List.of(folders.placement()))));
         }
         many = request.read().all();
         return request.withIncrements(asked -> asked.remembering(progress.marks(), progress.unsettled()));
@@ -92,13 +94,11 @@ public final class Lease implements AutoCloseable {
                         .toList()
                 : List.of();
         if (!marks.isEmpty()) {
-            Stream<Mark> others = !many
-                    ? Stream.empty()
-                    : store.read(name).progress().marks().stream()
-                            .filter(old -> marks.stream()
-                                    .noneMatch(mark -> mark.scope()
-                                            .source()
-                                            .equals(old.scope().source())));
+            Set<String> sources =
+                    marks.stream().map(mark -> mark.scope().source()).collect(toSet());
+            List<Mark> earlier = many ? store.read(name).progress().marks() : List.of();
+            Stream<Mark> others =
+                    earlier.stream().filter(old -> !sources.contains(old.scope().source()));
             save(new SavedJob.Progress(Stream.concat(others, marks.stream()).toList(), List.of()));
         }
     }

@@ -46,9 +46,7 @@ record ChangeLoad(Engine engine, TargetDatabase database, Targets targets, ReadT
             LoadRequest request = route.request().with(UNCHECKED);
             if (delivery.effect() != Delivery.Effect.ADD
                     && !targets.isNew(route.feed().name())) {
-                if (!database.leader().catalog().rollsBack(route.table())) {
-                    throw Destination.cannotRollBack(route.table().name());
-                }
+                Destination.requireRollback(database.leader(), route.table());
                 request = makeRoom(route.table(), delivery, request);
             }
             loading.run(route.feed(), request);
@@ -64,9 +62,7 @@ record ChangeLoad(Engine engine, TargetDatabase database, Targets targets, ReadT
         }
         TableSource source = delivery.table();
         List<String> key = source.relation().primaryKey();
-        List<String> own = key.stream()
-                .map(name -> TableEvolution.column(name, table).orElse(name))
-                .toList();
+        List<String> own = TableEvolution.columns(key, table);
         TableSource keys = source.reading(source.request().reading(key, Map.of()), Splitting.NONE);
         // Columns that only the target has would lose their values with the row, so there it is updated instead.
         boolean updates = hasOwnColumns(table, source);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +35,7 @@ import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Resumption;
 import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Draft;
-import xfer.engine.schemas.Relation;
+import xfer.engine.schemas.Drafting;
 import xfer.engine.schemas.Targets;
 
 /**
@@ -92,11 +93,6 @@ public final class DatabaseLoad {
     private final Map<String, TableEvolution> evolutions = new LinkedHashMap<>();
     private final Map<String, Pipeline.Committed<TableSink.Receipt>> loaded = new HashMap<>();
     private final Set<String> backends = new TreeSet<>();
-
-    public DatabaseLoad(Engine engine, TargetDatabase database, LoadRequest request, Targets targets, Set<Trait> traits)
-            throws SQLException {
-        this(engine, database, request, Map.of(), targets, traits);
-    }
 
     /** Some sources may have a request of their own, by their names. */
     public DatabaseLoad(
@@ -202,7 +198,7 @@ public final class DatabaseLoad {
     }
 
     /** The statements that make the tables follow their sources' columns. It is called inside the snapshot. */
-    public List<String> alterations(Site site) throws SQLException {
+    private List<String> alterations(Site site) throws SQLException {
         List<Alteration> alterations = new ArrayList<>();
         for (Map.Entry<String, TableEvolution> source : evolutions.entrySet()) {
             Table table = targets.existing().get(source.getKey());
@@ -213,21 +209,23 @@ public final class DatabaseLoad {
         return alterations.isEmpty() ? List.of() : leader.ddl().alter(alterations, site);
     }
 
-    /** The draft, with the table of marks if that is needed and missing. */
-    public Draft completed(Draft draft, Site site) throws SQLException {
-        return new Draft(
-                draft.blueprint().and(traits.contains(Trait.MARKED) ? marks.draft(site) : List.of()),
-                draft.omissions(),
-                draft.replica());
+    /** Drafts the tables that the target lacks. */
+    public Drafting drafting() {
+        return new Drafting(leader, targets, request.mapping(), request.has(LoadRequest.Option.DRY_RUN));
     }
 
-    public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds) throws SQLException, IOException {
-        return run(reading, draft, feeds, () -> {});
+    /** Adds the table of marks to a draft, if it is needed, and the changes to tables whose sources have changed. */
+    public Draft completed(Draft draft, Site site) throws SQLException {
+        Blueprint blueprint = draft.blueprint().and(traits.contains(Trait.MARKED) ? marks.draft(site) : List.of());
+        Set<String> omissions = new LinkedHashSet<>(draft.omissions());
+        List<String> alterations = alterations(new Site(leader, targets.schema(), name -> name, omissions::add));
+        return new Draft(alterations, blueprint, List.copyOf(omissions), draft.replica());
     }
 
     /** The step is taken just before the commit. */
     public Outcome run(ReadTransaction reading, Draft draft, List<Feed> feeds, ReadTransaction.Step committing)
             throws SQLException, IOException {
+        database.alter(draft.alterations());
         engine.run().progress().expect(feeds.size());
         Map<String, OrderedLoad.Older> older = Map.of();
         if (inBulk()) {
@@ -273,8 +271,7 @@ public final class DatabaseLoad {
 
     private void noteIfNotResumable() {
         if (traits.contains(Trait.RESUMABLE) && database.kept().isEmpty()) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .announce(
                             "--resume can keep nothing of this copy, since all its rows have to go into one transaction.");
         }
@@ -295,14 +292,12 @@ public final class DatabaseLoad {
                     : database.create(targets.schema(), draft.blueprint(), Optional.empty(), false);
             noteIfNotResumable();
             if (hidden.shared()) {
+                List<ParallelLoad.Route> routes = feeds.stream()
+                        .map(feed -> new ParallelLoad.Route(feed.source(), inBulk(feed)))
+                        .toList();
                 Pipeline.Result<TableSink.Receipt> result = new ParallelLoad(
                                 engine, database, hidden, helpers, draft.blueprint())
-                        .run(
-                                reading,
-                                feeds.stream()
-                                        .map(feed -> new ParallelLoad.Route(feed.source(), inBulk(feed)))
-                                        .toList(),
-                                !traits.contains(Trait.MARKED) || traits.contains(Trait.REPLICATED));
+                        .run(reading, routes, !traits.contains(Trait.MARKED) || traits.contains(Trait.REPLICATED));
                 IntStream.range(0, feeds.size())
                         .forEach(i -> note(
                                 feeds.get(i), result.backend(), result.sinks().get(i)));
@@ -326,16 +321,10 @@ public final class DatabaseLoad {
             throws SQLException, IOException {
         List<OrderedLoad.Route> routes = new ArrayList<>();
         for (Feed feed : feeds) {
-            Table found = database.table(leader, targets.schema(), targets.name(feed.name()));
-            Table table = Relation.isOwnRows(feed.source().origin()) ? leader.ownRows(found) : found;
-            routes.add(new OrderedLoad.Route(
-                    feed,
-                    table,
-                    requestFor(feed),
-                    keys(feed.name(), table),
-                    Optional.ofNullable(evolutions.get(feed.name()))
-                            .map(TableEvolution::stale)
-                            .orElse(List.of())));
+            Table table = database.tableFor(feed.source(), leader, targets.schema(), targets.name(feed.name()));
+            TableEvolution evolution = evolutions.get(feed.name());
+            List<String> stale = evolution == null ? List.of() : evolution.stale();
+            routes.add(new OrderedLoad.Route(feed, table, requestFor(feed), keys(feed.name(), table), stale));
         }
         OrderedLoad.Loading loading = (feed, asked) -> load(reading, feed, asked);
         if (traits.contains(Trait.REPLICATED)) {

@@ -15,11 +15,13 @@ import xfer.api.data.Kind;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Load;
 import xfer.api.database.Session;
+import xfer.api.database.Table;
 import xfer.api.database.TargetCatalog;
 import xfer.api.database.TargetColumn;
 import xfer.api.file.Leniency;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Source;
+import xfer.values.text.JdbcUrls;
 import xfer.values.text.Names;
 import xfer.values.text.Sets;
 
@@ -57,7 +59,7 @@ record Destination(
         if (Set.copyOf(targets).size() < targets.size()) {
             throw XferException.usage("--columns names a column twice.");
         }
-        boolean fromOwnKind = source.origin().startsWith(endpoint.url().replaceFirst("(?s)^(jdbc:\\w+:).*", "$1"));
+        boolean fromOwnKind = source.origin().startsWith(JdbcUrls.scheme(endpoint.url()));
         return new Destination(
                 session,
                 request,
@@ -130,7 +132,13 @@ record Destination(
         return TableWrites.Atomicity.NONE;
     }
 
-    static XferException cannotRollBack(String table) {
+    static void requireRollback(Session session, Table table) throws SQLException {
+        if (!session.catalog().rollsBack(table)) {
+            throw cannotRollBack(table.name());
+        }
+    }
+
+    private static XferException cannotRollBack(String table) {
         return XferException.failed(
                 "Table " + table
                         + " cannot roll back, so a failure would leave part of the rows in it. Change its engine to InnoDB, or export with --no-atomic to accept that.");

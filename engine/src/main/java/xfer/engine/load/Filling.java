@@ -2,6 +2,7 @@ package xfer.engine.load;
 
 import java.util.Optional;
 import xfer.api.database.HiddenTables;
+import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.api.pipeline.Ledger;
@@ -16,10 +17,9 @@ record Filling(String table, HiddenTables hidden, Helpers helpers, Optional<Kept
 
     /** How many rows it has so far. */
     long count() {
-        return helpers.commit(session -> Sql.number(
-                session.connection(),
-                "SELECT COUNT(*) FROM "
-                        + session.ownRows(hidden.table(session, table)).rows()));
+        return helpers.commit(session -> Sql.count(
+                session,
+                Selection.of(session.ownRows(hidden.table(session, table)).rows())));
     }
 
     Optional<Ledger> ledger() {

@@ -3,10 +3,9 @@ package xfer.engine.load;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import xfer.api.Run;
 import xfer.api.XferException;
@@ -17,6 +16,7 @@ import xfer.api.database.SessionPool;
 import xfer.engine.pipeline.Engine;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /** The further sessions that fill and index hidden tables. There are only as many as the server has granted. */
 final class Helpers implements Closeable {
@@ -38,13 +38,12 @@ final class Helpers implements Closeable {
 
     /** Tries to have so many, and returns how many there are. None may be lent meanwhile. */
     int connect(int wanted) {
-        List<SessionPool.Loan> loans = Threads.all(
-                        "xfer-connect",
-                        wanted,
-                        Collections.<Callable<Optional<SessionPool.Loan>>>nCopies(wanted, this::tryBorrowing))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        Queue<SessionPool.Loan> loans = new ConcurrentLinkedQueue<>();
+        Threads.each(
+                "xfer-connect",
+                wanted,
+                Lists.indexes(wanted),
+                i -> tryBorrowing().ifPresent(loans::add));
         loans.forEach(SessionPool.Loan::close);
         free.release(Math.max(0, loans.size() - count));
         count = Math.max(count, loans.size());
@@ -66,19 +65,11 @@ final class Helpers implements Closeable {
             engine.run().check();
             SessionPool.Loan loan = pool.borrow();
             Run.Registration watched = engine.watch(loan.session(), Database.Access.LOAD);
-            return new SessionPool.Loan() {
-                @Override
-                public Session session() {
-                    return loan.session();
-                }
-
-                @Override
-                public void close() {
-                    watched.close();
-                    loan.close();
-                    free.release();
-                }
-            };
+            return new SessionPool.Lent(loan.session(), () -> {
+                watched.close();
+                loan.close();
+                free.release();
+            });
         } catch (RuntimeException e) {
             free.release();
             throw e;

@@ -104,7 +104,7 @@ final class KeptTables {
         if (places.isEmpty()) {
             return Optional.empty();
         }
-        Notes notes = engine.run().notes();
+        Notes notes = engine.notes();
         KeptTables found = null;
         try (SessionPool.Loan loan = engine.open(Database.Access.LOAD)) {
             Session session = loan.session();
@@ -298,7 +298,7 @@ final class KeptTables {
                     .flatMap(entry -> Json.readIfWhole(Finished.class, entry).stream())
                     .toList();
             if (!finished.isEmpty()
-                    && Sql.number(planner.connection(), "SELECT COUNT(*) FROM " + rows())
+                    && Sql.count(planner, Selection.of(rows()))
                             != finished.stream().mapToLong(Finished::rows).sum()) {
                 notes.announce(Resumption.afresh(table, "its hidden table no longer has the rows that were loaded"));
                 return Optional.empty();

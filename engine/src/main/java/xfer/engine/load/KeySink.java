@@ -3,7 +3,6 @@ package xfer.engine.load;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.database.Counts;
@@ -25,6 +24,7 @@ import xfer.api.pipeline.WritePlan;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Pipeline;
 import xfer.engine.pipeline.ReadTransaction;
+import xfer.values.text.Lists;
 
 /** A scratch table as a sink, for some columns of the table that it was made for. They are cast and checked as that table's are. */
 final class KeySink implements Sink<Counts> {
@@ -86,14 +86,12 @@ final class KeySink implements Sink<Counts> {
         return new TableWrites(
                 engine.endpoints().target().address(),
                 load.staged(scratch, load.columns()),
-                Layout.of("table", null, scan.zone().getId(), false),
+                Layout.table(scan.zone()),
                 destination.leniency(),
                 TableWrites.Atomicity.ALL_OR_NOTHING,
                 1,
                 TableWrites.Pace.BULK,
-                new RowKey(
-                        name(),
-                        IntStream.range(0, load.columns().size()).boxed().toList()));
+                new RowKey(name(), Lists.indexes(load.columns().size())));
     }
 
     @Override

@@ -22,7 +22,6 @@ import xfer.api.database.Pruner;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
-import xfer.api.database.TargetColumn;
 import xfer.api.pipeline.Rejects;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.pipeline.Engine;
@@ -31,6 +30,7 @@ import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Targets;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /** Loads tables in the order of their foreign keys, with every row checked, and brings the rows that they had in line with the sources. */
 final class OrderedLoad {
@@ -39,6 +39,14 @@ final class OrderedLoad {
         /** Only a database has keys to compare, and columns that change. */
         TableSource source() {
             return (TableSource) feed.source();
+        }
+
+        String name() {
+            return feed.name();
+        }
+
+        boolean has(LoadRequest.Option option) {
+            return request.has(option);
         }
     }
 
@@ -71,11 +79,10 @@ final class OrderedLoad {
     Map<String, Older> run(List<Route> asked, Loading loading) throws SQLException, IOException {
         Map<String, Route> routes = new LinkedHashMap<>();
         Map<String, Table> tables = new LinkedHashMap<>();
-        boolean mixed = asked.stream()
-                .anyMatch(route -> existed(route) && !route.request().has(LoadRequest.Option.REPLACE));
+        boolean mixed = asked.stream().anyMatch(route -> existed(route) && !route.has(LoadRequest.Option.REPLACE));
         for (Route route : asked) {
-            routes.put(route.feed().name(), mixed ? inPlace(route) : route);
-            tables.put(route.feed().name(), route.table());
+            routes.put(route.name(), mixed ? inPlace(route) : route);
+            tables.put(route.name(), route.table());
         }
         List<List<Route>> groups = LoadOrder.of(leader, tables).stream()
                 .map(group -> group.stream()
@@ -85,22 +92,21 @@ final class OrderedLoad {
         // Every table is compared before any is changed, since a filter may read the others.
         Map<String, MissingRows> missing = new HashMap<>();
         for (Route route : routes.values()) {
-            if (existed(route) && route.request().has(LoadRequest.Option.DELETE_MISSING)) {
-                missing.put(route.feed().name(), missing(route, "xfer_keys_" + missing.size()));
+            if (existed(route) && route.has(LoadRequest.Option.DELETE_MISSING)) {
+                missing.put(route.name(), missing(route, "xfer_keys_" + missing.size()));
             }
         }
         empty(groups.stream()
                 .flatMap(List::stream)
                 .filter(route -> existed(route)
-                        && route.request().has(LoadRequest.Option.REPLACE)
-                        && !route.request().has(LoadRequest.Option.DELETE_MISSING))
+                        && route.has(LoadRequest.Option.REPLACE)
+                        && !route.has(LoadRequest.Option.DELETE_MISSING))
                 .map(Route::table)
                 .toList());
         Pruning pruning = new Pruning(leader, tables.values());
         pruning.beforeLoad(groups.stream()
                 .map(group -> group.stream()
-                        .flatMap(route ->
-                                Stream.ofNullable(missing.get(route.feed().name())))
+                        .flatMap(route -> Stream.ofNullable(missing.get(route.name())))
                         .toList())
                 .toList());
         if (!pruning.unfinished()) {
@@ -111,9 +117,7 @@ final class OrderedLoad {
         if (engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()) {
             return load(List.of(groups.stream().flatMap(List::stream).toList()), missing, pruning, loading);
         }
-        Rejects again = (origin, bad) -> {
-            throw Rejects.failure(origin, bad).retrying(XferException.Retry.DEFERRING_REFERENCES);
-        };
+        Rejects again = SelfReferences.DEFERRING;
         return load(
                 groups,
                 missing,
@@ -140,26 +144,17 @@ final class OrderedLoad {
                 pruning.finishUnchecked();
             }
             for (Route route : group) {
-                String name = route.feed().name();
+                String name = route.name();
+                MissingRows gone = missing.get(name);
                 Counts refilled = route.stale().isEmpty() ? Counts.NONE : refill(route, options, loading);
-                older.put(
-                        name,
-                        new Older(
-                                Stream.ofNullable(missing.get(name))
-                                        .mapToLong(MissingRows::count)
-                                        .sum(),
-                                refilled));
-                loading.run(
-                        route.feed(), keyed(route, missing.containsKey(name)).with(options));
-                if (missing.containsKey(name)) {
-                    requireComplete(route, missing.get(name));
+                older.put(name, new Older(gone == null ? 0 : gone.count(), refilled));
+                loading.run(route.feed(), keyed(route, gone != null).with(options));
+                if (gone != null) {
+                    requireComplete(route, gone);
                 }
             }
             database.about(
-                    group.stream()
-                            .map(route -> targets.name(route.feed().name()))
-                            .collect(joining(" or ")),
-                    suspension::end);
+                    group.stream().map(route -> targets.name(route.name())).collect(joining(" or ")), suspension::end);
         }
         pruning.afterLoad();
         return older;
@@ -173,13 +168,13 @@ final class OrderedLoad {
     }
 
     private boolean existed(Route route) {
-        return !targets.isNew(route.feed().name());
+        return !targets.isNew(route.name());
     }
 
     /** A table cannot be emptied while the rows of others stay and refer to it. So it is replaced row by row, by its key. */
     private Route inPlace(Route route) throws SQLException {
         return existed(route)
-                        && route.request().has(LoadRequest.Option.REPLACE)
+                        && route.has(LoadRequest.Option.REPLACE)
                         && !leader.catalog().references(route.table()).isEmpty()
                         && !route.keys().unique(route.source()).isEmpty()
                 ? new Route(
@@ -201,19 +196,13 @@ final class OrderedLoad {
         Set<String> names = tables.stream().map(Table::name).collect(toSet());
         for (Table table : tables) {
             TargetTable.requireNoCascade(leader, table, names, "--replace");
-            requireRollback(table);
+            Destination.requireRollback(leader, table);
             leader.loader().lockForReplacing(table);
         }
         if (tables.size() == 1) {
             leader.loader().deleteAll(tables.get(0));
         } else if (!tables.isEmpty()) {
             leader.loader().deleteTogether(tables);
-        }
-    }
-
-    private void requireRollback(Table table) throws SQLException {
-        if (!leader.catalog().rollsBack(table)) {
-            throw Destination.cannotRollBack(table.name());
         }
     }
 
@@ -225,12 +214,11 @@ final class OrderedLoad {
                 .pruner()
                 .orElseThrow(() -> XferException.usage(
                         "--delete-missing needs a target in PostgreSQL, MySQL, MariaDB or SQLite."));
-        String where = route.request().has(LoadRequest.Option.REPLACE)
-                ? null
-                : keys.request().where();
+        String where =
+                route.has(LoadRequest.Option.REPLACE) ? null : keys.request().where();
         String filter = where == null || where.isBlank() ? null : Sql.enclosed(where);
 
-        requireRollback(table);
+        Destination.requireRollback(leader, table);
         if (filter != null) {
             requireUnderstood(table, filter);
         }
@@ -262,26 +250,18 @@ final class OrderedLoad {
     private Counts refill(Route route, List<LoadRequest.Option> options, Loading loading)
             throws SQLException, IOException {
         List<String> key = route.keys().unique(route.source());
-        List<String> generated = leader.catalog().columns(route.table()).stream()
-                .filter(column -> column.is(TargetColumn.Trait.GENERATED))
-                .map(TargetColumn::name)
-                .toList();
+        List<String> generated = leader.catalog().generated(route.table());
         List<String> stale = route.stale().stream()
                 .flatMap(name -> TableEvolution.column(name, route.table()).stream())
                 .filter(name -> !key.contains(name) && !generated.contains(name))
                 .toList();
-        return stale.isEmpty() || key.isEmpty()
-                ? Counts.NONE
-                : loading.run(
-                        new Feed(
-                                route.feed().name(),
-                                route.keys()
-                                        .whole(
-                                                route.source(),
-                                                Stream.concat(key.stream(), stale.stream())
-                                                        .toList()),
-                                route.feed().rejects()),
-                        route.request().keyed(key, LoadRequest.Option.UPSERT).with(options));
+        if (stale.isEmpty() || key.isEmpty()) {
+            return Counts.NONE;
+        }
+        TableSource values = route.keys().whole(route.source(), Lists.concat(key, stale));
+        return loading.run(
+                new Feed(route.name(), values, route.feed().rejects()),
+                route.request().keyed(key, LoadRequest.Option.UPSERT).with(options));
     }
 
     /** The request, with the columns by which it finds the rows to update. */

@@ -52,7 +52,7 @@ record PackedSink(String name, List<String> packed, Filling filling, Footprint f
 
     @Override
     public Layout layout() {
-        return Layout.of("table", null, ZoneOffset.UTC.getId(), false);
+        return Layout.table(ZoneOffset.UTC);
     }
 
     /** A failure of the target is never thrown as an SQLException, since a split whose reader is lost is read again. */

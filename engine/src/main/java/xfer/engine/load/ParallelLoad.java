@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import xfer.api.database.HiddenTables;
 import xfer.api.database.Session;
 import xfer.api.pipeline.Footprint;
@@ -49,8 +48,7 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
                 plan.transfers().stream()
                         .mapToInt(transfer -> transfer.splits().size())
                         .sum());
-        int writers = helpers.connect(
-                wanted > Engine.FEW_CONNECTIONS ? database.leader().connections(wanted) : wanted);
+        int writers = helpers.connect(Engine.connections(database.leader(), wanted));
         Pipeline.Result<TableSink.Receipt> result = pipeline.run();
         index(
                 writers,
@@ -79,17 +77,18 @@ record ParallelLoad(Engine engine, TargetDatabase database, HiddenTables hidden,
 
     /** The largest tables come first, so that the last to end is a small one. */
     private void index(int atOnce, Map<String, Long> rows) {
-        Threads.all(
+        List<Blueprint.NewTable> largestFirst = blueprint.tables().stream()
+                .filter(table -> !table.indexes().isEmpty())
+                .sorted(Comparator.comparingLong(table -> -rows.getOrDefault(table.name(), 0L)))
+                .toList();
+        Threads.each(
                 "xfer-index",
                 atOnce,
-                blueprint.tables().stream()
-                        .filter(table -> !table.indexes().isEmpty())
-                        .sorted(Comparator.comparingLong(table -> -rows.getOrDefault(table.name(), 0L)))
-                        .<Callable<String>>map(table -> () -> helpers.commit(helper -> {
-                            hidden.enter(helper);
-                            database.alter(helper, table, KeptTables.Step.INDEXES);
-                            return table.name();
-                        }))
-                        .toList());
+                largestFirst,
+                table -> helpers.commit(helper -> {
+                    hidden.enter(helper);
+                    database.alter(helper, table, KeptTables.Step.INDEXES);
+                    return table;
+                }));
     }
 }

@@ -52,8 +52,8 @@ final class Screen {
                 guards[index].check(batch.vectors[index], row, conventions);
             } catch (BadValue e) {
                 Column column = plan.load().columns().get(index);
-                String value = new CellText(column.type(), conventions.zone()).text(batch.vectors[index], row);
-                return Misfits.inRecord(e, column.name(), value == null ? "NULL" : BadValue.show(value));
+                return Misfits.inRecord(
+                        e, column.name(), CellText.shown(column, batch.vectors[index], row, conventions.zone()));
             }
         }
         return null;

@@ -126,7 +126,8 @@ final class SegmentWriter {
                     + "(?![\\w$])";
             if (Pattern.compile(named).matcher(said).find()
                     || (value != null && value.indexOf(0) >= 0 && said.matches(".*(0x00|[Zz]ero bytes).*"))) {
-                return "column " + column.name() + " holds " + (value == null ? "NULL" : BadValue.show(value))
+                return "column " + column.name() + " holds "
+                        + CellText.shown(column, slice.vectors()[i], slice.from(), records.zone())
                         + ", which the database refused: " + reason;
             }
         }

@@ -14,6 +14,11 @@ import xfer.values.text.Failures;
  * tried first. The next attempt checks the references at the end, and a third lets the database say which records to set aside.
  */
 record SelfReferences(Engine engine, Loader loader, Loader.Deferral deferral, Rejects rejects) {
+    /** Takes a refused record as the sign to start again, with references checked at the end. */
+    static final Rejects DEFERRING = (origin, bad) -> {
+        throw Rejects.failure(origin, bad).retrying(XferException.Retry.DEFERRING_REFERENCES);
+    };
+
     private boolean deferring() {
         return engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()
                 && engine.retried(XferException.Retry.CHECKING_REFERENCES).isEmpty();
@@ -26,11 +31,7 @@ record SelfReferences(Engine engine, Loader loader, Loader.Deferral deferral, Re
 
     /** Starts the load again if a refused record may only have come before the one that it refers to. */
     Rejects refused() {
-        return engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent()
-                ? rejects
-                : (origin, bad) -> {
-                    throw Rejects.failure(origin, bad).retrying(XferException.Retry.DEFERRING_REFERENCES);
-                };
+        return engine.retried(XferException.Retry.DEFERRING_REFERENCES).isPresent() ? rejects : DEFERRING;
     }
 
     Counts finish(Counts written) throws SQLException {

@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
@@ -19,6 +18,7 @@ import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.values.sql.Sql;
+import xfer.values.text.Lists;
 
 /**
  * A table in which tasks elsewhere put their rows, each tagged with its attempt and its place in the input. Only the rows
@@ -33,16 +33,7 @@ public record Stage(Table table, Load target) {
     public static Stage of(Session session, Load load, String run) {
         String schema = load.target().schema();
         String name = "xfer_stage_" + run;
-        return new Stage(
-                new Table(
-                        schema,
-                        name,
-                        session.quote(schema) + "." + session.quote(name),
-                        false,
-                        List.of(),
-                        List.of(),
-                        null),
-                load);
+        return new Stage(Table.of(schema, name, session.qualified(schema, name), List.of()), load);
     }
 
     /** Makes the table, and commits. It has no constraints: those are the target's to enforce. */
@@ -61,10 +52,7 @@ public record Stage(Table table, Load target) {
 
     /** The load with which tasks fill the staging table. */
     public Load load() {
-        return target.staged(
-                table,
-                Stream.concat(target.columns().stream(), Stream.of(ATTEMPT, POSITION))
-                        .toList());
+        return target.staged(table, Lists.concat(target.columns(), List.of(ATTEMPT, POSITION)));
     }
 
     /** Adds the two last columns to a part's batches, which must come in order. */
@@ -90,7 +78,7 @@ public record Stage(Table table, Load target) {
         Selection finished = Selection.of(table.sql())
                 .and(session.quote(ATTEMPT.name()) + " IN ("
                         + attempts.stream().map(String::valueOf).collect(joining(", ")) + ")");
-        long staged = Sql.number(session.connection(), finished.select("COUNT(*)"));
+        long staged = Sql.count(session, finished);
         if (staged != records) {
             throw XferException.failed("The tasks staged " + records + " rows, but " + table.sql() + " holds " + staged
                     + ". Did the server restart? Run the command again.");

@@ -13,12 +13,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Kind;
+import xfer.api.database.Definitions;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.Site;
@@ -33,6 +33,7 @@ import xfer.engine.schemas.Mapping;
 import xfer.values.WiderTypes;
 import xfer.values.sql.DataTypes;
 import xfer.values.sql.Sql;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /**
@@ -76,8 +77,7 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
 
     /** The columns whose values in the older rows have to be read. */
     List<String> stale() {
-        return Stream.concat(changes().added().stream(), changes().retyped().stream())
-                .toList();
+        return Lists.concat(changes().added(), changes().retyped());
     }
 
     /** The added columns that a table with no key has no values in. If one has any, the user is taken to have filled it. */
@@ -109,17 +109,7 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
         }
         return mark.witness() == null || Collections.disjoint(mark.witness().columns(), spoilt)
                 ? mark
-                : new Mark(
-                        mark.scope(),
-                        mark.value(),
-                        mark.lastValue(),
-                        mark.gaps(),
-                        mark.olderGaps(),
-                        window,
-                        mark.ahead(),
-                        null,
-                        mark.run(),
-                        null);
+                : mark.withoutWitness();
     }
 
     XferException needsFullLoad(String column, Table table, String consequence) {
@@ -129,15 +119,18 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
 
     /** The table's column for one of the source's. */
     static Optional<String> column(String name, Table table) {
-        return Names.findHeader(name, table.columns(), Function.identity());
+        return Names.findHeader(name, table.columns());
+    }
+
+    /** The table's names for these columns. One that it lacks keeps its name. */
+    static List<String> columns(List<String> names, Table table) {
+        return names.stream().map(name -> column(name, table).orElse(name)).toList();
     }
 
     /** What the table lacks. That is nothing, if the user or a run that failed has made the changes already. */
     Alteration alteration(Table table, Mapping mapping, Site site) throws SQLException {
-        TableDefinition present = site.session()
-                .definitions()
-                .portable(List.of(table), ignored -> {})
-                .get(0);
+        TableDefinition present =
+                site.session().definitions().portable(List.of(table)).get(0);
         List<String> names = now.stream().map(SourceColumn::name).toList();
         Map<String, String> types = mapping.own(source.relation().ownName(), names);
         UnaryOperator<String> naming = name -> column(name, table).orElse(mapping.name(name));
@@ -223,17 +216,13 @@ record TableEvolution(TableSource source, List<SourceColumn> before, List<Source
 
     private TableDefinition definition() throws SQLException {
         Optional<Table> table = source.relation().table().filter(own -> !own.view());
-        return table.isPresent()
-                ? source.database()
-                        .session()
-                        .definitions()
-                        .portable(List.of(table.get()), ignored -> {})
-                        .get(0)
-                : TableDefinition.of(
-                        source.name(),
-                        source.declared().written().stream()
-                                .map(column -> ColumnDefinition.of(column.name(), DataTypes.of(column)))
-                                .toList(),
-                        List.of());
+        if (table.isPresent()) {
+            Definitions catalog = source.database().session().definitions();
+            return catalog.portable(List.of(table.get())).get(0);
+        }
+        List<ColumnDefinition> columns = source.declared().written().stream()
+                .map(column -> ColumnDefinition.of(column.name(), DataTypes.of(column)))
+                .toList();
+        return TableDefinition.of(source.name(), columns, List.of());
     }
 }

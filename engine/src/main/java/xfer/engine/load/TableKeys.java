@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import xfer.api.XferException;
 import xfer.api.database.Table;
 import xfer.engine.read.TableSource;
@@ -21,9 +20,7 @@ import xfer.values.text.Names;
 record TableKeys(Table table, List<String> named) {
     /** The request is either the table's own, or shared with other tables. */
     static TableKeys of(Table table, LoadRequest request, boolean shared) {
-        List<String> named = request.updateKeys().stream()
-                .map(key -> TableEvolution.column(key, table).orElse(key))
-                .toList();
+        List<String> named = TableEvolution.columns(request.updateKeys(), table);
         return new TableKeys(table, !shared || table.columns().containsAll(named) ? named : List.of());
     }
 
@@ -39,9 +36,7 @@ record TableKeys(Table table, List<String> named) {
         List<String> unique = unique(source);
         List<String> key = !unique.isEmpty()
                 ? unique
-                : source.relation().primaryKey().stream()
-                        .map(name -> TableEvolution.column(name, table).orElse(name))
-                        .toList();
+                : TableEvolution.columns(source.relation().primaryKey(), table);
         if (key.isEmpty() || !filled(source).keySet().containsAll(key)) {
             throw XferException.failed("--delete-missing needs a key among the columns that are copied, and "
                     + source.name() + " has none. Name one with --merge-key.");
@@ -63,8 +58,7 @@ record TableKeys(Table table, List<String> named) {
     TableSource whole(TableSource source, List<String> columns) throws SQLException {
         Map<String, String> filled = filled(source);
         List<String> read = columns.stream()
-                .map(name -> requireNonNull(
-                        filled.get(Names.column("--update-key", name, filled.keySet(), Function.identity()))))
+                .map(name -> requireNonNull(filled.get(Names.column("--update-key", name, filled.keySet()))))
                 .toList();
         return source.whole(source.relation()).reading(source.request().reading(read, Map.of()), Splitting.NONE);
     }

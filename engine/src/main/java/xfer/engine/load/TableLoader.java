@@ -61,23 +61,21 @@ final class TableLoader implements SinkWriter {
      * out by then.
      */
     void help(SessionPool pool, Function<Session, Run.Registration> watch) {
-        Threads.daemon("xfer-writer", () -> {
-                    CompletableFuture<Counts> counts = new CompletableFuture<>();
-                    try (SessionPool.Loan loan = pool.borrow();
-                            Run.Registration stop = watch.apply(loan.session())) {
-                        if (enlist(counts)) {
-                            counts.complete(drain(loan.session()));
-                        }
-                    } catch (XferException e) {
-                        if (!counts.isDone() && enlist(counts)) {
-                            run.notes()
-                                    .add("Fewer writers ran than -m allows, as the server took no more connections.");
-                        }
-                    } finally {
-                        counts.complete(Counts.NONE);
-                    }
-                })
-                .start();
+        Threads.detach("xfer-writer", () -> {
+            CompletableFuture<Counts> counts = new CompletableFuture<>();
+            try (SessionPool.Loan loan = pool.borrow();
+                    Run.Registration stop = watch.apply(loan.session())) {
+                if (enlist(counts)) {
+                    counts.complete(drain(loan.session()));
+                }
+            } catch (XferException e) {
+                if (!counts.isDone() && enlist(counts)) {
+                    run.notes().add("Fewer writers ran than -m allows, as the server took no more connections.");
+                }
+            } finally {
+                counts.complete(Counts.NONE);
+            }
+        });
     }
 
     private synchronized boolean enlist(CompletableFuture<Counts> writer) {

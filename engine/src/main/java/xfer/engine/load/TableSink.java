@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.TableSchema;
@@ -117,7 +116,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         writes = new TableWrites(
                 engine.endpoints().target().address(),
                 load,
-                Layout.of("table", null, scan.zone().getId(), false),
+                Layout.table(scan.zone()),
                 into.leniency(),
                 atomicity,
                 request.writers(),
@@ -129,7 +128,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
     /** A row with no key is known by its first value. */
     private RowKey rowKey(TableSchema schema) {
         List<Integer> key = schema.primaryKey().stream()
-                .flatMap(name -> Names.findHeader(name, schema.names(), Function.identity()).stream())
+                .flatMap(name -> Names.findHeader(name, schema.names()).stream())
                 .map(schema.names()::indexOf)
                 .toList();
         return new RowKey(name(), key.isEmpty() ? List.of(0) : key);
@@ -164,9 +163,9 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                         && leader.catalog().writesInParallel()
                 ? request.writers()
                 : 1;
-        int writers = wanted > Engine.FEW_CONNECTIONS ? leader.connections(wanted) : wanted;
+        int writers = Engine.connections(leader, wanted);
         if (writers < wanted) {
-            engine.run().notes().add(writers + " writers ran, since the server has no more connections to spare.");
+            engine.notes().add(writers + " writers ran, since the server has no more connections to spare.");
         }
         return writers;
     }
@@ -178,7 +177,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
         Counts counts = TableWrites.Loaded.sum(written).plus(loader == null ? Counts.NONE : loader.await());
         counts = references.isEmpty() ? counts : references.get().finish(counts);
         if (table.isPresent()) {
-            table.get().afterLoad(plan.load(), counts).forEach(engine.run().notes()::add);
+            table.get().afterLoad(plan.load(), counts).forEach(engine.notes()::add);
             if (request.has(LoadRequest.Option.VALIDATE)) {
                 requireAdded(counts, table.get().count() - rowsBefore);
             }
@@ -197,8 +196,7 @@ public final class TableSink implements Sink<TableSink.Receipt> {
                 && !request.atomic()
                 && table.filter(own -> !own.staged()).isPresent()
                 && loader != null) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .leaves("Under --no-atomic the rows before the failure stay in " + name() + ": "
                             + loader.committed() + " or more.");
         }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
@@ -23,11 +22,15 @@ import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.pipeline.Ledger;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Source;
 import xfer.api.schema.Blueprint;
 import xfer.engine.pipeline.Engine;
+import xfer.engine.pipeline.ReadTransaction;
 import xfer.engine.pipeline.Watchdog;
+import xfer.engine.schemas.Relation;
 import xfer.values.sql.Sql;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /** The database that a run loads: its leading session, whose one commit publishes everything, and the tables that are hidden until then. */
 public final class TargetDatabase implements Closeable {
@@ -79,10 +82,7 @@ public final class TargetDatabase implements Closeable {
             step(maker, Blueprint.NewTable::counters);
             return place;
         }
-        place.execute(
-                maker,
-                Stream.concat(tables.outside().stream(), tables.types().stream())
-                        .toList());
+        place.execute(maker, Lists.concat(tables.outside(), tables.types()));
         for (int i = 0; i < tables.tables().size(); i++) {
             if (i % TABLES_IN_A_COMMIT == 0) {
                 if (place.shared()) {
@@ -94,14 +94,13 @@ public final class TargetDatabase implements Closeable {
             about(table.name(), () -> place.make(maker, table.create()));
         }
         if (resumable && place.shared()) {
-            kept = Optional.of(
-                    KeptTables.begin(maker, place, tables, engine.run().notes()));
+            kept = Optional.of(KeptTables.begin(maker, place, tables, engine.notes()));
         }
         return place;
     }
 
     /** Changes tables that exist. It comes before any row is written, since some databases commit with it. */
-    public void alter(List<String> statements) {
+    void alter(List<String> statements) {
         for (String sql : statements) {
             try {
                 engine.run().check();
@@ -149,13 +148,7 @@ public final class TargetDatabase implements Closeable {
         about(table, () -> requireNonNull(hidden).checkReferences(session, table));
     }
 
-    /** Work on the database. */
-    @FunctionalInterface
-    interface Work {
-        void run() throws SQLException;
-    }
-
-    void about(String table, Work work) {
+    void about(String table, ReadTransaction.Step work) {
         try {
             engine.run().check();
             work.run();
@@ -185,6 +178,12 @@ public final class TargetDatabase implements Closeable {
             return anticipated.remove(name);
         }
         return isNew(name) ? requireNonNull(hidden).table(session, name) : session.table(schema, name);
+    }
+
+    /** The table that takes a source's rows. A parent's own rows stay apart from its children's. */
+    Table tableFor(Source source, Session session, @Nullable String schema, String name) throws SQLException {
+        Table found = table(session, schema, name);
+        return Relation.isOwnRows(source.origin()) ? session.ownRows(found) : found;
     }
 
     boolean settled() {
@@ -232,7 +231,7 @@ public final class TargetDatabase implements Closeable {
         leader.close();
         try {
             if (!settled && kept.filter(KeptTables::holdsWork).isPresent()) {
-                engine.run().notes().leaves(Ledger.KEPT);
+                engine.notes().leaves(Ledger.KEPT);
             } else if (!settled && hidden != null) {
                 hidden.discard(() -> engine.connect(Database.Access.LOAD));
             }

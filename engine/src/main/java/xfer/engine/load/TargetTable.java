@@ -19,7 +19,6 @@ import xfer.api.database.Session;
 import xfer.api.database.Table;
 import xfer.api.database.TargetColumn;
 import xfer.api.pipeline.Source;
-import xfer.engine.schemas.Relation;
 import xfer.values.Cast;
 import xfer.values.sql.Sql;
 
@@ -42,10 +41,9 @@ final class TargetTable {
         this.request = request;
 
         this.source = source;
-        Table found = database.table(session, request.schema(), into.name());
+        this.table = database.tableFor(source, session, request.schema(), into.name());
         this.created = database.isNew(into.name());
         this.staging = into.stagingTable() == null ? null : session.table(request.schema(), into.stagingTable());
-        this.table = Relation.isOwnRows(source.origin()) ? session.ownRows(found) : found;
         if (staging != null && staging.sql().equals(table.sql())) {
             throw XferException.usage(
                     "--staging-table names the target itself. Name another table, or drop the flag: an export is all or nothing without it.");
@@ -71,7 +69,7 @@ final class TargetTable {
     }
 
     long count() throws SQLException {
-        return Sql.number(session.connection(), "SELECT COUNT(*) FROM " + table.rows());
+        return Sql.count(session, Selection.of(table.rows()));
     }
 
     void beforeLoad(Load load) throws SQLException, IOException {

@@ -49,13 +49,12 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
             Sink<Published> sink = replacing.apply(touched);
             Published published = rewrite(revision, older.only(touched), gone, sink);
             if (gone != null && revision.keys().orElseThrow().live()) {
-                engine.run().notes().add(removed(sink.name(), gone.rows()));
+                engine.notes().add(removed(sink.name(), gone.rows()));
             }
             if (!touched.isEmpty()
                     && (revision.newer().isEmpty()
                             || touched.size() < older.files().size())) {
-                engine.run()
-                        .notes()
+                engine.notes()
                         .add("Files of " + sink.name() + " that were written again: " + touched.size() + " of "
                                 + older.files().size() + ".");
             }
@@ -105,7 +104,7 @@ public record FileReviser(Engine engine, int mappers) implements Folders.Reviser
                         sink)
                 .run()
                 .single();
-        engine.run().notes().add(MergeScan.tally(merged.read()).merged(sink.name()));
+        engine.notes().add(MergeScan.tally(merged.read()).merged(sink.name()));
         return merged.receipt();
     }
 

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import xfer.api.data.Batch;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -35,6 +34,7 @@ import xfer.values.rows.Reshaped;
 import xfer.values.rows.Scatter;
 import xfer.values.rows.Scratch;
 import xfer.values.rows.Spill;
+import xfer.values.text.Lists;
 
 /** Finds the files that hold certain keys. It reads only their keys, and not even those where a file's ranges rule them out. */
 public final class KeySearch {
@@ -52,7 +52,7 @@ public final class KeySearch {
         this.scratch = scratch;
         this.zone = zone;
         this.key = key;
-        this.withFile = Stream.concat(key.stream(), Stream.of(FILE)).toList();
+        this.withFile = Lists.concat(key, List.of(FILE));
         this.join = new HashMerge(withFile, IntStream.range(0, key.size()).toArray(), scratch, HashMerge.MEMORY);
     }
 

@@ -25,8 +25,7 @@ public record Compact(String path, long maxFileBytes, FolderChecks checks, int m
 
     private Report attempt(Engine engine) throws IOException {
         try (Run.Registration busy = engine.run().busy();
-                Folders.Compaction folder =
-                        engine.plugins().folders().compaction(engine.context(checks), path, maxFileBytes)) {
+                Folders.Compaction folder = engine.folders().compaction(engine.context(checks), path, maxFileBytes)) {
             if (folder.small().isEmpty()) {
                 return new Report.Compacted(engine.backends().local().name(), folder.name(), 0, new Published(0, 0));
             }

@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Session;
-import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.file.FolderChecks;
 import xfer.api.pipeline.Contents;
 import xfer.api.pipeline.Rejects;
+import xfer.api.pipeline.Source;
 import xfer.engine.increments.Increment;
 import xfer.engine.increments.IncrementBounds;
 import xfer.engine.increments.Incremental;
@@ -39,7 +38,6 @@ import xfer.engine.pipeline.Resumption;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.ReadOption;
 import xfer.engine.read.SourceDatabase;
-import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Drafting;
 import xfer.engine.schemas.ReadRequest;
@@ -62,7 +60,7 @@ public record Copy(
         LoadRequest load,
         @Nullable Rejecting rejecting,
         TableFlags flags)
-        implements Operation {
+        implements TableReading {
     @Override
     public Report run(Engine engine, PrintWriter out) {
         // Tasks on a cluster fill a staging table, which does not outlast its run.
@@ -71,7 +69,7 @@ public record Copy(
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
-        try (SourceDatabase source = new SourceDatabase(engine, read, splitting, options);
+        try (SourceDatabase source = open(engine);
                 Run.Registration busy = engine.run().busy();
                 Closeables<Rejects> rejects = new Closeables<>();
                 TargetDatabase target = new TargetDatabase(engine)) {
@@ -99,22 +97,16 @@ public record Copy(
             }
             source.freeze(relations);
             List<Feed> feeds = new ArrayList<>();
-            own.forEach((name, table) -> feeds.add(new Feed(
-                    name,
-                    table.asked().source(source, table.relation(), Optional.ofNullable(increments.get(name))),
-                    rejects.add(rejects(engine, targets.name(name))))));
-            boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
-            Drafting drafting = new Drafting(target.leader(), targets, load.mapping(), dryRun);
+            own.forEach((name, table) -> {
+                Source rows = table.source().within(Optional.ofNullable(increments.get(name)));
+                feeds.add(new Feed(name, rows, rejects.add(rejects(engine, targets.name(name)))));
+            });
+            Drafting drafting = loading.drafting();
             Draft draft = loading.completed(draft(drafting, source, own), drafting.site());
-            Set<String> omissions = new LinkedHashSet<>(draft.omissions());
-            List<String> alterations =
-                    loading.alterations(new Site(target.leader(), targets.schema(), name -> name, omissions::add));
-            Draft whole = new Draft(draft.blueprint(), List.copyOf(omissions), draft.replica());
-            if (dryRun) {
-                return Report.Drafted.of(target.leader(), targets, whole).after(alterations);
+            if (load.has(LoadRequest.Option.DRY_RUN)) {
+                return Report.Drafted.of(target.leader(), targets, draft);
             }
-            target.alter(alterations);
-            DatabaseLoad.Outcome outcome = loading.run(source, whole, feeds);
+            DatabaseLoad.Outcome outcome = loading.run(source, draft, feeds, () -> {});
             return new Report.Copied(
                     Resumption.consistency(
                             source.consistency(), outcome.tables().stream().map(DatabaseLoad.Loaded::moments)),
@@ -125,7 +117,7 @@ public record Copy(
     /** Each relation with its own flags, by its name. */
     Map<String, TableFlags.Own<Copy>> own(SourceDatabase source) throws SQLException {
         Map<String, TableFlags.Own<Copy>> own = new LinkedHashMap<>();
-        flags.of(source.someRelations(), this, Copy.class, Copy::read, source.session())
+        flags.of(source, source.someRelations(), this, Copy.class)
                 .forEach(table -> own.put(table.relation().ownName(), table));
         return own;
     }
@@ -156,16 +148,9 @@ public record Copy(
         TableFlags.Own<Copy> only = own.values().iterator().next();
         String name = only.relation().ownName();
         return drafting.ofColumns(
-                drafting.lacks(name)
-                        ? Map.of(
-                                name, Drafting.required(only.asked().source(source, only.relation(), Optional.empty())))
-                        : Map.of(),
+                drafting.lacks(name) ? Map.of(name, Drafting.required(only.source())) : Map.of(),
                 List.of(),
                 load.updateKeys());
-    }
-
-    TableSource source(SourceDatabase database, Relation relation, Optional<IncrementBounds> increment) {
-        return database.source(relation, increment).reading(read, splitting);
     }
 
     /** The request for one relation. If later runs could not do --delete-missing, the first run fails already. */
@@ -223,16 +208,8 @@ public record Copy(
             Relation relation = table.relation();
             Incremental asked = requireNonNull(table.asked().incremental);
             try {
-                Contents contents =
-                        loading.contents(table.asked().source(source, relation, Optional.empty()), asked.merges());
-                Increment.Settled settled = Increment.of(
-                                engine,
-                                source.session(),
-                                relation,
-                                table.asked().read.where(),
-                                asked,
-                                contents)
-                        .settle();
+                Contents contents = loading.contents(table.source(), asked.merges());
+                Increment.Settled settled = table.source().settle(asked, contents);
                 if (settled instanceof Increment.Blocked blocked) {
                     throw Increment.Blocked.failure(List.of(blocked.reason()));
                 }
@@ -247,8 +224,7 @@ public record Copy(
     private Rejects rejects(Engine engine, String table) {
         return rejecting == null
                 ? Rejects.NONE
-                : Rejecting.lazily(() -> engine.plugins()
-                        .folders()
+                : Rejecting.lazily(() -> engine.folders()
                         .rejects(
                                 engine.context(FolderChecks.STRICT),
                                 rejecting.folder(table, read.all()),
@@ -275,10 +251,5 @@ public record Copy(
     @Override
     public List<String> paths() {
         return rejecting == null ? List.of() : List.of(rejecting.folder());
-    }
-
-    @Override
-    public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

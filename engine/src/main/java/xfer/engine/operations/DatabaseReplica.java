@@ -8,13 +8,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
@@ -22,7 +20,6 @@ import xfer.api.database.Database;
 import xfer.api.database.Definitions;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
-import xfer.api.database.Site;
 import xfer.api.database.Table;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Rejects;
@@ -51,7 +48,6 @@ final class DatabaseReplica implements Replica {
     private final Copy request;
     private final SourceDatabase source;
     private final Map<String, TableFlags.Own<Copy>> own;
-    private final List<TableSource> tables;
 
     /** The target's tables, as they were found at the start. */
     private @Nullable Targets found;
@@ -61,14 +57,11 @@ final class DatabaseReplica implements Replica {
         this.request = request;
         this.source = source;
         this.own = request.own(source);
-        this.tables = own.values().stream()
-                .map(table -> table.asked().source(source, table.relation(), Optional.empty()))
-                .toList();
     }
 
     @Override
     public List<TableSource> tables() {
-        return tables;
+        return own.values().stream().map(TableFlags.Own::source).toList();
     }
 
     @Override
@@ -160,19 +153,15 @@ final class DatabaseReplica implements Replica {
                     && targets.existing().isEmpty()) {
                 traits.add(DatabaseLoad.Trait.RESUMABLE);
             }
-            DatabaseLoad loading = new DatabaseLoad(engine, target, request.load(), targets, traits);
+            DatabaseLoad loading = new DatabaseLoad(engine, target, request.load(), Map.of(), targets, traits);
             for (Delivery delivery : deliveries) {
                 delivery.requireBase(loading.follow(delivery.table()));
             }
-            Drafting drafting =
-                    new Drafting(target.leader(), targets, request.load().mapping(), false);
+            Drafting drafting = loading.drafting();
             Draft draft =
                     loading.completed(replaces ? request.draft(drafting, source, own) : Draft.NONE, drafting.site());
-            Set<String> omissions = new LinkedHashSet<>(draft.omissions());
-            target.alter(
-                    loading.alterations(new Site(target.leader(), targets.schema(), name -> name, omissions::add)));
             DatabaseLoad.Outcome outcome = loading.run(reading, draft, feeds, committing);
-            omissions.forEach(omission -> engine.run().notes().add("Not carried over: " + omission + "."));
+            draft.omissions().forEach(omission -> engine.notes().add("Not carried over: " + omission + "."));
             return outcome.tables().stream()
                     .map(table -> new Committed(
                             table.receipt().counts().written(), new Checkpoint(table.mark(), table.moments())))
@@ -191,17 +180,17 @@ final class DatabaseReplica implements Replica {
         try (SessionPool.Loan loan = engine.open(Database.Access.LOAD)) {
             Session target = loan.session();
             Targets targets = request.targets(target, own.keySet());
-            for (TableDefinition definition : definitions.portable(counted, ignored -> {})) {
+            for (TableDefinition definition : definitions.portable(counted)) {
                 Table table = targets.existing().get(definition.name());
                 for (ColumnDefinition column : definition.columns()) {
-                    if (table != null && column.fill() instanceof ColumnDefinition.Identity counter) {
-                        for (String name :
-                                Names.findHeader(column.name(), table.columns(), Function.identity()).stream()
-                                        .toList()) {
-                            target.loader()
-                                    .advanceCounter(table, name, counter.next())
-                                    .forEach(engine.run().notes()::add);
-                        }
+                    Optional<String> name =
+                            Names.findHeader(column.name(), table == null ? List.of() : table.columns());
+                    if (table != null
+                            && name.isPresent()
+                            && column.fill() instanceof ColumnDefinition.Identity counter) {
+                        target.loader()
+                                .advanceCounter(table, name.get(), counter.next())
+                                .forEach(engine.notes()::add);
                     }
                 }
             }

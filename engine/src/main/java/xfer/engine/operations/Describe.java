@@ -3,7 +3,6 @@ package xfer.engine.operations;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import xfer.api.data.Column;
@@ -12,7 +11,6 @@ import xfer.api.database.Description;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.api.database.Table;
-import xfer.api.database.TargetColumn;
 import xfer.api.file.Layout;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.schemas.Projection;
@@ -33,18 +31,11 @@ public record Describe(ReadRequest read, Layout layout) implements Operation {
             Session session = loan.session();
             Relation relation = Relation.of(read, session, engine.run()).get(0);
             Table table = relation.table().orElse(null);
-            List<Column> columns = Projection.of(
-                            relation, read, engine.plugins().format(layout.format()), layout, session)
+            List<Column> columns = Projection.of(relation, read, engine.format(layout), layout, session)
                     .written();
-            Map<String, String> comments = new HashMap<>();
-            List<String> generated = List.of();
-            if (table != null) {
-                generated = session.catalog().columns(table).stream()
-                        .filter(column -> column.is(TargetColumn.Trait.GENERATED))
-                        .map(TargetColumn::name)
-                        .toList();
-                comments = session.comments(table);
-            }
+            List<String> generated =
+                    table == null ? List.of() : session.catalog().generated(table);
+            Map<String, String> comments = table == null ? Map.of() : session.comments(table);
 
             List<Description.Field> fields = new ArrayList<>();
             for (Column column : columns) {

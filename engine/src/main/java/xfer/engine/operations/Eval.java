@@ -46,7 +46,7 @@ public record Eval(String sql, Style style) implements Operation {
                 if (statement.execute(sql)) {
                     new ResultPrinter(engine, statement.getResultSet(), out).print(style);
                 } else {
-                    engine.run().notes().add(statement.getUpdateCount() + " row(s) updated.");
+                    engine.notes().add(statement.getUpdateCount() + " row(s) updated.");
                 }
             }
             if (!connection.getAutoCommit()) {

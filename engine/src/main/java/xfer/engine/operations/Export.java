@@ -62,20 +62,7 @@ public record Export(
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
-        Context context = engine.context(checks);
-        FileSource files = from instanceof FromWarehouse warehouse
-                ? engine.plugins()
-                        .warehouse(warehouse.options().warehouse())
-                        .source(warehouse.options(), warehouse.table(), options, context)
-                : engine.plugins()
-                        .folders()
-                        .source(
-                                context,
-                                "--export-dir",
-                                from instanceof FromPipe piped
-                                        ? List.of(piped.pipe().name())
-                                        : ((FromFiles) from).paths(),
-                                options);
+        FileSource files = source(engine);
         try (Run.Registration busy = engine.run().busy();
                 Rejects rejects = rejecting == null
                         ? Rejects.NONE
@@ -99,10 +86,7 @@ public record Export(
                 leader.ddl().lock(targets.schema(), targets.missing());
             }
             Source source = Renamed.of(
-                    targets.isNew(name)
-                            ? Inferred.of(files, load.columns(), engine.run().notes())
-                            : files,
-                    renames);
+                    targets.isNew(name) ? Inferred.of(files, load.columns(), engine.notes()) : files, renames);
             Draft draft = new Drafting(leader, targets, load.mapping(), dryRun)
                     .ofColumns(
                             targets.isNew(name) ? Map.of(name, Drafting.required(source)) : Map.of(),
@@ -115,6 +99,16 @@ public record Export(
             return load(
                     engine, source, target, targets.isNew(name) ? load.into(targets.name(name)) : load, rejects, draft);
         }
+    }
+
+    private FileSource source(Engine engine) throws IOException {
+        Context context = engine.context(checks);
+        if (from instanceof FromWarehouse table) {
+            return engine.warehouse(table.options()).source(table.options(), table.table(), options, context);
+        }
+        List<String> paths =
+                from instanceof FromPipe piped ? List.of(piped.pipe().name()) : ((FromFiles) from).paths();
+        return engine.folders().source(context, "--export-dir", paths, options);
     }
 
     private static Report load(

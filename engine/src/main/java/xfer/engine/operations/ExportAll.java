@@ -83,6 +83,7 @@ public record ExportAll(
                     engine,
                     target,
                     load,
+                    Map.of(),
                     targets,
                     rejecting != null || !load.updateKeys().isEmpty()
                             ? Set.of(DatabaseLoad.Trait.ROW_BY_ROW)
@@ -93,34 +94,29 @@ public record ExportAll(
                 String name = source.getKey();
                 Source rows = source.getValue();
                 if (targets.isNew(name)) {
-                    rows = Inferred.of(
-                            source.getValue(), List.of(), engine.run().notes());
+                    rows = Inferred.of(source.getValue(), List.of(), engine.notes());
                     fresh.put(name, Drafting.required(rows));
                 }
-                feeds.add(new Feed(
-                        name,
-                        rows,
-                        rejecting == null
-                                ? Rejects.NONE
-                                : rejects.add(Rejecting.lazily(() -> source.getValue()
-                                        .rejects(rejecting.folder(name, true), rejecting.limit(), name)))));
+                Rejects aside = rejecting == null
+                        ? Rejects.NONE
+                        : Rejecting.lazily(
+                                () -> source.getValue().rejects(rejecting.folder(name, true), rejecting.limit(), name));
+                feeds.add(new Feed(name, rows, rejects.add(aside)));
             }
-            boolean dryRun = load.has(LoadRequest.Option.DRY_RUN);
-            Draft draft = new Drafting(target.leader(), targets, load.mapping(), dryRun)
-                    .ofColumns(fresh, List.of(), load.updateKeys());
-            return dryRun
-                    ? Report.Drafted.of(target.leader(), targets, draft)
-                    : new Report.ExportedAll(tables.run(
-                            ReadTransaction.ofFolders(Math.min(FOLDERS_AT_ONCE, load.writers())), draft, feeds));
+            Draft draft = tables.drafting().ofColumns(fresh, List.of(), load.updateKeys());
+            if (load.has(LoadRequest.Option.DRY_RUN)) {
+                return Report.Drafted.of(target.leader(), targets, draft);
+            }
+            ReadTransaction folders = ReadTransaction.ofFolders(Math.min(FOLDERS_AT_ONCE, load.writers()));
+            return new Report.ExportedAll(tables.run(folders, draft, feeds, () -> {}));
         }
     }
 
     private Map<String, FileSource> tables(Engine engine, WarehouseOptions named) throws IOException {
-        Warehouse warehouse = engine.plugins().warehouse(named.warehouse());
+        Warehouse warehouse = engine.warehouse(named);
         Context context = engine.context(checks);
         Map<String, FileSource> sources = new LinkedHashMap<>();
-        for (String name :
-                filter.of(warehouse.tables(named, context), engine.run().notes())) {
+        for (String name : filter.of(warehouse.tables(named, context), engine.notes())) {
             sources.put(name, warehouse.source(named, name, options, context));
         }
         if (sources.isEmpty()) {
@@ -139,16 +135,9 @@ public record ExportAll(
             throw XferException.usage("--reject-dir is the folder being exported, or inside it. Name another.");
         }
         Map<String, FileSource> sources = new LinkedHashMap<>();
-        for (String name : filter.of(List.copyOf(folders.keySet()), engine.run().notes())) {
-            sources.put(
-                    name,
-                    engine.plugins()
-                            .folders()
-                            .source(
-                                    engine.context(checks),
-                                    "--export-dir",
-                                    requireNonNull(folders.get(name)),
-                                    options));
+        for (String name : filter.of(List.copyOf(folders.keySet()), engine.notes())) {
+            String folder = requireNonNull(folders.get(name));
+            sources.put(name, engine.folders().source(engine.context(checks), "--export-dir", folder, options));
         }
         if (sources.isEmpty()) {
             throw XferException.failed(

@@ -8,8 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Folders;
@@ -45,13 +43,9 @@ final class FileReplica implements Replica {
         this.request = request;
         this.source = source;
         this.locks = new Closeables<>(request.atOnce(engine));
-        List<TableFlags.Own<Import>> own =
-                request.flags().of(source.someRelations(), request, Import.class, Import::read, source.session());
+        List<TableFlags.Own<Import>> own = request.flags().of(source, source.someRelations(), request, Import.class);
         own.forEach(table -> asked.put(table.relation().name(), table.asked()));
-        this.tables = own.stream()
-                .map(table -> source.source(table.relation(), Optional.empty())
-                        .reading(table.asked().read(), table.asked().splitting()))
-                .toList();
+        this.tables = own.stream().map(TableFlags.Own::source).toList();
     }
 
     @Override
@@ -70,7 +64,7 @@ final class FileReplica implements Replica {
                                     : placement.path(tables.get(0).name()));
         }
         WarehouseOptions options = request.warehouseOptions().orElseThrow();
-        return engine.plugins().warehouse(options.warehouse()).place(options, engine.storage());
+        return engine.warehouse(options).place(options, engine.storage());
     }
 
     /** The sinks stay locked for the first round. */
@@ -91,12 +85,12 @@ final class FileReplica implements Replica {
 
     private void lock(Engine through, List<TableSource> wanted, Context.Mode mode) {
         Pipeline<Published> naming = new Pipeline<>(through, source, "");
-        locks.open(wanted.stream()
-                .<Callable<Sink<Published>>>map(table -> () -> naming.about(
+        locks.open(
+                wanted,
+                table -> naming.about(
                         table.name(),
                         () -> requireNonNull(asked.get(table.name()))
-                                .sink(through, table.relation(), mode, Folders.Growth.INCREMENT)))
-                .toList());
+                                .sink(through, table.relation(), mode, Folders.Growth.INCREMENT)));
         IntStream.range(0, wanted.size())
                 .forEach(i -> open.put(
                         wanted.get(i).name(), (RevisableSink) locks.all().get(i)));
@@ -131,10 +125,9 @@ final class FileReplica implements Replica {
         }
         deliveries.forEach(delivery -> pipeline.join(delivery, sink(delivery.table())));
         Pipeline.Result<Published> result = pipeline.run();
-        result.counts().forEach((what, count) -> engine.run().notes().add("Values " + what + ": " + count + "."));
+        result.noteCounts(engine.notes());
         unlock();
-        return result.sinks().stream()
-                .skip(result.sinks().size() - deliveries.size())
+        return result.last(deliveries.size()).stream()
                 .map(sink -> new Committed(sink.rows(), sink.reached()))
                 .toList();
     }

@@ -25,17 +25,17 @@ final class FolderRoute {
             throw Incremental.keyless(relation.name());
         }
 
-        return engine.plugins()
-                .folders()
+        Folders.Destination destination = new Folders.Destination(
+                placement.path(relation.name()),
+                placement.mode(),
+                asked.layout().named(relation.recordName()),
+                into.arrangement(),
+                growth,
+                key);
+        return engine.folders()
                 .sink(
                         context,
-                        new Folders.Destination(
-                                placement.path(relation.name()),
-                                placement.mode(),
-                                asked.layout().named(relation.recordName()),
-                                into.arrangement(),
-                                growth,
-                                key),
+                        destination,
                         new FileReviser(engine, asked.splitting().mappers()));
     }
 }

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +16,7 @@ import xfer.api.file.Arrangement;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.file.Pipe;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Published;
@@ -51,7 +51,7 @@ public record Import(
         FolderChecks checks,
         Set<ReadOption> options,
         TableFlags flags)
-        implements Operation {
+        implements TableReading {
 
     private static final int LOCAL_AT_ONCE = 4;
 
@@ -64,15 +64,11 @@ public record Import(
 
     public record IntoWarehouse(WarehouseOptions options) implements Into {}
 
-    private record Route(Relation relation, Import asked, Sink<Published> sink, Optional<IncrementBounds> increment) {
-        TableSource source(SourceDatabase database) {
-            return database.source(relation, increment).reading(asked.read, asked.splitting);
-        }
-    }
+    private record Route(TableSource source, Sink<Published> sink) {}
 
     @Override
     public Report run(Engine engine, PrintWriter out) {
-        engine.plugins().format(layout.format()).suffix(layout); // fails at once if the flags do not fit the format
+        engine.format(layout).suffix(layout); // fails at once if the flags do not fit the format
         return Retries.run(
                 engine,
                 into instanceof IntoPipe ? Retries.Commits.AS_IT_GOES : Retries.Commits.AT_THE_END,
@@ -80,52 +76,35 @@ public record Import(
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
-        try (SourceDatabase database = new SourceDatabase(engine, read, splitting, options);
+        try (SourceDatabase database = open(engine);
                 Run.Registration busy = engine.run().busy();
                 Closeables<Sink<Published>> sinks = new Closeables<>(atOnce(engine))) {
-            List<TableFlags.Own<Import>> own =
-                    flags.of(database.relations(), this, Import.class, Import::read, database.session());
-            List<Relation> relations =
-                    own.stream().map(TableFlags.Own::relation).toList();
+            List<TableFlags.Own<Import>> own = flags.of(database, database.relations(), this, Import.class);
             Pipeline<Published> pipeline = new Pipeline<>(
                     engine,
                     database,
-                    "import " + (relations.size() == 1 ? relations.get(0).name() : relations.size() + " tables"));
+                    "import " + (own.size() == 1 ? own.get(0).source().name() : own.size() + " tables"));
             // Every target is locked before any increment waits for writers, and every increment is settled before the
             // snapshot.
-            sinks.open(own.stream()
-                    .<Callable<Sink<Published>>>map(table -> () -> pipeline.about(
-                            table.relation().name(),
-                            () -> table.asked()
-                                    .sink(
-                                            engine,
-                                            table.relation(),
-                                            mode(),
-                                            table.asked().growth())))
-                    .toList());
+            sinks.open(own, table -> {
+                Import asked = table.asked();
+                return pipeline.about(
+                        table.source().name(), () -> asked.sink(engine, table.relation(), mode(), asked.growth()));
+            });
             List<Route> routes = new ArrayList<>();
             List<Report.ImportedTable> tables = new ArrayList<>();
-            for (int i = 0; i < relations.size(); i++) {
-                Relation relation = relations.get(i);
+            for (int i = 0; i < own.size(); i++) {
+                TableSource source = own.get(i).source();
                 Sink<Published> sink = sinks.all().get(i);
                 Import asked = own.get(i).asked();
                 Optional<Increment.Settled> settled = Optional.ofNullable(asked.incremental)
                         .map(all -> asked.equals(this)
                                 ? all
-                                : all.only(relation.table().orElseThrow()))
-                        .map(increment -> pipeline.about(
-                                relation.name(),
-                                () -> Increment.of(
-                                                engine,
-                                                database.session(),
-                                                relation,
-                                                asked.read.where(),
-                                                increment,
-                                                sink)
-                                        .settle()));
+                                : all.only(source.relation().table().orElseThrow()))
+                        .map(increment -> pipeline.about(source.name(), () -> source.settle(increment, sink)));
                 if (settled.orElse(null) instanceof Increment.Blocked blocked) {
                     tables.add(new Report.ImportedTable(
-                            relation.name(),
+                            source.name(),
                             sink.name(),
                             0,
                             new Published(0, 0),
@@ -133,29 +112,30 @@ public record Import(
                             List.of(),
                             blocked.reason()));
                 } else {
-                    routes.add(new Route(relation, asked, sink, settled.map(IncrementBounds.class::cast)));
+                    routes.add(new Route(source.within(settled.map(IncrementBounds.class::cast)), sink));
                 }
             }
-            List<Relation> open = routes.stream().map(Route::relation).toList();
+            List<Relation> open =
+                    routes.stream().map(route -> route.source().relation()).toList();
             database.freeze(open);
             database.anticipate(open);
             for (Route route : options.contains(ReadOption.DRY_RUN) ? List.<Route>of() : routes) {
                 if (route.sink() instanceof RevisableSink revisable
-                        && route.increment().isPresent()) {
-                    Revisions.join(pipeline, route.source(database), revisable);
+                        && route.source().increment().isPresent()) {
+                    Revisions.join(pipeline, route.source(), revisable);
                 }
             }
-            routes.forEach(route -> pipeline.join(route.source(database), route.sink()));
+            routes.forEach(route -> pipeline.join(route.source(), route.sink()));
             if (options.contains(ReadOption.DRY_RUN)) {
                 return planned(pipeline, database, routes);
             }
             Pipeline.Result<Published> result = pipeline.run();
-            result.counts().forEach((what, count) -> engine.run().notes().add("Values " + what + ": " + count + "."));
+            result.noteCounts(engine.notes());
             for (int i = 0; i < routes.size(); i++) {
                 Pipeline.Committed<Published> committed =
-                        result.sinks().get(result.sinks().size() - routes.size() + i);
+                        result.last(routes.size()).get(i);
                 tables.add(new Report.ImportedTable(
-                        routes.get(i).relation().name(),
+                        routes.get(i).source().name(),
                         routes.get(i).sink().name(),
                         committed.rows(),
                         committed.receipt(),
@@ -185,15 +165,13 @@ public record Import(
     /** How many targets are opened or closed at a time. */
     int atOnce(Engine engine) throws IOException {
         if (into instanceof IntoWarehouse warehouse) {
-            return engine.plugins().warehouse(warehouse.options().warehouse()).sinksAtOnce();
+            return engine.warehouse(warehouse.options()).sinksAtOnce();
         }
-        return into instanceof IntoFolders folders
-                        && engine.storage()
-                                .objectStore(engine.storage()
-                                        .resolve(folders.placement().root()))
-                                .isPresent()
-                ? Pipeline.IN_STORE_AT_ONCE
-                : LOCAL_AT_ONCE;
+        Storage storage = engine.storage();
+        boolean inStore = into instanceof IntoFolders folders
+                && storage.objectStore(storage.resolve(folders.placement().root()))
+                        .isPresent();
+        return inStore ? Pipeline.IN_STORE_AT_ONCE : LOCAL_AT_ONCE;
     }
 
     Context.Mode mode() {
@@ -215,9 +193,7 @@ public record Import(
             return new StreamSink(context, piped.pipe(), layout, relation);
         }
         if (into instanceof IntoWarehouse warehouse) {
-            return engine.plugins()
-                    .warehouse(warehouse.options().warehouse())
-                    .sink(warehouse.options(), relation.name(), layout, context);
+            return engine.warehouse(warehouse.options()).sink(warehouse.options(), relation.name(), layout, context);
         }
         return FolderRoute.open(engine, context, relation, this, growth);
     }
@@ -260,10 +236,5 @@ public record Import(
     @Override
     public Optional<WarehouseOptions> warehouseOptions() {
         return into instanceof IntoWarehouse warehouse ? Optional.of(warehouse.options()) : Optional.empty();
-    }
-
-    @Override
-    public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

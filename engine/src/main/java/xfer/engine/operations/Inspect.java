@@ -20,9 +20,9 @@ public record Inspect(List<String> paths, @Nullable WarehouseOptions table, int 
     @Override
     public Report run(Engine engine, PrintWriter out) throws IOException {
         if (table != null) {
-            engine.plugins().warehouse(table.warehouse()).inspect(table, engine.context(checks), records, out);
+            engine.warehouse(table).inspect(table, engine.context(checks), records, out);
         } else {
-            engine.plugins().folders().inspect(engine.context(checks), paths, records, out);
+            engine.folders().inspect(engine.context(checks), paths, records, out);
         }
         return new Report.Printed();
     }

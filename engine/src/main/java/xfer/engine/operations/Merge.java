@@ -21,6 +21,7 @@ import xfer.api.database.Database;
 import xfer.api.database.Selected;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
+import xfer.api.database.Table;
 import xfer.api.file.Arrangement;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
@@ -78,7 +79,7 @@ public record Merge(
     }
 
     private Report attempt(Engine engine) throws SQLException, IOException {
-        Folders folders = engine.plugins().folders();
+        Folders folders = engine.folders();
         Context context = engine.context(checks);
         try (Run.Registration busy = engine.run().busy();
                 Folders.Rewrite rewrite = folders.rewrite(context, target, mode)) {
@@ -104,7 +105,7 @@ public record Merge(
                     inputs.schema(),
                     touched.whole(),
                     inputs.newer(),
-                    inputs.key().stream().map(Column::name).toList(),
+                    Column.names(inputs.key()),
                     inputs.layout(),
                     mappers,
                     inputs.reached());
@@ -205,15 +206,8 @@ public record Merge(
         try (SessionPool pool = engine.pool(Database.Access.READ, 1);
                 SessionPool.Loan loan = pool.borrow()) {
             Session session = loan.session();
-            return session
-                    .describe("SELECT * FROM "
-                            + session.table(
-                                            named.table().schema(),
-                                            named.table().name())
-                                    .sql())
-                    .stream()
-                    .map(Selected::column)
-                    .toList();
+            Table table = session.table(named.table().schema(), named.table().name());
+            return Selected.columns(session.describe("SELECT * FROM " + table.sql()));
         }
     }
 

@@ -13,20 +13,7 @@ import xfer.engine.pipeline.Engine;
 
 /** What a command is to do, in a form that can be handed to another process. */
 public sealed interface Operation extends Tagged
-        permits Compact,
-                Import,
-                Export,
-                ExportAll,
-                Copy,
-                Replicate,
-                Slots,
-                Merge,
-                Verify,
-                VerifyCopy,
-                Inspect,
-                Describe,
-                Eval,
-                Listing {
+        permits TableReading, Compact, Export, ExportAll, Replicate, Slots, Merge, Inspect, Describe, Eval, Listing {
     /** Results go to the writer. */
     Report run(Engine engine, PrintWriter out) throws SQLException, IOException;
 

@@ -2,7 +2,6 @@ package xfer.engine.operations;
 
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Tagged;
 import xfer.api.database.ChangeLog;
@@ -17,6 +16,7 @@ import xfer.engine.load.TableSink;
 import xfer.engine.schemas.Draft;
 import xfer.engine.schemas.Targets;
 import xfer.engine.verify.Comparison;
+import xfer.values.text.Lists;
 
 /** What an operation did. */
 public sealed interface Report extends Tagged {
@@ -45,18 +45,13 @@ public sealed interface Report extends Tagged {
 
     /** The statements that a load would run to make its tables, and the names of those that exist. */
     record Drafted(List<String> statements, List<String> existing, List<String> omissions) implements Report {
-        Drafted after(List<String> first) {
-            return new Drafted(
-                    Stream.concat(first.stream(), statements.stream()).toList(), existing, omissions);
-        }
 
         static Drafted of(Session target, Targets targets, Draft draft) throws SQLException {
-            List<String> statements = draft.blueprint().statements();
+            List<String> making = draft.blueprint().statements();
+            List<String> placed =
+                    making.isEmpty() ? making : Lists.concat(target.ddl().using(targets.schema()), making);
             return new Drafted(
-                    statements.isEmpty()
-                            ? statements
-                            : Stream.concat(target.ddl().using(targets.schema()).stream(), statements.stream())
-                                    .toList(),
+                    Lists.concat(draft.alterations(), placed),
                     targets.existing().values().stream().map(Table::name).toList(),
                     draft.omissions());
         }

@@ -148,7 +148,7 @@ record ResultPrinter(Engine engine, ResultSet rows, PrintWriter out) {
     private void write(List<Column> columns, List<Column> written, Layout layout, Consumer<String> printer)
             throws SQLException, IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        BatchWriter writer = engine.plugins().format(layout.format()).writer(bytes, written, layout, 0);
+        BatchWriter writer = engine.format(layout).writer(bytes, written, layout, 0);
         Batch batch = new Batch(columns.size());
         BatchConsumer print = full -> {
             writer.accept(full);

@@ -5,14 +5,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
-import xfer.api.database.Session;
 import xfer.engine.increments.Incremental;
-import xfer.engine.schemas.ReadRequest;
+import xfer.engine.read.SourceDatabase;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Relation;
 import xfer.values.text.Names;
 
@@ -33,21 +32,24 @@ public record TableFlags(List<Entry> entries, @Nullable String unlisted) {
     public record Entry(String table, String place, Operation operation) {}
 
     /** One relation of a run, with its own filter, and the operation that says how it is taken. */
-    record Own<T>(Relation relation, T asked) {}
+    record Own<T extends TableReading>(TableSource source, T asked) {
+        Relation relation() {
+            return source.relation();
+        }
+    }
 
     /** An entry for a table that exists, but that the run does not take, is passed over. */
-    <T extends Operation> List<Own<T>> of(
-            List<Relation> relations, T usual, Class<T> type, Function<T, ReadRequest> read, Session session)
+    <T extends TableReading> List<Own<T>> of(SourceDatabase database, List<Relation> relations, T usual, Class<T> type)
             throws SQLException {
         List<String> taken = relations.stream().map(Relation::name).toList();
-        List<String> all = entries.isEmpty()
-                ? taken
-                : Stream.concat(taken.stream(), session.tables(read.apply(usual).schema()).stream())
-                        .distinct()
-                        .toList();
+        List<String> others = entries.isEmpty()
+                ? List.of()
+                : database.session().tables(usual.read().schema());
+        List<String> all =
+                Stream.concat(taken.stream(), others.stream()).distinct().toList();
         Map<String, Entry> byTable = new HashMap<>();
         for (Entry entry : entries) {
-            String table = Names.find(entry.table(), all, Function.identity())
+            String table = Names.find(entry.table(), all)
                     .orElseThrow(() -> XferException.usage(entry.place() + ": there is no table " + entry.table() + "."
                             + Names.suggestion(entry.table(), all)));
             if (byTable.put(table, entry) != null) {
@@ -61,7 +63,8 @@ public record TableFlags(List<Entry> entries, @Nullable String unlisted) {
                 throw XferException.usage("Table " + relation.name() + " is not in --tables-file. " + unlisted);
             }
             T asked = entry == null ? usual : type.cast(entry.operation());
-            own.add(new Own<>(entry == null ? relation : relation.filtered(read.apply(asked)), asked));
+            own.add(new Own<>(
+                    asked.source(database, entry == null ? relation : relation.filtered(asked.read())), asked));
         }
         return own;
     }

@@ -10,9 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.FolderChecks;
@@ -25,12 +23,14 @@ import xfer.api.pipeline.WarehouseOptions;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.SourceDatabase;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Placement;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
 import xfer.engine.splits.Splitting;
 import xfer.engine.verify.Comparison;
 import xfer.engine.verify.Sides;
+import xfer.values.text.Lists;
 
 /**
  * Tables and their folders, each into a checksum.
@@ -47,7 +47,7 @@ public record Verify(
         Layout layout,
         FolderChecks checks,
         TableFlags flags)
-        implements Operation {
+        implements TableReading {
     public Verify with(TableFlags others) {
         return new Verify(read, splitting, placement, more, warehouse, layout, checks, others);
     }
@@ -76,14 +76,13 @@ public record Verify(
     private Report compare(Engine engine, FolderChecks strictness, @Nullable String damage)
             throws SQLException, IOException {
         Context context = engine.context(strictness);
-        try (SourceDatabase database = new SourceDatabase(engine, read, splitting, Set.of())) {
+        try (SourceDatabase database = open(engine)) {
             List<Relation> relations = new ArrayList<>();
             List<Verify> asked = new ArrayList<>();
             List<FileSource> folders = new ArrayList<>();
             List<String> missing = new ArrayList<>();
             Map<String, String> unmatched = read.all() ? places(engine) : new HashMap<>();
-            for (TableFlags.Own<Verify> own :
-                    flags.of(database.someRelations(), this, Verify.class, Verify::read, database.session())) {
+            for (TableFlags.Own<Verify> own : flags.of(database, database.someRelations(), this, Verify.class)) {
                 Relation named = own.relation();
                 String path = read.all() ? unmatched.remove(named.name()) : placement.path(named.name());
                 if (path == null) {
@@ -91,12 +90,9 @@ public record Verify(
                     continue;
                 }
                 FileSource folder = warehouse != null
-                        ? engine.plugins()
-                                .warehouse(warehouse.warehouse())
+                        ? engine.warehouse(warehouse)
                                 .source(warehouse, named.name(), ReadOptions.of(strictness), context)
-                        : engine.plugins()
-                                .folders()
-                                .source(context, "--target-dir", with(path), ReadOptions.of(strictness));
+                        : engine.folders().source(context, "--target-dir", with(path), ReadOptions.of(strictness));
                 folders.add(folder);
                 asked.add(own.asked());
                 relations.add(Relation.isOwnRows(folder.origin()) ? named.ownRows(database.session()) : named);
@@ -105,13 +101,8 @@ public record Verify(
             database.freeze(relations);
             List<Sides> sides = new ArrayList<>();
             for (int i = 0; i < relations.size(); i++) {
-                Verify own = asked.get(i);
-                sides.add(Sides.of(
-                        database.source(relations.get(i), Optional.empty()).reading(own.read, own.splitting),
-                        folders.get(i),
-                        own.read,
-                        layout,
-                        context));
+                TableSource table = asked.get(i).source(database, relations.get(i));
+                sides.add(Sides.of(table, folders.get(i), layout, context));
             }
             String place = warehouse == null ? Comparison.FOLDER : Comparison.TARGET;
             List<Comparison.Findings> findings = new Comparison(engine, database, Optional.empty(), place).run(sides);
@@ -128,7 +119,7 @@ public record Verify(
         Context context = engine.context(FolderChecks.STRICT);
         return warehouse == null
                 ? Placement.tables(context, engine.storage().resolve(placement.root()), "--warehouse-dir")
-                : engine.plugins().warehouse(warehouse.warehouse()).tables(warehouse, context).stream()
+                : engine.warehouse(warehouse).tables(warehouse, context).stream()
                         .collect(toMap(name -> name, name -> name, (first, again) -> first, TreeMap::new));
     }
 
@@ -140,7 +131,7 @@ public record Verify(
             if (read.scope() instanceof ReadRequest.Many many
                     && many.filter().takes(folder.getKey())
                     && (warehouse != null
-                            || engine.plugins().folders().described(storage, folder.getValue())
+                            || engine.folders().described(storage, folder.getValue())
                             || storage.exists(Storage.child(folder.getValue(), "_SUCCESS")))) {
                 names.add(folder.getKey() + " (in the database)");
             }
@@ -159,11 +150,6 @@ public record Verify(
     }
 
     private List<String> with(String first) {
-        return Stream.concat(Stream.of(first), more.stream()).toList();
-    }
-
-    @Override
-    public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
+        return Lists.concat(List.of(first), more);
     }
 }

@@ -13,6 +13,7 @@ import xfer.api.database.Table;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Retries;
 import xfer.engine.read.SourceDatabase;
+import xfer.engine.read.TableSource;
 import xfer.engine.schemas.Mapping;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
@@ -33,11 +34,7 @@ public record VerifyCopy(
         @Nullable String table,
         Mapping mapping,
         TableFlags flags)
-        implements Operation {
-    public VerifyCopy(
-            ReadRequest read, Splitting splitting, @Nullable String schema, @Nullable String table, Mapping mapping) {
-        this(read, splitting, schema, table, mapping, TableFlags.NONE);
-    }
+        implements TableReading {
 
     public VerifyCopy with(TableFlags others) {
         return new VerifyCopy(read, splitting, schema, table, mapping, others);
@@ -50,29 +47,26 @@ public record VerifyCopy(
 
     private Report attempt(Engine engine) throws SQLException {
         ReadRequest whole = new ReadRequest(schema, read.scope(), List.of(), null, ReadRequest.Typing.USUAL);
-        try (SourceDatabase source = new SourceDatabase(engine, read, splitting, Set.of());
+        try (SourceDatabase source = open(engine);
                 SourceDatabase target = new SourceDatabase(
                         engine.ofTarget(),
                         whole,
                         Splitting.NONE.among(splitting.mappers()).onlyIfLarge(),
                         Set.of())) {
-            List<TableFlags.Own<VerifyCopy>> own =
-                    flags.of(source.someRelations(), this, VerifyCopy.class, VerifyCopy::read, source.session());
-            List<Relation> all = own.stream().map(TableFlags.Own::relation).toList();
-            Targets targets = Targets.of(
-                    target.session(),
-                    schema,
-                    table,
-                    mapping,
-                    all.stream().map(Relation::ownName).toList());
-            List<Relation> relations = all.stream()
-                    .filter(relation -> !targets.isNew(relation.ownName()))
+            List<TableFlags.Own<VerifyCopy>> own = flags.of(source, source.someRelations(), this, VerifyCopy.class);
+            List<String> names =
+                    own.stream().map(each -> each.relation().ownName()).toList();
+            Targets targets = Targets.of(target.session(), schema, table, mapping, names);
+            List<TableSource> tables = own.stream()
+                    .map(TableFlags.Own::source)
+                    .filter(each -> !targets.isNew(each.relation().ownName()))
                     .toList();
+            List<Relation> relations =
+                    tables.stream().map(TableSource::relation).toList();
             List<Relation> copies = new ArrayList<>();
             for (Relation relation : relations) {
-                Relation copy = Relation.of(
-                        targets.name(relation.ownName()),
-                        requireNonNull(targets.existing().get(relation.ownName())));
+                Table found = requireNonNull(targets.existing().get(relation.ownName()));
+                Relation copy = Relation.of(targets.name(relation.ownName()), found);
                 copies.add(relation.table().filter(Table::only).isPresent() ? copy.ownRows(target.session()) : copy);
             }
             source.freeze(relations);
@@ -80,12 +74,8 @@ public record VerifyCopy(
             boolean sameProduct =
                     source.session().product().equals(target.session().product());
             List<Sides> sides = new ArrayList<>();
-            for (int i = 0; i < relations.size(); i++) {
-                VerifyCopy asked = own.get(all.indexOf(relations.get(i))).asked();
-                sides.add(Sides.of(
-                        source.source(relations.get(i), Optional.empty()).reading(asked.read, asked.splitting),
-                        target.source(copies.get(i), Optional.empty()),
-                        sameProduct));
+            for (int i = 0; i < tables.size(); i++) {
+                sides.add(Sides.of(tables.get(i), target.source(copies.get(i)), sameProduct));
             }
             return new Report.Compared(
                     engine.endpoints().target().address(),
@@ -93,10 +83,5 @@ public record VerifyCopy(
                     targets.missing(),
                     null);
         }
-    }
-
-    @Override
-    public boolean hasUsersSql() {
-        return read.hasUsersSql(splitting.boundaryQuery()) || flags.hasUsersSql();
     }
 }

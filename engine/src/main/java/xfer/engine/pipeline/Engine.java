@@ -1,17 +1,25 @@
 package xfer.engine.pipeline;
 
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import xfer.api.Notes;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.database.Database;
 import xfer.api.database.Endpoint;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
+import xfer.api.file.FileFormat;
 import xfer.api.file.FolderChecks;
+import xfer.api.file.Layout;
 import xfer.api.file.Storage;
+import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Context;
+import xfer.api.pipeline.Folders;
 import xfer.api.pipeline.Plugins;
+import xfer.api.pipeline.Warehouse;
+import xfer.api.pipeline.WarehouseOptions;
 
 /**
  * What an operation has at hand, in its own process or in the job jar's.
@@ -28,7 +36,7 @@ public record Engine(
         Watchdog watchdog,
         List<XferException> failures) {
     /** Up to this many connections are opened without asking the server whether it has room. */
-    public static final int FEW_CONNECTIONS = 8;
+    private static final int FEW_CONNECTIONS = 8;
 
     public static Engine of(
             Plugins plugins, Storage storage, Backends backends, Endpoints endpoints, Limits limits, Run run) {
@@ -65,32 +73,42 @@ public record Engine(
 
     /** An engine that reads the target of a copy, on this machine. */
     public Engine ofTarget() {
-        return new Engine(
-                plugins,
-                storage,
-                locally().backends(),
-                Endpoints.of(endpoints.target()),
-                limits,
-                run,
-                watchdog,
-                failures);
+        return locally(Endpoints.of(endpoints.target()));
     }
 
     /** An engine whose plans run on this machine. */
     public Engine locally() {
-        return new Engine(
-                plugins,
-                storage,
-                new Backends(backends.local(), null, ClusterOptions.Choice.LOCAL),
-                endpoints,
-                limits,
-                run,
-                watchdog,
-                failures);
+        return locally(endpoints);
+    }
+
+    private Engine locally(Endpoints ends) {
+        Backends local = new Backends(backends.local(), null, ClusterOptions.Choice.LOCAL);
+        return new Engine(plugins, storage, local, ends, limits, run, watchdog, failures);
+    }
+
+    public Notes notes() {
+        return run.notes();
+    }
+
+    public FileFormat format(Layout layout) {
+        return plugins.format(layout);
+    }
+
+    public Folders folders() {
+        return plugins.folders();
+    }
+
+    public Warehouse warehouse(WarehouseOptions options) {
+        return plugins.warehouse(options.warehouse());
     }
 
     public Context context(FolderChecks checks) {
         return new Context(plugins, storage, run, checks, Context.Mode.ONCE);
+    }
+
+    /** What a task that runs here has at hand. */
+    public Attempt attempt(Optional<Session> source, long id, long memory) {
+        return new Attempt(plugins, storage, run, source, () -> open(Database.Access.LOAD), id, memory);
     }
 
     public Endpoint endpoint(Database.Access access) {
@@ -106,6 +124,11 @@ public record Engine(
         return plugins.pools().apply(() -> connect(access), size);
     }
 
+    /** How many of the wanted connections the server has room for. A few are taken without asking. */
+    public static int connections(Session session, int wanted) throws SQLException {
+        return wanted > FEW_CONNECTIONS ? session.connections(wanted) : wanted;
+    }
+
     /** Registers a session that the run depends on. It is aborted when the run stops. */
     public Run.Registration watch(Session session, Database.Access access) {
         return watchdog.watch(session, endpoint(access));
@@ -115,17 +138,9 @@ public record Engine(
     public SessionPool.Loan open(Database.Access access) {
         Session session = connect(access);
         Run.Registration watched = watch(session, access);
-        return new SessionPool.Loan() {
-            @Override
-            public Session session() {
-                return session;
-            }
-
-            @Override
-            public void close() {
-                watched.close();
-                session.close();
-            }
-        };
+        return new SessionPool.Lent(session, () -> {
+            watched.close();
+            session.close();
+        });
     }
 }

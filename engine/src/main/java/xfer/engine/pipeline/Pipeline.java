@@ -12,8 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import xfer.api.Notes;
 import xfer.api.XferException;
 import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Fragment;
@@ -43,6 +42,16 @@ public final class Pipeline<R> {
     public record Result<R>(String backend, List<Committed<R>> sinks, Map<String, Long> counts) {
         public Committed<R> single() {
             return sinks.get(0);
+        }
+
+        /** The sinks that were joined last. */
+        public List<Committed<R>> last(int count) {
+            return sinks.subList(sinks.size() - count, sinks.size());
+        }
+
+        /** Tells how many values were quoted, cut or treated specially in another way. */
+        public void noteCounts(Notes notes) {
+            counts.forEach((what, count) -> notes.add("Values " + what + ": " + count + "."));
         }
     }
 
@@ -119,13 +128,19 @@ public final class Pipeline<R> {
                             reading.snapshot(),
                             routes.stream().map(Route::sink).toList());
             List<Callable<Committed<R>>> commits = new ArrayList<>();
+            List<Map<String, Long>> counts = new ArrayList<>();
             int first = 0;
             for (Route<R> route : routes) {
                 int next = first
                         + (int) route.transfer().splits().stream()
                                 .filter(split -> !(split instanceof Plan.Skipped))
                                 .count();
-                commits.add(finish(route, tasks.subList(first, next), results.subList(first, next)));
+                List<Task.Result> own = results.subList(first, next);
+                if (route.resumption().isPresent()) {
+                    own = route.resumption().get().joined(tasks.subList(first, next), own);
+                }
+                own.forEach(result -> counts.add(result.counts()));
+                commits.add(finish(route, own));
                 first = next;
             }
             reading.verify();
@@ -134,21 +149,18 @@ public final class Pipeline<R> {
             boolean parallel = routes.stream().allMatch(route -> route.sink().commitsInParallel());
             boolean inStore = plan.writes().paths().stream()
                     .anyMatch(path -> engine.storage().objectStore(path).isPresent());
-            List<Committed<R>> committed =
-                    Threads.all("xfer-commit", !parallel ? 1 : inStore ? IN_STORE_AT_ONCE : Threads.WAITING, commits);
+            List<Committed<R>> committed = Threads.map(
+                    "xfer-commit",
+                    !parallel ? 1 : inStore ? IN_STORE_AT_ONCE : Threads.WAITING,
+                    commits,
+                    Callable::call);
             routes.forEach(route -> route.sink().conclude());
+            routes.forEach(route -> counts.add(route.sink().counts()));
             return new Result<>(
                     backend.name(),
                     committed,
-                    Stream.of(
-                                    results.stream().map(Task.Result::counts),
-                                    routes.stream()
-                                            .flatMap(route -> route.resumption().stream())
-                                            .flatMap(resumed -> resumed.kept().stream())
-                                            .map(Ledger.Finished::counts),
-                                    routes.stream().map(route -> route.sink().counts()))
-                            .flatMap(Function.identity())
-                            .flatMap(counts -> counts.entrySet().stream())
+                    counts.stream()
+                            .flatMap(each -> each.entrySet().stream())
                             .filter(count -> count.getValue() > 0)
                             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum, TreeMap::new)));
         } catch (SQLException | IOException | RuntimeException e) {
@@ -157,10 +169,7 @@ public final class Pipeline<R> {
     }
 
     /** Has the source check what was read, and returns the commit. */
-    private Callable<Committed<R>> finish(Route<R> route, List<Task> tasks, List<Task.Result> own)
-            throws IOException, SQLException {
-        List<Task.Result> results =
-                route.resumption().map(resumed -> resumed.joined(tasks, own)).orElse(own);
+    private Callable<Committed<R>> finish(Route<R> route, List<Task.Result> results) throws IOException, SQLException {
         List<String> moments = route.resumption().map(Resumption::moments).orElse(List.of());
         long rows = results.stream().mapToLong(Task.Result::rows).sum();
         List<Split.Summary> read =

@@ -41,15 +41,14 @@ public record Resumption(List<Split> splits, List<Ledger.Finished> kept, Plan.Re
             Optional<String> obstacle = obstacle(earlier.get(), baseline(cut, plan, ledger));
             if (obstacle.isEmpty()) {
                 List<Ledger.Finished> kept = earlier.get().splits();
-                engine.run()
-                        .notes()
+                engine.notes()
                         .announce("Resuming " + sink + ": " + kept.size() + " of " + before.splits()
                                 + " splits are kept, with "
                                 + kept.stream().mapToLong(Ledger.Finished::rows).sum() + " rows.");
                 return new Resumption(
                         without(cut, kept), kept, new Plan.Recording(ledger.begin(earlier.get()), moment));
             }
-            engine.run().notes().announce(afresh(sink, obstacle.get()));
+            engine.notes().announce(afresh(sink, obstacle.get()));
         }
         ResumableScan.Cut cut = scan.cut(plan, Optional.empty());
         return new Resumption(

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import xfer.api.Run;
 import xfer.api.XferException;
@@ -77,17 +78,8 @@ public final class Retries {
                         >= attempts(failure, commits)) {
                     throw failure;
                 }
-                if (failure.retry() == XferException.Retry.IN_A_NEW_SNAPSHOT) {
-                    whole.notes().announce("A table changed before all tasks had joined the snapshot. Starting again.");
-                } else if (failure.retry() == XferException.Retry.CHECKING_LISTS) {
-                    whole.notes()
-                            .announce("An array does not fit in a list. Starting again, with a look at all of them.");
-                } else if (failure.retry() == XferException.Retry.WITH_NEW_DEFINITIONS) {
-                    whole.notes().announce("A table has changed. Reading the definitions again.");
-                } else if (failure.retry() == XferException.Retry.AFRESH) {
-                    whole.notes().announce(failure.getMessage());
-                } else if (failure.retry() == XferException.Retry.NEVER) {
-                    whole.notes().announce("The connection to the database was lost. Starting again.");
+                announcement(failure).ifPresent(whole.notes()::announce);
+                if (failure.retry() == XferException.Retry.NEVER) {
                     awaitServers(engine, failure);
                 }
                 whole.progress().reset();
@@ -107,6 +99,21 @@ public final class Retries {
             case WITH_CLUSTER_FILES -> 1;
             case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, CHECKING_LISTS -> 2;
         };
+    }
+
+    /** What the user is told before the next attempt. */
+    private static Optional<String> announcement(XferException failure) {
+        return Optional.ofNullable(
+                switch (failure.retry()) {
+                    case NEVER -> "The connection to the database was lost. Starting again.";
+                    case IN_A_NEW_SNAPSHOT ->
+                        "A table changed before all tasks had joined the snapshot. Starting again.";
+                    case CHECKING_LISTS ->
+                        "An array does not fit in a list. Starting again, with a look at all of them.";
+                    case WITH_NEW_DEFINITIONS -> "A table has changed. Reading the definitions again.";
+                    case AFRESH -> failure.getMessage();
+                    case LOCALLY, DEFERRING_REFERENCES, CHECKING_REFERENCES, WITH_CLUSTER_FILES -> null;
+                });
     }
 
     private static void awaitServers(Engine engine, XferException loss) {

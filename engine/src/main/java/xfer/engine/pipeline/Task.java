@@ -10,7 +10,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.data.BatchConsumer;
@@ -25,6 +24,7 @@ import xfer.api.pipeline.WritePlan;
 import xfer.values.BatchCast;
 import xfer.values.RowOrigin;
 import xfer.values.process.Closeables;
+import xfer.values.text.Lists;
 
 /**
  * Moves one split through the cast into its sink. Every operation and every backend runs this same code.
@@ -53,10 +53,7 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart, Pla
             Map<String, Long> both = new TreeMap<>(counts);
             other.counts.forEach((what, count) -> both.merge(what, count, Long::sum));
             return new Result(
-                    rows + other.rows,
-                    Stream.concat(read.stream(), other.read.stream()).toList(),
-                    Stream.concat(written.stream(), other.written.stream()).toList(),
-                    both);
+                    rows + other.rows, Lists.concat(read, other.read), Lists.concat(written, other.written), both);
         }
     }
 
@@ -135,7 +132,7 @@ public record Task(int transfer, Split split, WritePlan sink, int firstPart, Pla
             if (read.packed()
                     && Objects.equals(read.element(), columns.get(i).type().element())
                     && files
-                    && attempt.plugins().format(sink.layout().format()).typed()) {
+                    && attempt.plugins().format(sink.layout()).typed()) {
                 columns.set(i, columns.get(i).as(read));
             }
         }

@@ -38,7 +38,7 @@ public final class Watchdog implements AutoCloseable {
         this.run = run;
         this.seconds = seconds;
         if (seconds > 0) {
-            Threads.daemon("xfer-watchdog", this::patrol).start();
+            Threads.detach("xfer-watchdog", this::patrol);
         }
     }
 

@@ -13,7 +13,7 @@ import xfer.api.database.Selection;
 import xfer.api.database.Session;
 import xfer.api.database.SessionPool;
 import xfer.api.database.Snapshot;
-import xfer.engine.increments.IncrementBounds;
+import xfer.api.pipeline.Footprint;
 import xfer.engine.pipeline.Engine;
 import xfer.engine.pipeline.Plan;
 import xfer.engine.pipeline.ReadTransaction;
@@ -102,7 +102,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         boolean dryRun = options.contains(ReadOption.DRY_RUN);
         engine.run().progress().expect(relations.size());
         int mappers = splitting.mappers();
-        readers = mappers > Engine.FEW_CONNECTIONS && !dryRun ? session().connections(mappers) : mappers;
+        readers = dryRun ? mappers : Engine.connections(session(), mappers);
         if (!sharesSnapshot() || relations.isEmpty()) {
             return;
         }
@@ -113,7 +113,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
                     "Tasks on the cluster cannot share a snapshot of this source. Use --backend local, or pass --no-snapshot.");
         }
         readers = snapshot.readers(readers);
-        snapshot.notes().forEach(engine.run().notes()::add);
+        snapshot.notes().forEach(engine.notes()::add);
     }
 
     /** Lets the session ask about several relations at once, before each is planned. */
@@ -121,7 +121,7 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         if (relations.size() > 1) {
             session()
                     .anticipate(relations.stream()
-                            .flatMap(relation -> relation.table().stream())
+                            .flatMap(each -> each.table().stream())
                             .toList());
         }
     }
@@ -134,8 +134,8 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         session().rollback();
     }
 
-    public TableSource source(Relation relation, Optional<IncrementBounds> increment) {
-        return new TableSource(this, request, splitting, relation, increment);
+    public TableSource source(Relation relation) {
+        return new TableSource(this, request, splitting, relation, Optional.empty());
     }
 
     public String consistency() {
@@ -144,6 +144,11 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
 
     public Engine engine() {
         return engine;
+    }
+
+    /** The reading of so many of its rows. */
+    public Footprint footprint(long rows) {
+        return Footprint.ofDatabase(engine.endpoints().source().address(), rows);
     }
 
     boolean validates() {
@@ -221,19 +226,13 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
         LongSummaryStatistics sizes = new LongSummaryStatistics();
         if (estimate.rows() > ROWS_MEASURED
                 && rows.table().filter(table -> !table.view()).isPresent()) {
-            session()
-                    .read(
-                            session()
-                                    .sampler()
-                                    .first(
-                                            ROWS_MEASURED,
-                                            Selection.of(rows.selection().from())
-                                                    .select(picked.selectList())),
-                            picked.read(),
-                            batch -> sizes.accept(batch.heap.length
-                                    + (long) batch.rows
-                                            * Long.BYTES
-                                            * picked.read().size()));
+            String sql = Selection.of(rows.selection().from()).select(picked.selectList());
+            long cellBytes = (long) Long.BYTES * picked.read().size();
+            Session session = session();
+            session.read(
+                    session.sampler().first(ROWS_MEASURED, sql),
+                    picked.read(),
+                    batch -> sizes.accept(batch.heap.length + batch.rows * cellBytes));
         }
         return Math.max(1, sizes.getSum() / ROWS_MEASURED);
     }
@@ -251,13 +250,11 @@ public final class SourceDatabase implements ReadTransaction, AutoCloseable {
     public Plan plan(String title, List<Plan.Transfer> transfers) {
         boolean oneClock = sharesSnapshot() && clockBound;
         if (oneClock && splitting.mappers() > 1) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .add(
                             "One connection read all the splits, since the SQL may read the clock, which differs between connections.");
         } else if (readers < splitting.mappers()) {
-            engine.run()
-                    .notes()
+            engine.notes()
                     .add(
                             "No more than " + readers
                                     + " of the splits were read at once, to leave the server connections and locks for others.");

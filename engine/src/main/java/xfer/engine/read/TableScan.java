@@ -177,9 +177,8 @@ public final class TableScan implements ResumableScan {
         planned = new Planned(splits.whole(), increment);
         String columns = increment.map(IncrementReading::columns).orElse(picked.selectList());
         int dealt = splits.dealt() && plan.filePerPart() ? Math.min(splits.files(), MAX_OPEN_FILES) : 1;
-        Footprint footprint = Footprint.ofDatabase(
-                database.engine().endpoints().source().address(),
-                splits.estimate().rows() / splits.parts().size());
+        Footprint footprint =
+                database.footprint(splits.estimate().rows() / splits.parts().size());
         List<Split> all = new ArrayList<>();
         for (Selection part : splits.parts()) {
             QuerySplit query = new QuerySplit(part.select(columns), picked.read(), dealt, footprint);
@@ -194,11 +193,9 @@ public final class TableScan implements ResumableScan {
         Planned read = requireNonNull(planned);
         long late = IncrementReading.lateRows(summaries);
         if (late > 0) {
-            database.engine().run().notes().add("Rows that were committed late, below the last value: " + late + ".");
+            database.engine().notes().add("Rows that were committed late, below the last value: " + late + ".");
         }
-        long expected = database.validates()
-                ? Sql.number(database.session().connection(), read.whole().select("COUNT(*)"))
-                : rows - late;
+        long expected = database.validates() ? Sql.count(database.session(), read.whole()) : rows - late;
         if (expected != rows - late) {
             throw XferException.failed("Validation failed: " + source.name() + " has " + expected + " rows, but "
                     + (rows - late) + " were read. Nothing was committed.");

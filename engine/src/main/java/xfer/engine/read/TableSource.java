@@ -21,7 +21,9 @@ import xfer.api.file.Leniency;
 import xfer.api.pipeline.Contents;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Source;
+import xfer.engine.increments.Increment;
 import xfer.engine.increments.IncrementBounds;
+import xfer.engine.increments.Incremental;
 import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
@@ -40,6 +42,17 @@ public record TableSource(
     /** The same rows, with flags of their own for the columns and the splits. */
     public TableSource reading(ReadRequest columns, Splitting splits) {
         return new TableSource(database, columns, splits, relation, increment);
+    }
+
+    /** Only the rows of an increment, if there is one. */
+    public TableSource within(Optional<IncrementBounds> bounds) {
+        return new TableSource(database, request, splitting, relation, bounds);
+    }
+
+    /** Finds the bounds of the next increment into a target, or what holds it up. */
+    public Increment.Settled settle(Incremental options, Contents target) throws SQLException, IOException {
+        return Increment.of(database.engine(), database.session(), relation, request.where(), options, target)
+                .settle();
     }
 
     /** All of these rows, read with the same flags. */
@@ -90,10 +103,7 @@ public record TableSource(
     private TableScan stored(Demand.Stored demand) throws IOException, SQLException {
         Layout layout = demand.layout();
         Projection projection = new Shapes(
-                        relation,
-                        database.session(),
-                        database.engine().plugins().format(layout.format()),
-                        layout)
+                        relation, database.session(), database.engine().format(layout), layout)
                 .into(demand.contents(), request, database.engine())
                 .without(unwanted(demand.contents()));
         return scan(
@@ -111,7 +121,6 @@ public record TableSource(
         }
         if (!lacking.isEmpty()) {
             database.engine()
-                    .run()
                     .notes()
                     .add("Invisible columns were left out, since " + target.name() + " does not have them: "
                             + String.join(", ", lacking) + ".");

@@ -9,6 +9,6 @@ import xfer.api.schema.Blueprint;
  * @param omissions what the source has, and they lack
  * @param replica whether they are exactly the source's
  */
-public record Draft(Blueprint blueprint, List<String> omissions, boolean replica) {
-    public static final Draft NONE = new Draft(Blueprint.NONE, List.of(), false);
+public record Draft(List<String> alterations, Blueprint blueprint, List<String> omissions, boolean replica) {
+    public static final Draft NONE = new Draft(List.of(), Blueprint.NONE, List.of(), false);
 }

@@ -67,7 +67,7 @@ public final class Drafting {
                 own.apply(table.name()).columns().isEmpty()
                         ? table.columns()
                         : own.apply(table.name()).columns().stream()
-                                .map(name -> Names.column("--columns", name, table.columns(), Function.identity()))
+                                .map(name -> Names.column("--columns", name, table.columns()))
                                 .toList()));
         Map<String, Map<String, String>> types = mapping.types(columns);
         List<Table> fresh =
@@ -90,7 +90,7 @@ public final class Drafting {
                 ? definitions.replica(new Definitions.Replica(fresh, targets.names(), parents, types, whole), site)
                 : Optional.empty();
         if (replica.isPresent()) {
-            return new Draft(replica.get(), List.copyOf(omissions), true);
+            return new Draft(List.of(), replica.get(), List.copyOf(omissions), true);
         }
         if (whole) {
             definitions.looseSequences(fresh.get(0).schema()).forEach(name -> omissions.add("sequence " + name));
@@ -105,7 +105,7 @@ public final class Drafting {
                 .filter(table -> !targets.isNew(table.name()) && referred.contains(table.name()))
                 .toList();
         if (!old.isEmpty()) {
-            definitions.portable(old, ignored -> {}).forEach(table -> all.add(table.withForeignKeys(List.of())));
+            definitions.portable(old).forEach(table -> all.add(table.withForeignKeys(List.of())));
         }
         return draft(
                 all.stream()
@@ -126,8 +126,7 @@ public final class Drafting {
             List<String> primary = names.containsAll(schema.primaryKey()) ? schema.primaryKey() : List.of();
             boolean keyless = sources.size() > 1
                     && updateKeys.stream()
-                            .anyMatch(key ->
-                                    Names.find(key, names, Function.identity()).isEmpty());
+                            .anyMatch(key -> Names.find(key, names).isEmpty());
             List<String> updating = keyless
                     ? List.of()
                     : schema.with(named("--update-key", updateKeys, columns)).names();
@@ -185,7 +184,7 @@ public final class Drafting {
                                         new Remodelling(table, site.omitted()).renamed(targets::name, mapping::name))
                                 .toList(),
                         site);
-        return new Draft(blueprint, List.copyOf(omissions), false);
+        return new Draft(List.of(), blueprint, List.copyOf(omissions), false);
     }
 
     /** The schema of a source that is to get a table. */

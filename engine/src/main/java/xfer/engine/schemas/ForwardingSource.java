@@ -1,6 +1,9 @@
 package xfer.engine.schemas;
 
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+import xfer.api.data.TableSchema;
 import xfer.api.pipeline.Source;
 
 /** A source that differs from another only in its columns. */
@@ -15,6 +18,11 @@ public interface ForwardingSource extends Source {
     @Override
     default String origin() {
         return source().origin();
+    }
+
+    @Override
+    default Optional<TableSchema> schema() throws IOException, SQLException {
+        return source().schema();
     }
 
     @Override

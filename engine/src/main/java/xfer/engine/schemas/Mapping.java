@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import xfer.api.XferException;
 import xfer.values.sql.TableName;
 import xfer.values.text.Names;
@@ -47,14 +46,12 @@ public record Mapping(boolean snakeCase, Map<String, String> sqlTypes) {
                 .sorted(Comparator.comparing(name -> name.contains(".")))
                 .toList()) {
             TableName qualified = TableName.of(null, typed);
-            Optional<String> only = Optional.ofNullable(qualified.schema())
-                    .flatMap(table -> Names.findHeader(table, columns.keySet(), Function.identity()));
+            Optional<String> only =
+                    Optional.ofNullable(qualified.schema()).flatMap(table -> Names.findHeader(table, columns.keySet()));
             boolean used = false;
             for (String table : only.map(Set::of).orElse(columns.keySet())) {
                 Optional<String> column = Names.findHeader(
-                        only.isPresent() ? qualified.name() : typed,
-                        requireNonNull(columns.get(table)),
-                        Function.identity());
+                        only.isPresent() ? qualified.name() : typed, requireNonNull(columns.get(table)));
                 column.ifPresent(name -> types.computeIfAbsent(table, first -> new HashMap<>())
                         .put(name, requireNonNull(sqlTypes.get(typed))));
                 used |= column.isPresent();

@@ -3,7 +3,6 @@ package xfer.engine.schemas;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +33,7 @@ public record Placement(@Nullable String target, String parent, WriteMode mode, 
 
     /** The folder in the parent that is named for the table. */
     public static String folder(String parent, String table) {
-        return Storage.child(
-                parent,
-                UNSAFE.matcher(table)
-                        .replaceAll(unsafe -> "%"
-                                + HexFormat.of().withUpperCase().toHexDigits((byte)
-                                        unsafe.group().charAt(0))));
+        return Storage.child(parent, Names.percentEncoded(table, UNSAFE));
     }
 
     /** The folders in a parent, by the tables that they are named for. One whose name starts with "_" counts only if it has a manifest. */

@@ -1,7 +1,5 @@
 package xfer.engine.schemas;
 
-import static java.util.stream.Collectors.joining;
-
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -13,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -95,7 +92,7 @@ public record Projection(List<Selected> selected, List<Column> written) {
         List<String> known = wanted.isEmpty() ? List.of() : relation.columnNames(session);
         List<Selected> columns = relation.describe(
                 wanted.stream()
-                        .map(name -> Names.column("--columns", name, known, Function.identity()))
+                        .map(name -> Names.column("--columns", name, known))
                         .toList(),
                 session);
         Set<String> seen = new HashSet<>();
@@ -184,11 +181,11 @@ public record Projection(List<Selected> selected, List<Column> written) {
     }
 
     public List<Column> read() {
-        return selected.stream().map(Selected::column).toList();
+        return Selected.columns(selected);
     }
 
     public String selectList() {
-        return selected.stream().map(Selected::expression).collect(joining(", "));
+        return Selected.list(selected);
     }
 
     public boolean zoned() {

@@ -3,12 +3,12 @@ package xfer.engine.schemas;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
 import xfer.api.database.Endpoint;
+import xfer.api.database.Sampler;
 import xfer.api.database.Selected;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
@@ -98,7 +98,11 @@ public record Relation(String name, Selection selection, Definition definition) 
 
     /** The columns that SELECT * leaves out, and that the user has not asked for. */
     public List<String> invisible(ReadRequest request) {
-        return request.columns().isEmpty() ? table().map(Table::invisible).orElse(List.of()) : List.of();
+        return request.columns().isEmpty() ? invisible() : List.of();
+    }
+
+    public List<String> invisible() {
+        return table().map(Table::invisible).orElse(List.of());
     }
 
     public List<String> primaryKey() {
@@ -118,10 +122,8 @@ public record Relation(String name, Selection selection, Definition definition) 
     /** The column of this name, which may carry a table's alias. */
     public static Optional<String> find(String name, List<String> names) {
         Matcher qualified = QUALIFIED.matcher(name);
-        return Names.find(name, names, Function.identity())
-                .or(() -> qualified.matches()
-                        ? Names.find(qualified.group(1), names, Function.identity())
-                        : Optional.empty());
+        return Names.find(name, names)
+                .or(() -> qualified.matches() ? Names.find(qualified.group(1), names) : Optional.empty());
     }
 
     /** The query as something that may follow FROM, with the condition in the place of $CONDITIONS. */

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.data.TableSchema;
@@ -48,7 +47,7 @@ public record Renamed(Source source, Map<String, String> renames) implements For
     }
 
     private String requireField(String wanted, List<String> fields) {
-        return Names.findHeader(wanted, fields, Function.identity())
+        return Names.findHeader(wanted, fields)
                 .orElseThrow(() -> XferException.failed("--rename names \"" + wanted + "\", which is not a field of "
                         + name() + ". The fields are: " + String.join(", ", fields) + "."));
     }

@@ -40,7 +40,7 @@ public record Shapes(Relation relation, Session session, FileFormat format, Layo
         Map<String, Type> stored = types(sink.heldColumns().orElse(List.of()));
         boolean checks = sink.streams()
                 || engine.retried(XferException.Retry.CHECKING_LISTS).isPresent();
-        Notes notes = engine.run().notes();
+        Notes notes = engine.notes();
         return withStoredDigits(stored, Projection.of(relation, request, format, layout, session, columns -> {
             List<Selected> shaped = shaped(columns);
             List<String> kept = names(

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -70,7 +69,7 @@ public record TableFilter(List<String> included, List<String> excluded) {
     }
 
     private static List<String> matches(String typed, List<String> all) {
-        Optional<String> exact = Names.find(typed, all, Function.identity());
+        Optional<String> exact = Names.find(typed, all);
         if (exact.isPresent() || !typed.contains("*")) {
             return exact.stream().toList();
         }

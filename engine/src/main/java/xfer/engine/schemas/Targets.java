@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
@@ -48,8 +47,7 @@ public record Targets(String schema, Map<String, String> names, Map<String, Tabl
         for (String source : sources) {
             String name = mapping.name(source);
             // A table whose name differs only in case is taken for this one, unless it is another source's.
-            Optional<String> alike = Names.find(
-                            name, taken.getOrDefault(name.toLowerCase(Locale.ROOT), List.of()), Function.identity())
+            Optional<String> alike = Names.find(name, taken.getOrDefault(name.toLowerCase(Locale.ROOT), List.of()))
                     .filter(other -> other.equals(name) || !wanted.contains(other));
             Optional<Table> found = alike.isPresent() ? find(target, home, alike.get()) : Optional.empty();
             found.ifPresent(table -> existing.put(source, table));

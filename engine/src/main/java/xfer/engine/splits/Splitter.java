@@ -207,7 +207,7 @@ public record Splitter(
         List<String> columns = relation.columnNames(session);
         Optional<String> column = Relation.find(name, columns);
         if (column.isPresent() || name.matches("[\\p{L}\\p{N}_]+")) {
-            String own = column.orElseGet(() -> Names.column("--split-by", name, columns, Function.identity()));
+            String own = column.orElseGet(() -> Names.column("--split-by", name, columns));
             return relation.describe(List.of(own), session);
         }
         String expression = Sql.enclosed(name);

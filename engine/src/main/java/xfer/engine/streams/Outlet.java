@@ -11,13 +11,14 @@ import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.data.Bytes;
 import xfer.api.file.Storage;
+import xfer.values.process.BufferOutput;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
 /**
  * Writes to a stream on a thread of its own, so that a slow reader neither hides a signal nor looks like a stall. The last block waits for {@link #finish}, so what a failed run leaves ends in the middle of a piece, and not after one.
  */
-final class Outlet extends OutputStream {
+final class Outlet extends BufferOutput {
     private static final int BLOCK = 128 << 10;
     private static final int WAITING_BLOCKS = 32;
     private static final byte[] END = {};
@@ -53,11 +54,6 @@ final class Outlet extends OutputStream {
         } finally {
             ended.countDown();
         }
-    }
-
-    @Override
-    public void write(int oneByte) {
-        write(new byte[] {(byte) oneByte}, 0, 1);
     }
 
     @Override

@@ -3,7 +3,6 @@ package xfer.engine.streams;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +30,7 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Source;
 import xfer.api.pipeline.WritePlan;
 import xfer.engine.schemas.Relation;
+import xfer.values.process.BufferOutput;
 
 /**
  * One file on a stream. Each task encodes and compresses its rows as small files in memory, and the format's
@@ -68,7 +68,7 @@ public final class StreamSink implements Sink<Published> {
     public StreamSink(Context context, Pipe pipe, Layout asked, Relation relation) {
         this.context = context;
         this.name = pipe.name();
-        this.format = context.plugins().format(asked.format());
+        this.format = context.format(asked);
         this.layout = asked.withSqoopTypes(format.typed() && asked.sqoopTypes()).named(relation.recordName());
     }
 
@@ -128,7 +128,7 @@ public final class StreamSink implements Sink<Published> {
     }
 
     /** The rows of one part. Half of its memory is the writer's, and half holds what the writer has made. */
-    private final class Pieces extends OutputStream implements SinkWriter {
+    private final class Pieces extends BufferOutput implements SinkWriter {
         private final List<Column> columns;
         private final int part;
         private final long memory;
@@ -171,11 +171,6 @@ public final class StreamSink implements Sink<Published> {
         @Override
         public Map<String, Long> counts() {
             return counts;
-        }
-
-        @Override
-        public void write(int oneByte) {
-            piece.add(oneByte);
         }
 
         @Override

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -114,13 +113,8 @@ public record Comparison(Engine engine, ReadTransaction reading, Optional<ReadTr
                 .orElse(own);
         tables.forEach(sides -> own.join(sides.table(), sink(sides, sides.table(), pass)));
         tables.forEach(sides -> other.join(sides.other(), sink(sides, sides.other(), pass)));
-        List<Pipeline.Result<Digester.Digest>> results = Threads.all(
-                "xfer-verify",
-                2,
-                Stream.of(own, other)
-                        .distinct()
-                        .<Callable<Pipeline.Result<Digester.Digest>>>map(pipeline -> pipeline::run)
-                        .toList());
+        List<Pipeline.Result<Digester.Digest>> results =
+                Threads.map("xfer-verify", 2, Stream.of(own, other).distinct().toList(), Pipeline::run);
         List<Digester.Digest> sums = results.stream()
                 .flatMap(result -> result.sinks().stream())
                 .map(Pipeline.Committed::receipt)

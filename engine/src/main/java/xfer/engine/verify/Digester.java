@@ -12,7 +12,6 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import xfer.api.data.BadValue;
 import xfer.api.data.Batch;
 import xfer.api.data.Column;
 import xfer.api.data.Type;
@@ -22,6 +21,7 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.values.BatchCast;
 import xfer.values.CellText;
 import xfer.values.RowHash;
+import xfer.values.text.Lists;
 
 /** Sums up rows, in a way that depends neither on their order nor on how they are split. */
 public final class Digester implements SinkWriter {
@@ -75,7 +75,7 @@ public final class Digester implements SinkWriter {
 
     Digester(DigestSink.Writes plan) {
         List<Meaning> meanings = plan.meanings();
-        List<Integer> all = IntStream.range(0, plan.columns().size()).boxed().toList();
+        List<Integer> all = Lists.indexes(plan.columns().size());
         this.columns = meanings.isEmpty()
                 ? plan.columns()
                 : all.stream()
@@ -143,16 +143,12 @@ public final class Digester implements SinkWriter {
                 columns, key.length == 0 ? IntStream.range(0, sums.length).toArray() : key, batch, row, zone);
         keys.merge(name, whole, Long::sum);
         if (shownKeys.contains(name)) {
+            // The hash tells long values apart that start alike.
             cells.put(
                     name,
                     IntStream.range(0, sums.length)
-                            .mapToObj(column -> {
-                                String text =
-                                        new CellText(columns.get(column).type(), zone).text(batch.vectors[column], row);
-                                // The hash tells long values apart that start alike.
-                                return hash.cell(column, batch.vectors[column], row) + " "
-                                        + (text == null ? "NULL" : BadValue.show(text));
-                            })
+                            .mapToObj(i -> hash.cell(i, batch.vectors[i], row) + " "
+                                    + CellText.shown(columns.get(i), batch.vectors[i], row, zone))
                             .toList());
         }
     }

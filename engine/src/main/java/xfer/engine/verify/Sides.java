@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import xfer.api.XferException;
 import xfer.api.data.Column;
@@ -31,6 +30,7 @@ import xfer.engine.schemas.Projection;
 import xfer.engine.schemas.ReadRequest;
 import xfer.engine.schemas.Relation;
 import xfer.engine.schemas.Shapes;
+import xfer.values.text.JdbcUrls;
 import xfer.values.text.Names;
 
 /**
@@ -65,7 +65,7 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
         return new Sides(
                 table,
                 other,
-                Layout.of("table", null, ZoneOffset.UTC.getId(), false),
+                Layout.table(ZoneOffset.UTC),
                 IntStream.range(0, own.size())
                         .mapToObj(i ->
                                 Meaning.of(own.get(i), other.schema().columns().get(i)))
@@ -84,20 +84,21 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
     }
 
     /** Describes both sides. The layout from the flags is used only for files that do not describe themselves. */
-    public static Sides of(TableSource source, FileSource files, ReadRequest request, Layout asked, Context context)
+    public static Sides of(TableSource source, FileSource files, Layout asked, Context context)
             throws IOException, SQLException {
+        ReadRequest request = source.request();
         Session session = source.database().session();
         Optional<List<Column>> own = files.ownColumns();
         Layout stored = layout(files, asked, context.checks());
         List<String> dropped = files.manifest().map(Manifest::droppedColumns).orElse(List.of());
         List<Integer> compared = compared(own.orElse(List.of()), request, dropped);
         // A folder that came from another kind of database has that one's types and spellings.
-        String kind = source.origin().replaceFirst("(?s)^(jdbc:\\w+:).*", "$1");
+        String kind = JdbcUrls.scheme(source.origin());
         if (own.isPresent()
                 && files.origin().startsWith("jdbc:")
                 && !files.origin().startsWith(kind)
                 && !stored.sqoopTypes()) {
-            List<String> names = names(source, request, own.get(), compared, context);
+            List<String> names = names(source, own.get(), compared, context);
             return byMeaning(
                     asRead(
                             source,
@@ -106,12 +107,12 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
                     files.scan(own.get(), ReadOptions.of(asked.in(stored.zoneId()), context.checks()), stored.zoneId())
                             .keeping(compared));
         }
-        FileFormat format = context.plugins().format(stored.format());
+        FileFormat format = context.format(stored);
         // Files with no columns of their own are Sqoop's, which never have invisible ones.
         Projection projection = own.isEmpty()
                 ? Projection.of(source.relation(), request, format, stored.withSqoopTypes(false), session)
                         .without(source.relation().invisible(request))
-                : matched(source, request, own.get(), compared, stored, context);
+                : matched(source, own.get(), compared, stored, context);
         Layout layout = files.recordedLayout().isPresent() || stored.sqoopTypes() ? stored : stored.in(session.zone());
         ReadOptions options = ReadOptions.of(asked.in(layout.zoneId()), context.checks());
         FileScan scan = files.scan(own.orElse(projection.written()), options, layout.zoneId());
@@ -147,10 +148,10 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
     }
 
     /** The source's names for the folder's columns that are compared. */
-    private static List<String> names(
-            TableSource source, ReadRequest request, List<Column> stored, List<Integer> compared, Context context)
+    private static List<String> names(TableSource source, List<Column> stored, List<Integer> compared, Context context)
             throws SQLException {
         Relation relation = source.relation();
+        ReadRequest request = source.request();
         List<Column> own = compared.stream().map(stored::get).toList();
         List<String> all = relation.columnNames(source.database().session());
         for (String name : request.columns()) {
@@ -159,18 +160,14 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
             }
         }
         List<String> names = own.stream()
-                .map(column -> Names.findHeader(column.name(), all, Function.identity())
+                .map(column -> Names.findHeader(column.name(), all)
                         .orElseThrow(() -> XferException.failed("The folder has the column " + column.name()
                                 + ", which " + relation.name() + " does not.")))
                 .toList();
         List<String> absent = (request.columns().isEmpty() ? all : request.columns())
-                .stream()
-                        .filter(name ->
-                                Names.find(name, names, Function.identity()).isEmpty())
-                        .toList();
+                .stream().filter(name -> Names.find(name, names).isEmpty()).toList();
         if (!absent.isEmpty()) {
-            context.run()
-                    .notes()
+            context.notes()
                     .add("Not compared, since the folder does not have them: " + String.join(", ", absent) + ".");
         }
         return names;
@@ -178,18 +175,14 @@ public record Sides(Scan table, Scan other, Layout layout, List<Meaning> meaning
 
     /** The source's columns in the folder's order and types, as an import into it would write them. */
     private static Projection matched(
-            TableSource source,
-            ReadRequest request,
-            List<Column> stored,
-            List<Integer> compared,
-            Layout layout,
-            Context context)
+            TableSource source, List<Column> stored, List<Integer> compared, Layout layout, Context context)
             throws SQLException {
         Session session = source.database().session();
         Relation relation = source.relation();
-        FileFormat format = context.plugins().format(layout.format());
+        ReadRequest request = source.request();
+        FileFormat format = context.format(layout);
         List<Column> own = compared.stream().map(stored::get).toList();
-        List<String> names = names(source, request, stored, compared, context);
+        List<String> names = names(source, stored, compared, context);
         List<Column> natural = Projection.of(relation, request.reading(names, Map.of()), format, layout, session)
                 .written();
         Map<String, String> asText = IntStream.range(0, names.size())

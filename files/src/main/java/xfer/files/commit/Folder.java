@@ -79,11 +79,9 @@ public record Folder(
                     all.manifest);
         }
         if (WorkFolder.inside(storage, path).exchanging()) {
-            throw new XferException(
-                    XferException.Category.DAMAGED,
+            throw XferException.damaged(
                     path
-                            + " is in the middle of a commit. Wait for the run that writes it or, if that was killed, run it again.",
-                    null);
+                            + " is in the middle of a commit. Wait for the run that writes it or, if that was killed, run it again.");
         }
         return new Folder(path, files, Manifests.read(storage, path).orElse(null));
     }
@@ -186,11 +184,9 @@ public record Folder(
         for (Manifest.Part part : manifest.files()) {
             Storage.Entry file = byName.get(part.name());
             if (file == null && part.rows() > 0 && !checks.waives(FolderChecks.Waiver.REMOVED)) {
-                throw new XferException(
-                        XferException.Category.DAMAGED,
+                throw XferException.damaged(
                         Storage.child(path, part.name())
-                                + " is in the folder's manifest, but is missing. Copy it again or, if it was removed on purpose, pass --ignore-missing.",
-                        null);
+                                + " is in the folder's manifest, but is missing. Copy it again or, if it was removed on purpose, pass --ignore-missing.");
             }
             if (file != null) {
                 kept.add(

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import xfer.api.Notes;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
@@ -72,10 +71,6 @@ public final class FolderLedger implements Ledger {
         this.held = held;
     }
 
-    private boolean published() {
-        return owner.published();
-    }
-
     @Override
     public String output() {
         return output;
@@ -84,7 +79,7 @@ public final class FolderLedger implements Ledger {
     /** Once the splits are published it answers as the baseline did, since their own commit must not count as a change to the target. */
     @Override
     public String target() throws IOException {
-        return published() ? head().map(head -> head.baseline().target()).orElse(held) : held;
+        return owner.published() ? head().map(head -> head.baseline().target()).orElse(held) : held;
     }
 
     public static boolean holdsWork(Storage storage, String kept) throws IOException {
@@ -108,14 +103,15 @@ public final class FolderLedger implements Ledger {
             return Optional.empty();
         }
         String prefix = records(head.get()).prefix();
-        List<Callable<Optional<Finished>>> checks = Trees.files(storage, Storage.child(kept, FINISHED)).stream()
-                .filter(record -> record.path().startsWith(prefix))
-                .<Callable<Optional<Finished>>>map(record -> () -> whole(storage.readText(record.path())))
+        List<String> paths = Trees.files(storage, Storage.child(kept, FINISHED)).stream()
+                .map(Storage.Entry::path)
+                .filter(path -> path.startsWith(prefix))
                 .toList();
-        List<Finished> finished = Threads.all("xfer-ledger", Threads.WAITING, checks).stream()
-                .flatMap(Optional::stream)
-                .toList();
-        if (finished.size() < checks.size()) {
+        List<Finished> finished =
+                Threads.map("xfer-ledger", Threads.WAITING, paths, path -> whole(storage.readText(path))).stream()
+                        .flatMap(Optional::stream)
+                        .toList();
+        if (finished.size() < paths.size()) {
             notes.add("Some splits that an earlier run finished were read again, since their files had gone.");
         }
         return Optional.of(new Kept(head.get().baseline(), finished));
@@ -125,7 +121,7 @@ public final class FolderLedger implements Ledger {
     private Optional<Finished> whole(String record) throws IOException {
         Optional<Finished> split = Json.readIfWhole(Finished.class, record);
         for (Fragment.File file :
-                split.filter(any -> !published()).map(FolderLedger::files).orElse(List.of())) {
+                split.filter(any -> !owner.published()).map(FolderLedger::files).orElse(List.of())) {
             String path = Storage.child(staging, file.path());
             String written = Storage.child(Attempt.folder(staging, split.get().attempt()), file.path());
             if (("/" + file.path()).contains("/../")) {
@@ -152,10 +148,11 @@ public final class FolderLedger implements Ledger {
                 ? new Head(UUID.randomUUID().toString(), work.baseline())
                 : head().orElseThrow();
         Records records = records(head);
-        if (published() && work.splits().isEmpty()) {
+        if (owner.published() && work.splits().isEmpty()) {
             owner.startAgain();
         }
-        Set<String> wanted = new HashSet<>(published() ? Set.of(file, Storage.child(kept, COMMITTING)) : Set.of(file));
+        Set<String> wanted =
+                new HashSet<>(owner.published() ? Set.of(file, Storage.child(kept, COMMITTING)) : Set.of(file));
         for (Finished split : work.splits()) {
             wanted.add(records.prefix() + split.part());
             files(split).forEach(own -> wanted.add(Storage.child(staging, own.path())));
@@ -164,11 +161,7 @@ public final class FolderLedger implements Ledger {
             storage.makeFolders(Storage.child(kept, FINISHED));
             storage.writeText(file, Json.line(head));
         }
-        Trees.delete(
-                storage,
-                Trees.files(storage, kept).stream()
-                        .filter(found -> !wanted.contains(found.path()))
-                        .toList());
+        Trees.deleteIf(storage, kept, found -> !wanted.contains(found.path()));
         return records;
     }
 }

@@ -29,10 +29,8 @@ public final class Integrity {
     }
 
     public static XferException changed(String path, String difference) {
-        return new XferException(
-                XferException.Category.DAMAGED,
-                path + " " + difference + ". Copy it again or, if it was edited on purpose, pass --ignore-checksums.",
-                null);
+        return XferException.damaged(
+                path + " " + difference + ". Copy it again or, if it was edited on purpose, pass --ignore-checksums.");
     }
 
     /** Reads the file through, so that no record of a damaged one is ever handed on. */
@@ -60,11 +58,9 @@ public final class Integrity {
      */
     public static void requireUnchanged(Storage storage, Storage.Entry listed) throws IOException {
         if (!storage.find(listed.path()).equals(Optional.of(listed))) {
-            throw new XferException(
-                    XferException.Category.DAMAGED,
+            throw XferException.damaged(
                     listed.path()
-                            + " was changed or removed while its folder was being read. Run the command again once that is written.",
-                    null);
+                            + " was changed or removed while its folder was being read. Run the command again once that is written.");
         }
     }
 }

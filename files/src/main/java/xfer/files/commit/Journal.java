@@ -58,9 +58,7 @@ public record Journal(
     }
 
     List<String> surplus(@Nullable Manifest latest) {
-        Set<String> listed = latest == null
-                ? Set.of()
-                : latest.files().stream().map(Manifest.Part::name).collect(toSet());
+        Set<String> listed = latest == null ? Set.of() : Manifest.Part.names(latest.files());
         return (committed(latest) ? leaving : coming)
                 .stream()
                         .filter(name -> !listed.contains(name) && !name.equals(Target.SUCCESS))

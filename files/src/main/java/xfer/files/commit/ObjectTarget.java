@@ -2,14 +2,12 @@ package xfer.files.commit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -81,11 +79,8 @@ final class ObjectTarget extends Target {
 
     /** Those objects of the work folder whose paths from there on pass the test, apart from the lock. */
     private List<Storage.Entry> work(Inventory inventory, Predicate<String> test) {
-        String prefix = ObjectStorage.WORK + "/";
-        return inventory.objects(path).entrySet().stream()
-                .filter(object -> object.getKey().startsWith(prefix)
-                        && !object.getKey().equals(prefix + FolderLock.FILE)
-                        && test.test(object.getKey().substring(prefix.length())))
+        return inventory.objects(at(ObjectStorage.WORK)).entrySet().stream()
+                .filter(object -> !object.getKey().equals(FolderLock.FILE) && test.test(object.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
     }
@@ -105,7 +100,7 @@ final class ObjectTarget extends Target {
     /** Finishes a commit or undoes it, as the manifest says. The inventory has the files that its run staged. */
     private void settle(Journal journal, @Nullable Manifest latest, Inventory inventory) throws IOException {
         boolean committed = journal.committed(latest);
-        Map<String, Storage.Entry> staged = staged(inventory, journal.staging());
+        Map<String, Storage.Entry> staged = inventory.objects(at(journal.staging()));
         if (!committed && !resumable) { // first, so that no upload can still be completed
             store.deleteAll(List.copyOf(staged.values()));
         }
@@ -121,22 +116,12 @@ final class ObjectTarget extends Target {
         store.deleteAll(List.of(ObjectStorage.named(journal.path(path))));
     }
 
-    private Map<String, Storage.Entry> staged(Inventory inventory, String folder) {
-        return inventory.objects(path).entrySet().stream()
-                .filter(object -> object.getKey().startsWith(folder + "/"))
-                .collect(toMap(object -> object.getKey().substring(folder.length() + 1), Map.Entry::getValue));
-    }
-
     private void publish(List<String> names, Map<String, Storage.Entry> staged) {
-        Threads.all(
+        Threads.each(
                 "xfer-publish",
                 Threads.WAITING,
-                names.stream()
-                        .<Callable<String>>map(name -> () -> {
-                            store.publish(requireNonNull(staged.get(name)), at(name));
-                            return name;
-                        })
-                        .toList());
+                names,
+                name -> store.publish(requireNonNull(staged.get(name)), at(name)));
     }
 
     @Override
@@ -178,7 +163,7 @@ final class ObjectTarget extends Target {
         Manifest manifest = unsigned.madeBy(id);
         store.sync(staging());
         Inventory now = Inventory.of(store, path);
-        Map<String, Storage.Entry> staged = staged(now, staging);
+        Map<String, Storage.Entry> staged = now.objects(staging());
         Journal journal = journal(manifest, now, staged.keySet(), leaves, succeeds);
         try {
             // A run that takes the lock over either finds this journal, or has been noticed by the check after it.

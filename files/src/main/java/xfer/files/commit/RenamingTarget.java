@@ -1,7 +1,5 @@
 package xfer.files.commit;
 
-import static java.util.stream.Collectors.toCollection;
-
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -251,7 +249,7 @@ final class RenamingTarget extends Target {
         if (!locks.containsKey(inside)) {
             lockInside();
         }
-        Set<String> listed = manifest.files().stream().map(Manifest.Part::name).collect(toCollection(HashSet::new));
+        Set<String> listed = new HashSet<>(Manifest.Part.names(manifest.files()));
         listed.addAll(Trees.parents(listed));
         // _SUCCESS is the first file to leave and the last to come, so that it never marks a mixture.
         List<String> leaving = Stream.concat(names(path).stream().filter(leaves), inPartitions.stream())

@@ -162,11 +162,6 @@ public abstract sealed class Target implements Closeable permits RenamingTarget,
                 .orElse(0);
     }
 
-    public static String partName(int number) {
-        String digits = Integer.toString(number);
-        return "part-m-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits;
-    }
-
     static String json(Manifest manifest) {
         return (manifest.files().size() > READABLE_FILES ? Json.line(manifest) : Json.pretty(manifest)) + "\n";
     }

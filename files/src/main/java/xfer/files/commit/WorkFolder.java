@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import xfer.api.Run;
 import xfer.api.XferException;
 import xfer.api.file.Manifest;
@@ -13,6 +12,7 @@ import xfer.files.storage.FolderLock;
 import xfer.files.storage.ObjectStorage;
 import xfer.files.storage.Trees;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /** A hidden folder, beside a target or inside it, that holds a run's lock, its staged files, and what it takes to undo its commit. */
 record WorkFolder(Storage storage, String path, String target) {
@@ -81,10 +81,7 @@ record WorkFolder(Storage storage, String path, String target) {
         for (String name : coming) {
             storage.rename(staged(name), Storage.child(target, name));
         }
-        Trees.sync(
-                storage,
-                target,
-                Stream.concat(leaving.stream(), coming.stream()).toList());
+        Trees.sync(storage, target, Lists.concat(leaving, coming));
         storage.rename(staged(Manifest.PATH), Storage.child(target, Manifest.PATH));
         storage.sync(Storage.child(target, Manifest.FOLDER));
     }

@@ -1,7 +1,6 @@
 package xfer.files.partitions;
 
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +10,13 @@ import xfer.values.text.Names;
 
 /** The folders of partitions, as Hive names them. */
 public final class PartitionPaths {
-    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
     /** What Hive escapes, what Windows and globs do not allow, and the starts of words that readers take for NULL. */
     private static final Pattern UNSAFE =
             Pattern.compile("(?i)[\\p{Cntrl}\"#%'*/:=?\\\\{}\\[\\]^<>|]|^(?=(null|" + NULL + ")\\z).");
+
+    private static final Pattern FIRST = Pattern.compile("^.");
 
     private PartitionPaths() {}
 
@@ -47,15 +48,9 @@ public final class PartitionPaths {
 
     /** The name of the folder for a value. A name that would hide the folder starts with an escape. */
     static String folder(String name, @Nullable String value) {
-        String shown = Storage.hidden(name) ? escape(name.charAt(0)) + escaped(name.substring(1)) : escaped(name);
-        return shown + "=" + (value == null ? NULL : escaped(value));
-    }
-
-    private static String escaped(String text) {
-        return UNSAFE.matcher(text).replaceAll(unsafe -> escape(unsafe.group().charAt(0)));
-    }
-
-    private static String escape(char ascii) {
-        return "%" + HexFormat.of().withUpperCase().toHexDigits((byte) ascii);
+        String shown = Storage.hidden(name)
+                ? Names.percentEncoded(name.substring(0, 1), FIRST) + Names.percentEncoded(name.substring(1), UNSAFE)
+                : Names.percentEncoded(name, UNSAFE);
+        return shown + "=" + (value == null ? NULL : Names.percentEncoded(value, UNSAFE));
     }
 }

@@ -46,7 +46,7 @@ public final class Partitioner implements Partitions {
     private final Parser dates = Parser.of(DAY, Conventions.standard(ZoneOffset.UTC));
 
     public Partitioner(List<PartitionField> fields, List<Column> columns) {
-        List<String> names = columns.stream().map(Column::name).toList();
+        List<String> names = Column.names(columns);
         this.fields = fields;
         this.columns = columns;
         this.sources =

@@ -1,7 +1,6 @@
 package xfer.files.pipe;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,18 +59,7 @@ public final class PipedStorage extends RoutedStorage implements Closeable {
 
     @Override
     public Input openAnywhere(String path) throws IOException {
-        if (spool == null || !path.equals(name)) {
-            return files.openAnywhere(path);
-        }
-        return new Input() {
-            @Override
-            public InputStream from(long position) {
-                return requireNonNull(spool).from(position);
-            }
-
-            @Override
-            public void close() {}
-        };
+        return spool != null && path.equals(name) ? spool::from : files.openAnywhere(path);
     }
 
     @Override

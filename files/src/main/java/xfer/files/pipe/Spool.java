@@ -38,7 +38,7 @@ final class Spool implements Closeable {
         } catch (IOException e) {
             throw noRoom.apply(e);
         }
-        Threads.daemon("xfer-spool", () -> copy(in, name, file.out(), noRoom)).start();
+        Threads.detach("xfer-spool", () -> copy(in, name, file.out(), noRoom));
     }
 
     private void copy(InputStream in, String name, OutputStream out, Function<IOException, XferException> noRoom) {

@@ -69,7 +69,7 @@ final class ChunkQueue implements AutoCloseable {
             try {
                 Integrity.requireChecksum(storage, file, run);
                 try (ChunkReader reader =
-                        plugins.format(file.layout().format()).reader(storage, file, split.wanted(), split.options())) {
+                        plugins.format(file.layout()).reader(storage, file, split.wanted(), split.options())) {
                     for (ChunkReader.Pending next = reader.next(); next != null; next = reader.next()) {
                         int permits = (int) Math.min(BUDGET, next.memory());
                         Callable<Chunk> parse = next.parse();

@@ -16,6 +16,7 @@ import xfer.api.file.SourceFile;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Demand;
 import xfer.api.pipeline.Plugins;
+import xfer.values.text.Lists;
 
 /** Which field of each file goes to which column: by name where the file's names are the table's, else in text by position. */
 record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
@@ -74,7 +75,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
     private static boolean lacks(SourceFile file, List<Integer> mapping, int target, Plugins plugins) {
         return file.fieldCount() > 0
                 && !mapping.contains(target)
-                && !plugins.format(file.layout().format()).addsColumns();
+                && !plugins.format(file.layout()).addsColumns();
     }
 
     private static TargetColumn typed(TargetColumn target, SourceFile file, int field) {
@@ -153,11 +154,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
         List<Integer> byPosition = targets.orders().stream()
                 .filter(order -> order.size() == file.fieldCount())
                 .findFirst()
-                .orElse(
-                        file.fields().isEmpty()
-                                ? Stream.concat(usual.stream(), Stream.of(SourceFile.EMPTY))
-                                        .toList()
-                                : usual);
+                .orElse(file.fields().isEmpty() ? Lists.concat(usual, List.of(SourceFile.EMPTY)) : usual);
         if (byPosition.size() != file.fieldCount()
                 || (!listed
                         && IntStream.range(0, byName.size())
@@ -168,12 +165,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
                     targets,
                     matched.isEmpty() || advice.isEmpty()
                             ? advice
-                            : " Rename them, or load those that match with --columns "
-                                    + matched.stream()
-                                            .map(target ->
-                                                    targets.all().get(target).name())
-                                            .collect(joining(","))
-                                    + ".");
+                            : " Rename them, or load those that match with --columns " + targets.listed(matched) + ".");
         }
         String renamed = IntStream.range(0, byName.size())
                 .filter(i -> !byName.get(i).equals(byPosition.get(i)))
@@ -186,12 +178,7 @@ record FieldMapping(List<TargetColumn> loaded, List<SourceFile> files) {
                     targets,
                     advice.isEmpty()
                             ? ""
-                            : " To load them in this order, pass --columns "
-                                    + byPosition.stream()
-                                            .map(target ->
-                                                    targets.all().get(target).name())
-                                            .collect(joining(","))
-                                    + ".");
+                            : " To load them in this order, pass --columns " + targets.listed(byPosition) + ".");
         }
         if (!renamed.isEmpty() && targets.choice() != Demand.Choice.PARAMETERS) {
             run.notes().add("Fields went to columns of other names, by position: " + renamed + ".");

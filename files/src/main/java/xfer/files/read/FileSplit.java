@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import xfer.api.Run;
 import xfer.api.data.BatchConsumer;
 import xfer.api.data.Column;
@@ -82,19 +81,13 @@ public record FileSplit(List<SourceFile> files, List<Column> wanted, ReadOptions
                 drain(chunks, out.get(0));
                 return;
             }
-            Threads.all(
-                    "xfer-scan",
-                    out.size(),
-                    out.stream()
-                            .<Callable<Boolean>>map(consumer -> () -> {
-                                try {
-                                    drain(chunks, consumer);
-                                    return true;
-                                } catch (IOException | RuntimeException e) {
-                                    throw run.fail(Failures.of(e));
-                                }
-                            })
-                            .toList());
+            Threads.each("xfer-scan", out.size(), out, consumer -> {
+                try {
+                    drain(chunks, consumer);
+                } catch (IOException | RuntimeException e) {
+                    throw run.fail(Failures.of(e));
+                }
+            });
         }
     }
 

@@ -36,6 +36,7 @@ import xfer.files.commit.Target;
 import xfer.files.partitions.PartitionPaths;
 import xfer.files.read.Listing.Found;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /** The files of a folder, each with what the folder's manifest says of it. */
@@ -324,8 +325,7 @@ public final class FolderSource implements FileSource {
                 } else if (!isLevel(level.name())
                         && PartitionPaths.below(listing.base(), each.file().path())
                                 .contains(level)) {
-                    context.run()
-                            .notes()
+                    context.notes()
                             .add("The partitions' " + level.name() + " was not loaded, since no column has that name.");
                 }
             }
@@ -364,10 +364,9 @@ public final class FolderSource implements FileSource {
                                     : each.manifest().fileColumns(),
                             zone,
                             sought.columns(),
-                            Stream.concat(sought.widths().stream(), rest.widths().stream())
-                                    .toList(),
+                            Lists.concat(sought.widths(), rest.widths()),
                             targets.chosen(),
-                            context.run().notes()));
+                            context.notes()));
             Integrity.requireUnchanged(storage, each.file());
             return Optional.of(file.with(
                                     part == null

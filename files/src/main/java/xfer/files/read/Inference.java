@@ -10,13 +10,11 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.time.ZoneOffset;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +41,7 @@ import xfer.api.schema.DataType;
 import xfer.values.Profile;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /** Works out the columns of text or JSON that names no types, from every one of its values. */
@@ -90,8 +89,8 @@ final class Inference {
         for (Field field : fields) {
             field.profile()
                     .advice()
-                    .ifPresent(why ->
-                            context.run().notes().add("Field " + field.name() + " was taken for text, since " + why));
+                    .ifPresent(
+                            why -> context.notes().add("Field " + field.name() + " was taken for text, since " + why));
         }
         return fields.stream()
                 .map(field -> new Column(
@@ -219,14 +218,14 @@ final class Inference {
         int threads = Runtime.getRuntime().availableProcessors();
         Map<String, Field> all = new HashMap<>();
         try (ChunkQueue chunks = new ChunkQueue(split, context.plugins(), context.storage(), threads, run)) {
-            Callable<Map<String, Field>> share = () -> {
+            Threads.Mapper<Integer, Map<String, Field>> share = thread -> {
                 try {
                     return share(chunks, examiner);
                 } catch (IOException | RuntimeException e) {
                     throw run.fail(Failures.of(e));
                 }
             };
-            for (Map<String, Field> some : Threads.all("xfer-survey", threads, Collections.nCopies(threads, share))) {
+            for (Map<String, Field> some : Threads.map("xfer-survey", threads, Lists.indexes(threads), share)) {
                 some.forEach((name, field) -> all.merge(name, field, (one, other) -> {
                     one.profile().add(other.profile());
                     return new Field(name, Math.min(one.first(), other.first()), one.profile());

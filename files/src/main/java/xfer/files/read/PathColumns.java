@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import xfer.api.data.BadValue;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Conventions;
 import xfer.api.data.Kind;
@@ -54,14 +53,12 @@ final class PathColumns {
     }
 
     private static boolean spells(Type type, String value) {
-        Vector cell = new Vector(1, new Bytes(0));
-        byte[] text = value.getBytes(UTF_8);
         try {
-            Parser.of(type, Conventions.standard(ZoneOffset.UTC)).parse(text, 0, text.length, cell, 0);
+            Vector cell = Parser.of(type, Conventions.standard(ZoneOffset.UTC)).cell(value.getBytes(UTF_8));
+            return cell.states[0] == Vector.VALUE
+                    && Printer.of(type, ZoneOffset.UTC).text(cell.values[0]).equals(value);
         } catch (BadValue e) {
             return false;
         }
-        return cell.states[0] == Vector.VALUE
-                && Printer.of(type, ZoneOffset.UTC).text(cell.values[0]).equals(value);
     }
 }

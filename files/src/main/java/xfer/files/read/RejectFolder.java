@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.Origin;
+import xfer.api.data.TableSchema;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.Chunk;
 import xfer.api.file.Constant;
@@ -25,6 +26,7 @@ import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Plugins;
 import xfer.api.pipeline.Rejects;
 import xfer.api.pipeline.WriteMode;
+import xfer.api.pipeline.WritePlan;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Target;
 import xfer.values.RowOrigin;
@@ -79,10 +81,7 @@ public final class RejectFolder implements Rejects {
         SourceFile source = chunk.file();
         Open files = open != null && open.source().equals(source.path())
                 ? open
-                : start(
-                        source.path(),
-                        plugins.format(source.layout().format()).rejects(source, options),
-                        source.constants());
+                : start(source.path(), plugins.format(source.layout()).rejects(source, options), source.constants());
         files.records()
                 .write(
                         files.charset().equals(UTF_8)
@@ -93,7 +92,7 @@ public final class RejectFolder implements Rejects {
 
     private Open add(RowOrigin rows, int record) throws IOException {
         Layout layout = Layout.of("jsonl", null, rows.zone().getId(), false);
-        FileFormat format = plugins.format(layout.format());
+        FileFormat format = plugins.format(layout);
         Open files = open != null
                 ? open
                 : start("", new FileFormat.RejectTemplate(format.suffix(layout), "", UTF_8, layout), List.of());
@@ -113,7 +112,7 @@ public final class RejectFolder implements Rejects {
         closeFiles();
         String staging = target.staging();
         firstPart = parts.isEmpty() ? Target.nextPart(Folder.read(storage, target.path())) : firstPart;
-        String name = Target.partName(firstPart + parts.size()) + template.suffix();
+        String name = WritePlan.numbered(firstPart + parts.size()) + template.suffix();
         Open files = new Open(
                 source,
                 template.charset(),
@@ -132,7 +131,8 @@ public final class RejectFolder implements Rejects {
         if (parts.isEmpty()) {
             return Optional.empty();
         }
-        target.commit(new Manifest(Manifest.VERSION, "records refused by " + table, List.of(), List.of(), parts, null)
+        TableSchema refused = new TableSchema(table, "records refused by " + table, List.of(), List.of());
+        target.commit(Manifest.of(refused, parts, null)
                 .with(Folder.read(storage, target.path()).parts()));
         return Optional.of(target.path());
     }

@@ -34,6 +34,11 @@ record TargetFields(List<TargetColumn> all, Demand.Choice choice) {
         return all.stream().map(TargetColumn::name).collect(joining(", "));
     }
 
+    /** Some of the columns, as {@code --columns} takes them. */
+    String listed(List<Integer> some) {
+        return some.stream().map(target -> all.get(target).name()).collect(joining(","));
+    }
+
     /** The index of the column that a file's name stands for, which Sqoop may have spelled as Java does. */
     Optional<Integer> find(String name) {
         return Names.findHeader(name, all, TargetColumn::name)

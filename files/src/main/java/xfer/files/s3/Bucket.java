@@ -80,6 +80,10 @@ final class Bucket {
         return settings;
     }
 
+    String name() {
+        return name;
+    }
+
     /** Settings with which another machine reaches this bucket in the same way. */
     Map<String, String> access() {
         Map<String, String> access =

@@ -35,8 +35,8 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
         String id = bucket.call(
                         "PutObject",
                         path,
-                        s3 -> s3.createMultipartUpload(request ->
-                                request.bucket(bucket.settings().bucket()).key(Bucket.key(path))))
+                        s3 -> s3.createMultipartUpload(
+                                request -> request.bucket(bucket.name()).key(Bucket.key(path))))
                 .uploadId();
         return new Multipart(VERSION, path, id, List.of(), 0).record(bucket, file);
     }
@@ -73,7 +73,7 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
                         "PutObject",
                         path,
                         s3 -> s3.uploadPart(
-                                request -> request.bucket(bucket.settings().bucket())
+                                request -> request.bucket(bucket.name())
                                         .key(Bucket.key(path))
                                         .uploadId(id)
                                         .partNumber(part),
@@ -82,7 +82,7 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
     }
 
     String copy(Bucket bucket, int part, String source, long from, long to) throws IOException {
-        String name = bucket.settings().bucket();
+        String name = bucket.name();
         return bucket.call(
                         "PutObject",
                         path,
@@ -107,10 +107,9 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
             return !bucket.call(
                             "ListMultipartUploadParts",
                             path,
-                            s3 -> s3.listParts(
-                                    request -> request.bucket(bucket.settings().bucket())
-                                            .key(Bucket.key(path))
-                                            .uploadId(upload)))
+                            s3 -> s3.listParts(request -> request.bucket(bucket.name())
+                                    .key(Bucket.key(path))
+                                    .uploadId(upload)))
                     .parts()
                     .isEmpty();
         } catch (NoSuchFileException gone) {
@@ -129,11 +128,10 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
             bucket.call(
                     "PutObject",
                     path,
-                    s3 -> s3.completeMultipartUpload(
-                            request -> request.bucket(bucket.settings().bucket())
-                                    .key(Bucket.key(path))
-                                    .uploadId(id)
-                                    .multipartUpload(all -> all.parts(parts))));
+                    s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket.name())
+                            .key(Bucket.key(path))
+                            .uploadId(id)
+                            .multipartUpload(all -> all.parts(parts))));
         } catch (IOException | XferException e) {
             // A second try finds the upload gone if the first was not answered, but had completed it.
             if (bucket.head(path).filter(made -> made.size() == size).isEmpty()) {
@@ -153,10 +151,8 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
             bucket.call(
                     "AbortMultipartUpload",
                     path,
-                    s3 -> s3.abortMultipartUpload(
-                            request -> request.bucket(bucket.settings().bucket())
-                                    .key(Bucket.key(path))
-                                    .uploadId(upload)));
+                    s3 -> s3.abortMultipartUpload(request ->
+                            request.bucket(bucket.name()).key(Bucket.key(path)).uploadId(upload)));
         } catch (NoSuchFileException ended) {
             // it was completed or aborted before
         }
@@ -168,8 +164,8 @@ public record Multipart(int version, String path, @Nullable String id, List<Stri
             for (MultipartUpload other : bucket.call(
                             "ListBucketMultipartUploads",
                             path,
-                            s3 -> s3.listMultipartUploads(request ->
-                                    request.bucket(bucket.settings().bucket()).prefix(Bucket.key(path))))
+                            s3 -> s3.listMultipartUploads(
+                                    request -> request.bucket(bucket.name()).prefix(Bucket.key(path))))
                     .uploads()) {
                 if (other.key().equals(Bucket.key(path)) && !hasParts(bucket, other.uploadId())) {
                     abort(bucket, other.uploadId());

@@ -11,13 +11,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
@@ -26,6 +24,7 @@ import xfer.files.storage.LocalStorage;
 import xfer.files.storage.ObjectStorage;
 import xfer.values.process.Threads;
 import xfer.values.text.Json;
+import xfer.values.text.Lists;
 
 /** The buckets of S3, and of stores that speak its protocol. A staged part file that is still an upload shows as any other file does. */
 public final class S3Storage extends ObjectStorage {
@@ -234,9 +233,6 @@ public final class S3Storage extends ObjectStorage {
             public InputStream from(long position, long length, int streams) {
                 return RangeStream.oneOf(streams, bucket, path, position, length);
             }
-
-            @Override
-            public void close() {}
         };
     }
 
@@ -265,13 +261,12 @@ public final class S3Storage extends ObjectStorage {
         }
         String record = from.path() + "-copy";
         Multipart upload = Multipart.begin(bucket, record, to);
-        List<String> tags = Threads.all(
+        List<String> tags = Threads.map(
                 "xfer-copy",
                 Threads.WAITING,
-                IntStream.range(0, (int) ((from.size() - 1) / step + 1))
-                        .<Callable<String>>mapToObj(part -> () -> upload.copy(
-                                bucket, part + 1, from.path(), part * step, Math.min(from.size(), (part + 1) * step)))
-                        .toList());
+                Lists.indexes((int) ((from.size() - 1) / step + 1)),
+                part -> upload.copy(
+                        bucket, part + 1, from.path(), part * step, Math.min(from.size(), (part + 1) * step)));
         upload.with(tags, from.size()).complete(bucket);
         bucket.delete(List.of(record + Multipart.SUFFIX));
     }
@@ -292,24 +287,17 @@ public final class S3Storage extends ObjectStorage {
             return;
         }
         Bucket bucket = bucket(objects.get(0).path());
-        Threads.all(
-                "xfer-abort",
-                Threads.WAITING,
-                objects.stream()
-                        .filter(S3Storage::uploading)
-                        .<Callable<Entry>>map(file -> () -> {
-                            Multipart done = completed.remove(file.path());
-                            Optional<Multipart> upload =
-                                    done != null ? Optional.of(done) : Multipart.of(bucket, file.path());
-                            if (upload.isPresent()) {
-                                if (done == null) {
-                                    upload.get().abort(bucket);
-                                }
-                                upload.get().sweep(bucket);
-                            }
-                            return file;
-                        })
-                        .toList());
+        List<Entry> uploads = objects.stream().filter(S3Storage::uploading).toList();
+        Threads.each("xfer-abort", Threads.WAITING, uploads, file -> {
+            Multipart done = completed.remove(file.path());
+            Optional<Multipart> upload = done != null ? Optional.of(done) : Multipart.of(bucket, file.path());
+            if (upload.isPresent()) {
+                if (done == null) {
+                    upload.get().abort(bucket);
+                }
+                upload.get().sweep(bucket);
+            }
+        });
         // A run may have died between completing a draft's upload and removing its record.
         bucket.delete(objects.stream()
                 .flatMap(file -> uploading(file)

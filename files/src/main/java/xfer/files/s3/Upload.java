@@ -3,7 +3,6 @@ package xfer.files.s3;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,12 +10,13 @@ import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.file.Storage;
 import xfer.files.storage.ObjectStorage;
+import xfer.values.process.BufferOutput;
 
 /**
  * A file on its way into a bucket, a part at a time. A small one becomes an object where it is written. A large part file is uploaded
  * straight to the place where it is to be published, and left incomplete: until the commit, only its {@link Multipart} record stands for it.
  */
-final class Upload extends OutputStream implements Storage.Abortable {
+final class Upload extends BufferOutput implements Storage.Abortable {
     /** The least that S3 takes. */
     private static final int PART_BYTES = 5 << 20;
 
@@ -50,11 +50,6 @@ final class Upload extends OutputStream implements Storage.Abortable {
     private int partBytes() {
         int doublings = parts.size() < EQUAL_PARTS ? 0 : 1 + (parts.size() - EQUAL_PARTS) / PARTS_PER_DOUBLING;
         return (int) Math.min(LARGEST_PART, firstPartBytes << doublings);
-    }
-
-    @Override
-    public void write(int oneByte) throws IOException {
-        write(new byte[] {(byte) oneByte}, 0, 1);
     }
 
     @Override

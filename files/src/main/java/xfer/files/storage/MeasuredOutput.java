@@ -4,9 +4,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.file.Storage;
+import xfer.values.process.BufferOutput;
 
 /** The stream of a data file, which notes what passes. */
-public final class MeasuredOutput extends OutputStream {
+public final class MeasuredOutput extends BufferOutput {
     private final OutputStream out;
     private final @Nullable Crc32c checksum;
     private long size;
@@ -19,11 +20,6 @@ public final class MeasuredOutput extends OutputStream {
 
     public long size() {
         return size;
-    }
-
-    @Override
-    public void write(int oneByte) throws IOException {
-        write(new byte[] {(byte) oneByte}, 0, 1);
     }
 
     @Override

@@ -133,12 +133,11 @@ final class ObjectLocks {
 
         Pulse(String path) {
             this.path = path;
-            Threads.daemon("xfer-heartbeat", () -> {
-                        do {
-                            Threads.sleep(BEAT_MILLIS);
-                        } while (beat());
-                    })
-                    .start();
+            Threads.detach("xfer-heartbeat", () -> {
+                do {
+                    Threads.sleep(BEAT_MILLIS);
+                } while (beat());
+            });
         }
 
         String key() {

@@ -1,18 +1,18 @@
 package xfer.files.storage;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
 import xfer.api.XferException;
+import xfer.values.process.BufferOutput;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 
 /** A file that is on disk once closed. It syncs in the background as it grows, so that closing has little left to wait for. */
-final class SyncedOutput extends OutputStream {
+final class SyncedOutput extends BufferOutput {
     private static final long SYNC_EVERY = 16 << 20;
     /** The JDK copies each write to a native buffer of the same size, and keeps it. */
     private static final int MAX_WRITE = 1 << 20;
@@ -26,11 +26,6 @@ final class SyncedOutput extends OutputStream {
         this.path = path;
         this.channel = FileChannel.open(
                 path, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE);
-    }
-
-    @Override
-    public void write(int oneByte) throws IOException {
-        write(new byte[] {(byte) oneByte}, 0, 1);
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import xfer.api.file.ObjectStore;
 import xfer.api.file.Storage;
 import xfer.values.process.Threads;
@@ -43,15 +43,8 @@ public final class Trees {
 
     /** Puts on disk the lists of names of a folder, and of the subfolders that lead to some paths in it. */
     public static void sync(Storage storage, String folder, Collection<String> names) throws IOException {
-        Threads.all(
-                "xfer-sync",
-                Threads.WAITING,
-                parents(names).stream()
-                        .<Callable<Boolean>>map(parent -> () -> {
-                            storage.sync(Storage.child(folder, parent));
-                            return true;
-                        })
-                        .toList());
+        Threads.each(
+                "xfer-sync", Threads.WAITING, parents(names), parent -> storage.sync(Storage.child(folder, parent)));
         storage.sync(folder);
     }
 
@@ -84,5 +77,10 @@ public final class Trees {
         for (Storage.Entry file : files) {
             storage.delete(file.path());
         }
+    }
+
+    /** Deletes those of the files below a folder that pass the test. */
+    public static void deleteIf(Storage storage, String folder, Predicate<Storage.Entry> test) throws IOException {
+        delete(storage, files(storage, folder).stream().filter(test).toList());
     }
 }

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import xfer.api.data.TableSchema;
 import xfer.api.file.Manifest;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Checkpoint;
@@ -63,8 +64,8 @@ final class Draft implements Sink<Published> {
     @Override
     public Published commit(List<Fragment> fragments, Checkpoint reached) throws IOException {
         context.storage().sync(path);
-        written = new Manifest(
-                Manifest.VERSION, "", requireNonNull(plan).columns(), List.of(), PartFile.parts(fragments), null);
+        TableSchema schema = new TableSchema(path, "", requireNonNull(plan).columns(), List.of());
+        written = Manifest.of(schema, PartFile.parts(fragments), null);
         context.storage().writeText(Storage.child(path, Manifest.PATH), Json.line(written));
         return Published.of(written.files());
     }

@@ -9,12 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.stream.Stream;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
 import xfer.files.partitions.Partitions;
+import xfer.values.text.Lists;
 
 /**
  * The writers of one sink's tasks in this process. They leave their scattered rows to the commit, so that each partition gets one file for them all.
@@ -58,8 +58,7 @@ public final class FileWriters {
 
     /** Writes the rows that were left, and returns their files after the tasks' own. */
     public List<Fragment> finish(List<Fragment> written) {
-        return Stream.concat(written.stream(), WaitingRows.write(waiting, counts).stream())
-                .toList();
+        return Lists.concat(written, WaitingRows.write(waiting, counts));
     }
 
     /** Like {@link SinkWriter#counts}, for the rows that were left. */

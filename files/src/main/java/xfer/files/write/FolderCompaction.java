@@ -123,7 +123,7 @@ public final class FolderCompaction implements Folders.Compaction {
             previous = part;
         }
         if (foreign > 0) {
-            context.run().notes().add("Files that xfer did not write, and left as they are: " + foreign + ".");
+            context.notes().add("Files that xfer did not write, and left as they are: " + foreign + ".");
         }
         return all.stream().filter(run -> run.size() > 1).toList();
     }
@@ -156,16 +156,14 @@ public final class FolderCompaction implements Folders.Compaction {
                         .map(manifest.columns()::indexOf)
                         .toList());
         Map<String, SourceFile> files = all.files().stream().collect(toMap(SourceFile::path, file -> file));
-        return new FixedScan(
-                all.schema(),
-                List.of(),
-                runs.stream()
-                        .<Split>map(run -> all.whole()
-                                .only(run.stream()
-                                        .flatMap(part -> Stream.ofNullable(files.get(path(part))))
-                                        .toList()))
-                        .toList(),
-                List.of());
+        List<Split> splits = new ArrayList<>();
+        for (List<Manifest.Part> run : runs) {
+            splits.add(all.whole()
+                    .only(run.stream()
+                            .flatMap(part -> Stream.ofNullable(files.get(path(part))))
+                            .toList()));
+        }
+        return new FixedScan(all.schema(), List.of(), splits, List.of());
     }
 
     @Override
@@ -197,7 +195,7 @@ public final class FolderCompaction implements Folders.Compaction {
     @Override
     public Published commit(List<Fragment> written, Checkpoint reached) throws IOException {
         List<Manifest.Part> joined = PartFile.parts(written);
-        Set<String> leaving = small().stream().map(Manifest.Part::name).collect(toSet());
+        Set<String> leaving = Manifest.Part.names(small());
         Map<String, Manifest.Part> renewed = new HashMap<>();
         for (int i = 0; i < runs.size(); i++) {
             renewed.put(runs.get(i).get(runs.get(i).size() - 1).name(), joined.get(i));

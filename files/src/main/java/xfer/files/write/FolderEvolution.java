@@ -120,10 +120,9 @@ record FolderEvolution(List<Column> columns, List<Integer> picks, boolean stale)
                 .filter(column -> named(column, old).isEmpty())
                 .forEach(column -> differences.add(
                         column.name() + " is only in " + scan.schema().name()));
-        List<String> names = old.stream().map(Column::name).toList();
-        String flags =
-                (names.equals(own.stream().map(Column::name).toList()) ? "" : " --columns " + String.join(",", names))
-                        + (mappings.isEmpty() ? "" : " --map-column-java " + String.join(",", mappings));
+        List<String> names = Column.names(old);
+        String flags = (names.equals(Column.names(own)) ? "" : " --columns " + String.join(",", names))
+                + (mappings.isEmpty() ? "" : " --map-column-java " + String.join(",", mappings));
         return XferException.failed("The columns of " + scan.schema().name() + " differ from those in " + folder.path()
                 + ": "
                 + (differences.isEmpty() ? "their order changed" : String.join("; ", differences))

@@ -232,18 +232,13 @@ public final class FolderSink implements RevisableSink {
 
     private Planned plan(Scan scan) throws IOException, SQLException {
         Layout zoned = layout.in(scan.zone());
-        FileFormat format = context.plugins().format(layout.format());
+        FileFormat format = context.format(layout);
         List<Column> own = scan.schema().columns();
         older.requireFormat(format);
         List<PartitionField> partitions =
                 older.partitions(destination.arrangement().partitions(), own);
         FolderEvolution evolution = FolderEvolution.of(
-                older.folder(),
-                older.columnsBeside(own),
-                scan,
-                format,
-                destination.growth(),
-                context.run().notes());
+                older.folder(), older.columnsBeside(own), scan, format, destination.growth(), context.notes());
         boolean needsKey = merges() || liveKeys != null || outdatedKeys != null || backfill != null;
         List<String> key = destination.key().stream()
                 .filter(name -> needsKey || Names.find(name, own, Column::name).isPresent())
@@ -374,8 +369,7 @@ public final class FolderSink implements RevisableSink {
     }
 
     private void writeCompanions(PartFiles files, Target locked) throws IOException {
-        for (Map.Entry<String, String> companion : context.plugins()
-                .format(layout.format())
+        for (Map.Entry<String, String> companion : context.format(layout)
                 .companions(files.columns(), files.layout())
                 .entrySet()) {
             String file = Storage.child(locked.staging(), companion.getKey());

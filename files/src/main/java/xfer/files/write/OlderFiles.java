@@ -54,11 +54,10 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
 
     /** A folder that has Sqoop's types keeps them, since tables may be defined over it. */
     Layout inherited(Layout asked) throws IOException {
-        boolean typed = context.plugins().format(asked.format()).typed();
+        boolean typed = context.format(asked).typed();
         boolean inherited = typed && !asked.sqoopTypes() && hasSqoopTypes();
         if (inherited) {
-            context.run()
-                    .notes()
+            context.notes()
                     .add(
                             folder.path()
                                     + " has Sqoop's types, so they were kept: decimals as strings, dates and times as milliseconds.");
@@ -109,7 +108,7 @@ record OlderFiles(Context context, Folder folder, Optional<List<Column>> columns
 
     /** The paths of the files that a merge may read and then remove. Fails if there is any that another program may have put there. */
     Set<String> rewritable() {
-        Set<String> listed = folder.parts().stream().map(Manifest.Part::name).collect(toSet());
+        Set<String> listed = Manifest.Part.names(folder.parts());
         Set<String> paths = new HashSet<>();
         for (Storage.Entry file : folder.files()) {
             if (listed.contains(folder.name(file))

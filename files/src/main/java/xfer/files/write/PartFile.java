@@ -60,7 +60,7 @@ public final class PartFile implements Filing.OpenFile {
         this.layout = layout;
         this.out = new MeasuredOutput(attempt.storage().create(path), checksum);
         try {
-            this.writer = attempt.plugins().format(layout.format()).writer(out, columns, layout, memory);
+            this.writer = attempt.plugins().format(layout).writer(out, columns, layout, memory);
         } catch (IOException | RuntimeException e) {
             out.giveUp();
             throw e;

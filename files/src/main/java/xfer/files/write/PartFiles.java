@@ -11,7 +11,7 @@ import xfer.api.file.Layout;
 import xfer.api.file.PartitionField;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Footprint;
-import xfer.files.commit.Target;
+import xfer.api.pipeline.WritePlan;
 import xfer.files.partitions.Partitioner;
 import xfer.files.partitions.Partitions;
 
@@ -67,7 +67,7 @@ public record PartFiles(
 
     /** Only the columns of the key. */
     PartFiles keys() {
-        List<String> names = columns.stream().map(Column::name).toList();
+        List<String> names = Column.names(columns);
         List<Integer> indexes = key.stream().map(names::indexOf).toList();
         return new PartFiles(
                 indexes.stream().map(columns::get).toList(),
@@ -83,7 +83,7 @@ public record PartFiles(
     }
 
     private String stem(int part) {
-        return Target.partName(first + part).replace(IMPORTED, prefix);
+        return WritePlan.numbered(first + part).replace(IMPORTED, prefix);
     }
 
     @Override

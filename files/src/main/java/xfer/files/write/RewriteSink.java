@@ -8,10 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.data.Column;
 import xfer.api.file.Arrangement;
@@ -33,6 +30,7 @@ import xfer.files.commit.Folder;
 import xfer.files.commit.Target;
 import xfer.files.partitions.Partitioner;
 import xfer.values.process.Threads;
+import xfer.values.text.Lists;
 
 /** A folder for rows that keep the layout in which they are stored, as those of a merge do. Its lock is the caller's. */
 final class RewriteSink implements Sink<Published> {
@@ -88,9 +86,8 @@ final class RewriteSink implements Sink<Published> {
                 : Math.max(
                         Target.nextPart(folder), Target.nextPart(added.stream().map(Manifest.Part::name)));
         return new RewriteSink(context, target, arrangement, prefix, first, written -> {
-            List<Manifest.Part> parts = Stream.concat(
-                            withRows(context.storage(), target, written.files(), alone).stream(), added.stream())
-                    .toList();
+            List<Manifest.Part> parts =
+                    Lists.concat(withRows(context.storage(), target, written.files(), alone), added);
             target.rewrite(describe.apply(written.listing(parts).with(kept.parts())), leaving);
             return Published.of(parts);
         });
@@ -100,19 +97,16 @@ final class RewriteSink implements Sink<Published> {
     static List<Manifest.Part> withRows(Storage storage, Target target, List<Manifest.Part> parts, boolean leaveOne)
             throws IOException {
         List<Manifest.Part> kept = new ArrayList<>();
-        List<Callable<Boolean>> deletions = new ArrayList<>();
+        List<String> empty = new ArrayList<>();
         boolean wanted = leaveOne && parts.stream().allMatch(part -> part.rows() == 0);
         for (Manifest.Part part : parts) {
             if (part.rows() > 0 || (wanted && kept.isEmpty())) {
                 kept.add(part);
             } else {
-                deletions.add(() -> {
-                    storage.delete(Storage.child(target.staging(), part.name()));
-                    return true;
-                });
+                empty.add(Storage.child(target.staging(), part.name()));
             }
         }
-        Threads.all("xfer-delete", Threads.WAITING, deletions);
+        Threads.each("xfer-delete", Threads.WAITING, empty, storage::delete);
         return kept;
     }
 
@@ -130,12 +124,12 @@ final class RewriteSink implements Sink<Published> {
     public WritePlan begin(Scan scan) {
         List<Column> columns = scan.schema().columns();
         Layout layout = scan.layouts().get(0);
-        FileFormat format = context.plugins().format(layout.format());
+        FileFormat format = context.format(layout);
         List<PartitionField> partitions = Partitioner.resolve(arrangement.partitions(), columns);
         described = Manifest.of(scan.schema(), List.of(), null).by(partitions);
         return new PartFiles(
                 columns,
-                IntStream.range(0, columns.size()).boxed().toList(),
+                Lists.indexes(columns.size()),
                 scan.key(),
                 layout,
                 PartFiles.settled(arrangement.by(partitions), format),

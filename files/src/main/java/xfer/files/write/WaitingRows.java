@@ -3,13 +3,11 @@ package xfer.files.write;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentMap;
 import xfer.api.data.Batch;
@@ -17,6 +15,7 @@ import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
 import xfer.values.process.Threads;
 import xfer.values.rows.Spill;
+import xfer.values.text.Lists;
 
 /**
  * A part's rows that wait for the files of their partitions.
@@ -50,8 +49,9 @@ record WaitingRows(Filing plan, Attempt attempt, int part, List<String> folders,
         }
         Queue<Map.Entry<String, List<Share>>> queue = new ConcurrentLinkedQueue<>(partitions.entrySet());
         int threads = Math.min(partitions.size(), THREADS_PER_PART * Math.min(parts.size(), 4));
-        Callable<List<Fragment.File>> worker = () -> parts.get(0).work(queue, counts);
-        return Threads.all("xfer-partition", threads, Collections.nCopies(threads, worker)).stream()
+        WaitingRows any = parts.get(0);
+        return Threads.map("xfer-partition", threads, Lists.indexes(threads), thread -> any.work(queue, counts))
+                .stream()
                 .flatMap(List::stream)
                 .sorted(Comparator.comparing(Fragment.File::path))
                 .toList();

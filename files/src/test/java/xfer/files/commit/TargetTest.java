@@ -17,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import xfer.api.Run;
 import xfer.api.XferException;
+import xfer.api.data.TableSchema;
 import xfer.api.file.FolderChecks;
 import xfer.api.file.Layout;
 import xfer.api.file.Manifest;
@@ -70,11 +71,8 @@ class TargetTest {
                 disk.makeFolders(Storage.parent(Storage.child(target.staging(), name)));
                 disk.writeText(Storage.child(target.staging(), name), content);
             }
-            Manifest manifest = new Manifest(
-                    Manifest.VERSION,
-                    content,
-                    List.of(),
-                    List.of(),
+            Manifest manifest = Manifest.of(
+                    new TableSchema("t", content, List.of(), List.of()),
                     Stream.of(names)
                             .map(name -> Manifest.Part.editable(name, LAYOUT, null))
                             .toList(),

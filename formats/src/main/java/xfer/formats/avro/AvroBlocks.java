@@ -11,10 +11,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
@@ -188,8 +186,7 @@ final class AvroBlocks implements Closeable {
             try {
                 return new PackedBlocks(in);
             } catch (IOException | RuntimeException e) {
-                if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-                        .anyMatch(StreamConstraintsException.class::isInstance)) {
+                if (Failures.causedBy(e, StreamConstraintsException.class)) {
                     throw new IOException(
                             "its schema is nested far more than " + NestedText.MAX_DEPTH + " levels deep. Flatten it",
                             e);

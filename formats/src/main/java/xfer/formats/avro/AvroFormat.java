@@ -10,7 +10,6 @@ import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
@@ -18,23 +17,18 @@ import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.formats.blocks.BlockJoiner;
 import xfer.formats.blocks.TypedChunks;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
-import xfer.formats.text.CsvRecords;
 import xfer.values.text.Failures;
 
 /** Avro's container files, through its library. Cells are coded here: the library takes an object for every value. */
-public final class AvroFormat implements FileFormat {
+public final class AvroFormat implements TypedFormat {
     static final byte[] MAGIC = {'O', 'b', 'j', 1};
 
     @Override
     public String name() {
         return "avro";
-    }
-
-    @Override
-    public boolean typed() {
-        return true;
     }
 
     @Override
@@ -78,11 +72,6 @@ public final class AvroFormat implements FileFormat {
     public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         return new AvroBlocks(storage, file.path(), TypedChunks.maxBlock(file, options)).chunks(file, columns, options);
-    }
-
-    @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override

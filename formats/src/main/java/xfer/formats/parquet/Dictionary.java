@@ -73,7 +73,7 @@ final class Dictionary {
         }
         return plain.width == Integer.BYTES
                 ? (int) PlainValues.INT.get(plain.bytes.array, id * Integer.BYTES)
-                : (long) PlainValues.LONG.get(plain.bytes.array, id * Long.BYTES);
+                : (long) Bytes.WORD.get(plain.bytes.array, id * Long.BYTES);
     }
 
     private static long hash(byte[] in, int from, int to) {
@@ -85,8 +85,7 @@ final class Dictionary {
             return hash;
         }
         for (int at = from; at < to; at += Long.BYTES) {
-            hash = Long.rotateLeft(
-                    (hash ^ (long) PlainValues.LONG.get(in, Math.min(at, to - Long.BYTES))) * GOLDEN, 29);
+            hash = Long.rotateLeft((hash ^ (long) Bytes.WORD.get(in, Math.min(at, to - Long.BYTES))) * GOLDEN, 29);
         }
         return hash | Long.MIN_VALUE;
     }

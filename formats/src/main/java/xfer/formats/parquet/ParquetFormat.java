@@ -12,19 +12,18 @@ import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.formats.avro.WrittenSchema;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.cells.LogicalTypes;
 import xfer.formats.codec.Codec;
-import xfer.formats.text.CsvRecords;
 
 /** Apache Parquet, through parquet-java's page API, so that no Hadoop class is reached. */
-public final class ParquetFormat implements FileFormat {
+public final class ParquetFormat implements TypedFormat {
     static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
     /** Without this, Hive reads dates before 1582 in the Julian calendar. */
@@ -33,11 +32,6 @@ public final class ParquetFormat implements FileFormat {
     @Override
     public String name() {
         return "parquet";
-    }
-
-    @Override
-    public boolean typed() {
-        return true;
     }
 
     @Override
@@ -85,11 +79,6 @@ public final class ParquetFormat implements FileFormat {
     public ChunkReader reader(Storage storage, SourceFile file, List<Column> columns, ReadOptions options)
             throws IOException {
         return ParquetReader.open(storage.openAnywhere(file.path()), file, columns, options);
-    }
-
-    @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override

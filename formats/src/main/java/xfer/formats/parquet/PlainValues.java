@@ -11,7 +11,6 @@ final class PlainValues {
     static final int VARIABLE = 0;
 
     static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     final Bytes bytes = new Bytes(256);
     final int width;
@@ -21,7 +20,7 @@ final class PlainValues {
     }
 
     void add(long value) {
-        LONG.set(bytes.reserve(Long.BYTES), bytes.length, value);
+        Bytes.WORD.set(bytes.reserve(Long.BYTES), bytes.length, value);
         bytes.length += width;
     }
 

@@ -20,4 +20,8 @@ public record TableField(
     public Column column() {
         return new Column(name, type, "");
     }
+
+    public static List<Column> columns(List<TableField> fields) {
+        return fields.stream().map(TableField::column).toList();
+    }
 }

@@ -15,7 +15,6 @@ import xfer.api.data.Kind;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Joiner;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
@@ -23,22 +22,17 @@ import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.formats.blocks.BlockJoiner;
 import xfer.formats.blocks.TypedChunks;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.codec.Codec;
-import xfer.formats.text.CsvRecords;
 
 /**
  * Hadoop's SequenceFile, with a row's number as the key and Sqoop's record as the value. xfer adds the columns to the header's
  * metadata, where Sqoop's files need the table or the class to say what they are.
  */
-public final class SequenceFormat implements FileFormat {
+public final class SequenceFormat implements TypedFormat {
     @Override
     public String name() {
         return "sequence";
-    }
-
-    @Override
-    public boolean typed() {
-        return true;
     }
 
     @Override
@@ -100,11 +94,6 @@ public final class SequenceFormat implements FileFormat {
                 new BufferedInputStream(storage.open(file.path()), 64 << 10),
                 file,
                 new TypedChunks(file, columns, options));
-    }
-
-    @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override

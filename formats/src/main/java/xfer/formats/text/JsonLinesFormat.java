@@ -13,10 +13,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
 import xfer.api.data.BadValue;
-import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.data.Kind;
 import xfer.api.data.Type;
@@ -37,11 +35,6 @@ public final class JsonLinesFormat implements FileFormat {
     @Override
     public String name() {
         return "jsonl";
-    }
-
-    @Override
-    public boolean typed() {
-        return false;
     }
 
     @Override
@@ -85,10 +78,7 @@ public final class JsonLinesFormat implements FileFormat {
     @Override
     public SourceFile probe(Storage storage, Storage.Entry file, Probe probe) throws IOException {
         byte[] head = head(storage, file, probe.options());
-        TextProbe.refuseBinary(head, file.path());
-        int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
-                ? Delimiters.BYTE_ORDER_MARK.length
-                : 0;
+        int start = TextFormat.textStart(head, file.path());
         String text = new String(head, start, head.length - start, UTF_8).strip();
         if (!text.isEmpty() && !text.startsWith("{")) {
             throw XferException.failed(file.path()
@@ -160,16 +150,11 @@ public final class JsonLinesFormat implements FileFormat {
     }
 
     @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return new FileFormat.RejectTemplate(
+    public RejectTemplate rejects(SourceFile file, ReadOptions options) {
+        return new RejectTemplate(
                 ".jsonl",
                 "",
                 TextFormat.rejectCharset(options),
                 Layout.of(name(), null, file.layout().zone(), false));
-    }
-
-    @Override
-    public @Nullable Schema schema(Storage storage, Storage.Entry file) {
-        return null;
     }
 }

@@ -18,8 +18,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import xfer.api.Run;
+import xfer.api.XferException;
+import xfer.api.data.Bytes;
 import xfer.api.data.Column;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
@@ -50,11 +51,6 @@ public final class TextFormat implements FileFormat {
     @Override
     public String name() {
         return "text";
-    }
-
-    @Override
-    public boolean typed() {
-        return false;
     }
 
     @Override
@@ -91,6 +87,20 @@ public final class TextFormat implements FileFormat {
         try (InputStream in = open(storage, file.path(), options)) {
             return in.readNBytes(TextProbe.HEAD);
         }
+    }
+
+    /** Fails if the head of a file shows that it is not text that xfer reads. Returns where its text starts. */
+    static int textStart(byte[] head, String path) {
+        String start = HexFormat.of().formatHex(head, 0, Math.min(4, head.length));
+        if (start.startsWith("fffe") || start.startsWith("feff") || start.matches("(..00){2}|(00..){2}")) {
+            throw XferException.failed(path + " is not UTF-8. If it is Windows' \"Unicode\", pass --encoding UTF-16.");
+        }
+        if (start.equals("504b0304") || start.equals("d0cf11e0")) {
+            throw XferException.failed(path + " is a workbook or a zip archive. Save it as CSV, or unpack it.");
+        }
+        return Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
+                ? Delimiters.BYTE_ORDER_MARK.length
+                : 0;
     }
 
     @Override
@@ -150,12 +160,12 @@ public final class TextFormat implements FileFormat {
     }
 
     @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
+    public RejectTemplate rejects(SourceFile file, ReadOptions options) {
         TextDialect dialect = requireNonNull(file.layout().dialect());
         String end = dialect.recordSeparator();
         if (file.certainty() != SourceFile.Certainty.MANIFEST) {
 
-            return new FileFormat.RejectTemplate(
+            return new RejectTemplate(
                     extension(name(file.path(), options)),
                     end.repeat(options.skipLines())
                             + (file.start().header() == null ? "" : file.start().header() + end),
@@ -171,7 +181,7 @@ public final class TextFormat implements FileFormat {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new FileFormat.RejectTemplate(
+        return new RejectTemplate(
                 "",
                 header.toString(UTF_8),
                 UTF_8,
@@ -181,10 +191,5 @@ public final class TextFormat implements FileFormat {
     @Override
     public boolean recognises(String name, byte[] head) {
         return true;
-    }
-
-    @Override
-    public @Nullable Schema schema(Storage storage, Storage.Entry file) {
-        return null;
     }
 }

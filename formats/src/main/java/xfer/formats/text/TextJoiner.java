@@ -24,20 +24,15 @@ final class TextJoiner implements Joiner {
         boolean whole = Codec.of(layout) == Codec.DEFLATE;
         this.format = format;
         this.columns = columns;
-        this.layout = whole ? Layout.of(layout.format(), layout.dialect(), layout.zone(), false) : layout;
+        this.layout = whole ? layout.compressed(null) : layout;
         this.out = (whole ? Codec.DEFLATE : Codec.NONE).compressing(out);
     }
 
     @Override
     public Layout pieces() {
         TextDialect dialect = layout.dialect();
-        return new Layout(
-                layout.format(),
-                layout.codec(),
-                dialect == null ? null : dialect.withoutHeader(),
-                layout.zone(),
-                false,
-                null);
+        return Layout.of(layout.format(), dialect == null ? null : dialect.withoutHeader(), layout.zone(), false)
+                .compressed(layout.codec());
     }
 
     @Override

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -112,11 +111,8 @@ final class TextProbe {
     private record Opening(TextDialect dialect, int start, boolean declared) {}
 
     private Opening opening() {
-        refuseBinary(head, file.path());
+        int start = TextFormat.textStart(head, file.path());
         TextDialect dialect = dialect();
-        int start = Bytes.startsWith(head, 0, head.length, Delimiters.BYTE_ORDER_MARK)
-                ? Delimiters.BYTE_ORDER_MARK.length
-                : 0;
         byte[] lineEnd = Delimiters.of(dialect).record();
         for (int left = options.skipLines(); left > 0 && start < head.length; start++) {
             if (Bytes.startsWith(head, start, head.length, lineEnd)) {
@@ -162,16 +158,6 @@ final class TextProbe {
                     start);
         }
         return Boolean.FALSE.equals(options.header()) ? headless(dialect, start) : findHeader(dialect, start);
-    }
-
-    static void refuseBinary(byte[] head, String path) {
-        String start = HexFormat.of().formatHex(head, 0, Math.min(4, head.length));
-        if (start.startsWith("fffe") || start.startsWith("feff") || start.matches("(..00){2}|(00..){2}")) {
-            throw XferException.failed(path + " is not UTF-8. If it is Windows' \"Unicode\", pass --encoding UTF-16.");
-        }
-        if (start.equals("504b0304") || start.equals("d0cf11e0")) {
-            throw XferException.failed(path + " is a workbook or a zip archive. Save it as CSV, or unpack it.");
-        }
     }
 
     private TextDialect dialect() {
@@ -239,7 +225,7 @@ final class TextProbe {
                         && partial == null
                         && lines.subList(0, i).stream()
                                 .allMatch(line -> line.blank() || line.fields().size() != names.size())) {
-                    partial = source(tried, named(names), false, names.size(), lines.get(i), start);
+                    partial = headed(tried, names, lines.get(i), start);
                 }
             }
         }
@@ -247,7 +233,7 @@ final class TextProbe {
             if (declared) {
                 return partial;
             }
-            throw otherNames(partial.fields().stream().map(Column::name).toList());
+            throw otherNames(Column.names(partial.fields()));
         }
         List<Line> lines =
                 lines(head, dialect, start).stream().dropWhile(Line::blank).toList();
@@ -259,22 +245,10 @@ final class TextProbe {
             TextDialect tried = dialect.withSeparator(separator);
             Line first = lines(head, tried, lines.get(0).from()).get(0);
             if (probe.widths().contains(first.fields().size())) {
-                return source(
-                        tried,
-                        named(unquoted(first.fields())),
-                        false,
-                        first.fields().size(),
-                        first,
-                        start);
+                return headed(tried, unquoted(first.fields()), first, start);
             }
         }
-        return source(
-                dialect,
-                named(unquoted(lines.get(0).fields())),
-                false,
-                lines.get(0).fields().size(),
-                lines.get(0),
-                start);
+        return headed(dialect, unquoted(lines.get(0).fields()), lines.get(0), start);
     }
 
     /**
@@ -322,6 +296,10 @@ final class TextProbe {
                                 ? "Skipped the header of " + file.path() + " on line " + number
                                         + ", and the lines above it."
                                 : "Skipped the header of each file that starts with one.");
+        return headed(dialect, names, header, start);
+    }
+
+    private SourceFile headed(TextDialect dialect, List<String> names, Line header, int start) {
         return source(dialect, named(names), false, names.size(), header, start);
     }
 

@@ -7,10 +7,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.IntStream;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /** A number of resources that is not known in advance. */
 public final class Closeables<T extends Closeable> implements Closeable {
@@ -32,24 +31,17 @@ public final class Closeables<T extends Closeable> implements Closeable {
     }
 
     /** Adds resources in this order. The first is opened by itself, since it may make what the others share. If one fails to open, those that did are still added. */
-    public void open(List<Callable<T>> openers) {
-        int first = Math.min(1, openers.size());
-        openAtOnce(openers.subList(0, first));
-        openAtOnce(openers.subList(first, openers.size()));
+    public <I> void open(List<I> items, Threads.Mapper<I, T> opener) {
+        int first = Math.min(1, items.size());
+        openAtOnce(items.subList(0, first), opener);
+        openAtOnce(items.subList(first, items.size()), opener);
     }
 
-    private void openAtOnce(List<Callable<T>> openers) {
+    private <I> void openAtOnce(List<I> items, Threads.Mapper<I, T> opener) {
         Map<Integer, T> opened = new ConcurrentSkipListMap<>();
         try {
-            Threads.all(
-                    "xfer-open",
-                    atOnce,
-                    IntStream.range(0, openers.size())
-                            .<Callable<Integer>>mapToObj(i -> () -> {
-                                opened.put(i, openers.get(i).call());
-                                return i;
-                            })
-                            .toList());
+            Threads.each(
+                    "xfer-open", atOnce, Lists.indexes(items.size()), i -> opened.put(i, opener.apply(items.get(i))));
         } finally {
             all.addAll(opened.values());
         }
@@ -66,12 +58,8 @@ public final class Closeables<T extends Closeable> implements Closeable {
         Collections.reverse(closing);
         all.clear();
         int together = atOnce == 1 ? 0 : Math.max(0, closing.size() - 1);
-        List<Optional<Exception>> failures = new ArrayList<>(Threads.all(
-                "xfer-close",
-                atOnce,
-                closing.subList(0, together).stream()
-                        .<Callable<Optional<Exception>>>map(resource -> () -> failureOf(resource))
-                        .toList()));
+        List<Optional<Exception>> failures =
+                new ArrayList<>(Threads.map("xfer-close", atOnce, closing.subList(0, together), Closeables::failureOf));
         closing.subList(together, closing.size()).forEach(resource -> failures.add(failureOf(resource)));
         Optional<Exception> last = failures.stream().flatMap(Optional::stream).reduce((earlier, later) -> later);
         if (last.isPresent()) {

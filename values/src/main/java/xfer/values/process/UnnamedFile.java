@@ -3,7 +3,6 @@ package xfer.values.process;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -38,15 +37,7 @@ public final class UnnamedFile implements Closeable {
 
     /** Closing it leaves the file open. */
     public Storage.Input input() {
-        return new Storage.Input() {
-            @Override
-            public InputStream from(long position) {
-                return new PositionedStream(UnnamedFile.this::read, position);
-            }
-
-            @Override
-            public void close() {}
-        };
+        return position -> new PositionedStream(this::read, position);
     }
 
     public synchronized int read(long position, byte[] into, int offset, int length) throws IOException {

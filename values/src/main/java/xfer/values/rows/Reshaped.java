@@ -18,7 +18,7 @@ public final class Reshaped {
 
     /** Each column comes from the one of its name, in its own type, and is NULL if there is none. */
     public static RowSource rows(RowSource rows, List<Column> read, List<Column> wanted, ZoneId zone) {
-        List<String> names = wanted.stream().map(Column::name).toList();
+        List<String> names = Column.names(wanted);
         List<Integer> mapping =
                 read.stream().map(column -> names.indexOf(column.name())).toList();
         return consumers -> rows.read(consumers.stream()

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,11 +17,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import xfer.api.database.Selection;
 import xfer.api.database.Session;
+import xfer.values.text.Failures;
 
 /** Plain statements and small results. */
 public final class Sql {
@@ -30,9 +33,42 @@ public final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** Work on a database that gives a result. */
+    @FunctionalInterface
+    public interface Work<T> {
+        T run() throws SQLException;
+    }
+
     private static final Pattern PARAMETER = Pattern.compile("\\?/\\*xfer:((?:\\p{XDigit}{2})*+)\\*/");
 
     private Sql() {}
+
+    /** The work's result, or none if it fails in a way that is expected. */
+    public static <T> Optional<T> attempt(Predicate<SQLException> expected, Work<T> work) throws SQLException {
+        try {
+            return Optional.of(work.run());
+        } catch (SQLException e) {
+            if (expected.test(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** Tests for one of the vendor's own error codes. */
+    public static Predicate<SQLException> code(int code) {
+        return failure -> failure.getErrorCode() == code;
+    }
+
+    /** Whether the server itself said no, on a connection that still stands. */
+    public static boolean refused(SQLException failure) {
+        return !Failures.lostConnection(failure);
+    }
+
+    /** So many question marks, in parentheses. */
+    public static String placeholders(int count) {
+        return "(" + String.join(", ", Collections.nCopies(count, "?")) + ")";
+    }
 
     public static void execute(Connection connection, String sql) throws SQLException {
         try (Statement statement = statement(connection)) {
@@ -122,6 +158,10 @@ public final class Sql {
 
     public static boolean hasRows(Session session, Selection rows) throws SQLException {
         return exists(session.connection(), session.sampler().first(1, rows.select("1")));
+    }
+
+    public static long count(Session session, Selection rows) throws SQLException {
+        return number(session.connection(), rows.select("COUNT(*)"));
     }
 
     public static Statement statement(Connection connection) throws SQLException {

@@ -76,6 +76,11 @@ public final class Failures {
                 || (state.equals("70100") && failure.getErrorCode() == 1927);
     }
 
+    /** Whether a failure, or one that led to it, is of this class. */
+    public static boolean causedBy(@Nullable Throwable failure, Class<? extends Throwable> type) {
+        return failure != null && (type.isInstance(failure) || causedBy(failure.getCause(), type));
+    }
+
     /** Whether a database has refused a statement because a table or a column was dropped or altered. MySQL has only a code for the last. */
     public static boolean definitionChanged(@Nullable Throwable failure) {
         return failure instanceof SQLException sql

@@ -44,6 +44,11 @@ public final class JdbcUrls {
         return safe.replaceFirst("(?s)[?;].*", "") + (database.find() ? database.group() : "");
     }
 
+    /** The start of a URL, such as {@code jdbc:mysql:}, which tells the kind of database. */
+    public static String scheme(String url) {
+        return url.replaceFirst("(?s)^(jdbc:\\w+:).*", "$1");
+    }
+
     /** The URL as it may be stored: whole, but for its passwords. */
     public static String withoutSecrets(String url) {
         return Secrets.withoutSettings(USER_INFO.matcher(url).replaceFirst("$1"))

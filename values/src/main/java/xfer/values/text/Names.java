@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.joining;
 import java.net.URLDecoder;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
@@ -45,11 +47,19 @@ public final class Names {
         return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
     }
 
+    public static Optional<String> find(String wanted, Collection<String> names) {
+        return find(wanted, names, name -> name);
+    }
+
     /** Like {@link #find}, for a name in a file, where "First Name" and Sqoop's Java spelling also stand for first_name. */
     public static <T> Optional<T> findHeader(String wanted, Collection<T> candidates, Function<T, String> name) {
         return find(wanted, candidates, name)
                 .or(() -> find(wanted.strip(), candidates, name))
                 .or(() -> find(squeezed(wanted), candidates, candidate -> squeezed(name.apply(candidate))));
+    }
+
+    public static Optional<String> findHeader(String wanted, Collection<String> names) {
+        return findHeader(wanted, names, name -> name);
     }
 
     public static String unquoted(String name) {
@@ -74,6 +84,10 @@ public final class Names {
                 .orElseThrow(() -> XferException.failed(
                         flag + " names \"" + wanted + "\", which is not a column. The columns are: "
                                 + columns.stream().map(name).collect(joining(", ")) + "."));
+    }
+
+    public static String column(String flag, String wanted, Collection<String> names) {
+        return column(flag, wanted, names, name -> name);
     }
 
     /** A column's name as Sqoop spells it in Java and in Avro: spaces vanish, and other odd characters become "_". */
@@ -113,6 +127,14 @@ public final class Names {
         return URLDecoder.decode(text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
     }
 
+    /** Escapes each ASCII character that the pattern finds, as a URL does. */
+    public static String percentEncoded(String text, Pattern unsafe) {
+        return unsafe.matcher(text)
+                .replaceAll(found -> "%"
+                        + HexFormat.of().withUpperCase().toHexDigits((byte)
+                                found.group().charAt(0)));
+    }
+
     /** The name, numbered if it is taken. It is taken afterwards. */
     public static String unique(String name, Set<String> taken) {
         String free = name;
@@ -120,6 +142,16 @@ public final class Names {
             free = name + "_" + number;
         }
         return free;
+    }
+
+    /** Thirty-two hex digits that stand for a text in a name. */
+    public static String id(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
+    }
+
+    /** Thirty-two hex digits that no other name has. */
+    public static String randomId() {
+        return UUID.randomUUID().toString().replace("-", "");
     }
 
     /** The name of a field that has none, by its index. */

@@ -1,7 +1,5 @@
 package xfer.databases.mysql.binlog;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.ZoneOffset;
@@ -154,9 +152,8 @@ final class BinaryJson {
         if (value == 0) {
             return Double.toString(value);
         }
-        byte[] text = new byte[Printer.MAX_BYTES];
-        int length = Printer.of(Type.of(Kind.DOUBLE), ZoneOffset.UTC).print(Double.doubleToLongBits(value), text, 0);
-        BigDecimal number = new BigDecimal(new String(text, 0, length, US_ASCII)).stripTrailingZeros();
+        String shortest = Printer.of(Type.of(Kind.DOUBLE), ZoneOffset.UTC).text(Double.doubleToLongBits(value));
+        BigDecimal number = new BigDecimal(shortest).stripTrailingZeros();
         // Java prints two digits at the least, and then takes the closest.
         BigDecimal single = number.round(new MathContext(1));
         number = single.doubleValue() == value ? single : number;

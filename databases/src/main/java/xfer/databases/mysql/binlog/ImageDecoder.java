@@ -118,22 +118,11 @@ public final class ImageDecoder implements RowDecoder {
             List<String> keys = IntStream.range(first, Math.min(logged.rows, first + KEYS_AT_ONCE))
                     .mapToObj(row -> condition(session, logged, row))
                     .toList();
-            long[] count = {0};
-            session.read(
-                    Selection.of(from)
-                                    .and(String.join(" OR ", keys))
-                                    .select(selected.stream()
-                                            .map(Selected::expression)
-                                            .collect(joining(", ")))
-                            + IntStream.range(0, keys.size())
-                                    .mapToObj(i -> " WHEN " + keys.get(i) + " THEN " + i)
-                                    .collect(joining("", " ORDER BY CASE", " END")),
-                    selected.stream().map(Selected::column).toList(),
-                    rows -> {
-                        count[0] += rows.rows;
-                        out.accept(rows);
-                    });
-            ChangeLogs.requireFound(table.name(), count[0], keys.size());
+            String sql = Selection.of(from).and(String.join(" OR ", keys)).select(Selected.list(selected));
+            String order = IntStream.range(0, keys.size())
+                    .mapToObj(i -> " WHEN " + keys.get(i) + " THEN " + i)
+                    .collect(joining("", " ORDER BY CASE", " END"));
+            ChangeLogs.lookUp(session, table.name(), sql + order, selected, keys.size(), out);
         }
     }
 

@@ -32,6 +32,7 @@ import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.Warehouse;
 import xfer.api.pipeline.WarehouseOptions;
 import xfer.api.pipeline.WriteMode;
+import xfer.backend.mapreduce.HadoopStorage;
 import xfer.backend.mapreduce.WarehouseJar;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Target;
@@ -214,7 +215,7 @@ public final class HBase implements Warehouse {
                     : Folder.read(context.storage(), staging()).files()) {
                 Folder.read(context.storage(), task.path())
                         .files()
-                        .forEach(file -> written.add(StoreFiles.path(file.path())));
+                        .forEach(file -> written.add(HadoopStorage.path(file.path())));
             }
             if (!written.isEmpty()) {
                 BulkLoadHFiles.create(configuration())

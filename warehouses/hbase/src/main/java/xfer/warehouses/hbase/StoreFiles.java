@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellComparator;
@@ -18,6 +17,8 @@ import xfer.api.data.Batch;
 import xfer.api.file.Storage;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
+import xfer.backend.mapreduce.HadoopStorage;
+import xfer.values.text.Names;
 import xfer.warehouses.keyvalue.KeyedCells;
 
 /** Sorts as many cells as fit in memory into one HFile after another. The bulk load cuts them at the regions' ends. */
@@ -37,10 +38,6 @@ final class StoreFiles implements SinkWriter {
         this.memory = memory;
         this.cells = new KeyedCells(plan.encoding());
         this.family = plan.family().getBytes(UTF_8);
-    }
-
-    static Path path(String resolved) {
-        return resolved.startsWith("/") ? new Path("file", null, resolved) : new Path(resolved);
     }
 
     @Override
@@ -75,7 +72,7 @@ final class StoreFiles implements SinkWriter {
         }
         held.sort(CellComparator.getInstance());
         // The server gathers all tasks' files in one folder.
-        Path file = path(Storage.child(folder, UUID.randomUUID().toString().replace("-", "")));
+        Path file = HadoopStorage.path(Storage.child(folder, Names.randomId()));
         StoreFileWriter writer = new StoreFileWriter.Builder(
                         configuration, CacheConfig.DISABLED, file.getFileSystem(configuration))
                 .withFilePath(file)

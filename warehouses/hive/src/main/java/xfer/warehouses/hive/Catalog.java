@@ -1,13 +1,11 @@
 package xfer.warehouses.hive;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import xfer.values.text.Names;
 
 /** What xfer asks of Hive, through its metastore or through HiveServer2. Rows never pass through it. */
 interface Catalog extends Closeable {
@@ -34,8 +32,7 @@ interface Catalog extends Closeable {
     /** From a name such as "day=2024-05-01/site=a%2Fb". */
     static List<String> values(String partitionName) {
         return Stream.of(partitionName.split("/"))
-                .map(part ->
-                        URLDecoder.decode(part.substring(part.indexOf('=') + 1).replace("+", "%2B"), UTF_8))
+                .map(part -> Names.percentDecoded(part.substring(part.indexOf('=') + 1)))
                 .toList();
     }
 }

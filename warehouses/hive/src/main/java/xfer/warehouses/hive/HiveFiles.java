@@ -21,6 +21,7 @@ import xfer.api.file.Storage;
 import xfer.api.pipeline.Context;
 import xfer.files.commit.Folder;
 import xfer.files.commit.Integrity;
+import xfer.files.partitions.PartitionPaths;
 
 /**
  * The files of a table or of one partition, for an export, each with the table's columns as they are today.
@@ -66,7 +67,7 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
         Stream<Constant> keys = IntStream.range(0, values.size())
                 .mapToObj(i -> new Constant(
                         table.partitionKeys().get(i).name(),
-                        values.get(i).equals(HiveWriter.NULL_PARTITION) ? null : values.get(i)));
+                        values.get(i).equals(PartitionPaths.NULL) ? null : values.get(i)));
         return SourceFile.typed(file, layout, fields)
                 .with(Stream.concat(added, keys).toList());
     }
@@ -78,7 +79,7 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
 
     /** Hive finds ORC's columns by position, and those of Parquet and Avro by name. A field that it does not show gets no name, and is not loaded. */
     private List<Column> renamed(List<Column> fields, Storage.Entry file) {
-        List<String> names = table.columns().stream().map(Column::name).toList();
+        List<String> names = Column.names(table.columns());
         List<Integer> byName = fields.stream()
                 .map(field -> names.indexOf(field.name().toLowerCase(Locale.ROOT)))
                 .toList();
@@ -91,7 +92,7 @@ record HiveFiles(HiveTable table, HiveTable part, List<String> values, Context c
                 && positional
                 && IntStream.range(0, fields.size()).anyMatch(i -> byName.get(i) >= 0 && byName.get(i) != i)) {
             throw XferException.failed(file.path() + " has the columns "
-                    + fields.stream().map(Column::name).toList() + ", which match those of " + table.title()
+                    + Column.names(fields) + ", which match those of " + table.title()
                     + " neither by name nor by position. Rewrite it with INSERT OVERWRITE.");
         }
         return IntStream.range(0, fields.size())

@@ -98,7 +98,7 @@ record HiveOptions(WarehouseOptions options, String source, Layout asked) {
     /** The partition values that the flags fix, in the order of the table's keys. The keys after them are dynamic. */
     List<String> staticValues(HiveTable table) {
         Map<String, String> partition = partition();
-        List<String> keys = table.partitionKeys().stream().map(Column::name).toList();
+        List<String> keys = Column.names(table.partitionKeys());
         List<String> values = keys.stream()
                 .takeWhile(partition::containsKey)
                 .map(partition::get)

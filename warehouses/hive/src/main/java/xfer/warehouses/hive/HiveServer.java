@@ -13,13 +13,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import xfer.api.XferException;
 import xfer.api.data.Column;
 import xfer.api.database.Endpoint;
@@ -70,8 +68,7 @@ record HiveServer(Connection connection) implements Catalog {
                         return values;
                     });
         } catch (SQLException e) {
-            boolean silent = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-                    .anyMatch(SocketTimeoutException.class::isInstance);
+            boolean silent = Failures.causedBy(e, SocketTimeoutException.class);
             throw XferException.failed(
                     silent
                             ? "HiveServer2 timed out. Check that it is running, or raise -D xfer.warehouse.stall."

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.XferException;
@@ -43,6 +40,7 @@ import xfer.files.commit.Manifests;
 import xfer.files.commit.Target;
 import xfer.values.process.Closeables;
 import xfer.values.text.Json;
+import xfer.values.text.Lists;
 
 /**
  * A load of one table. Files go into its folder, or its partitions' folders, by the same commit as any import's, and the catalog
@@ -72,6 +70,10 @@ final class HiveSink implements Sink<Published> {
     private final String path;
 
     private final Closeables<Target> targets = new Closeables<>();
+
+    /** The locked {@link #path}, in whose staging folder the tasks write. Null if no rows are loaded. */
+    private final @Nullable Target own;
+
     private HiveTable table;
     private @Nullable TableSchema schema;
 
@@ -98,8 +100,7 @@ final class HiveSink implements Sink<Published> {
         if (!creates
                 && options.externalFolder().isPresent()
                 && !holdsTable(options.externalFolder().get())) {
-            context.run()
-                    .notes()
+            context.notes()
                     .add("--external-table-dir has no effect, as " + table.title() + " exists, in " + table.location()
                             + ".");
         }
@@ -113,10 +114,9 @@ final class HiveSink implements Sink<Published> {
                 ? storage.resolve(table.folder(fixed) + "/.xfer-"
                         + UUID.nameUUIDFromBytes(options.source().getBytes(UTF_8)))
                 : folder(fixed);
-        if (!context.dryRun() && !options.options().has(SCHEMA_ONLY)) {
-            targets.add(Target.open(
-                    context, path, options.overwrites() && !dynamic ? WriteMode.REPLACE : WriteMode.APPEND));
-        }
+        this.own = context.dryRun() || options.options().has(SCHEMA_ONLY)
+                ? null
+                : lock(context, path, options.overwrites() && !dynamic);
     }
 
     /** A table that is made anew takes the old one's folder, unless that is the user's own. */
@@ -134,6 +134,10 @@ final class HiveSink implements Sink<Published> {
     /** Hive would look for a bare path on the cluster's default file system. */
     private static String withScheme(String folder) {
         return folder.startsWith("/") ? "file:" + folder : folder;
+    }
+
+    private Target lock(Context how, String folder, boolean replaces) throws IOException {
+        return targets.add(Target.open(how, folder, replaces ? WriteMode.REPLACE : WriteMode.APPEND));
     }
 
     /** Whether the folder is the existing table's. */
@@ -185,7 +189,7 @@ final class HiveSink implements Sink<Published> {
     public boolean lacks(String column) {
         return !creates
                 && Stream.concat(table.columns().stream(), table.partitionKeys().stream())
-                        .noneMatch(own -> own.name().equals(HiveOptions.spelled(column)));
+                        .noneMatch(held -> held.name().equals(HiveOptions.spelled(column)));
     }
 
     @Override
@@ -202,32 +206,25 @@ final class HiveSink implements Sink<Published> {
         TableSchema source = scan.schema();
         List<Column> wanted = options.columns(source.columns());
         table = creates ? options.fresh(wanted, table.location()) : table;
-        List<Column> written = Stream.concat(
-                        table.columns().stream(), table.partitionKeys().stream().skip(fixed.size()))
-                .toList();
+        List<Column> keys = table.partitionKeys();
+        List<Column> written = Lists.concat(table.columns(), keys.subList(fixed.size(), keys.size()));
         List<Column> offered = source.columns().stream()
                 .filter(column -> !options.partition().containsKey(column.name().toLowerCase(Locale.ROOT)))
                 .toList();
         List<Integer> picks = written.stream()
-                .map(column ->
-                        IntStream.range(0, offered.size())
-                                .filter(i -> wanted.get(i).name().equals(column.name()))
-                                .findFirst()
-                                .stream()
-                                .mapToObj(i -> source.columns().indexOf(offered.get(i)))
-                                .findFirst()
-                                .orElse(-1))
+                .map(column -> Column.names(wanted).indexOf(column.name()))
+                .map(i -> i < 0 || i >= offered.size() ? -1 : source.columns().indexOf(offered.get(i)))
                 .toList();
         // HCatalog fills a column that the source lacks with NULL. Under --hive-import that is an error.
         if (picks.stream().filter(pick -> pick >= 0).count() < offered.size()
                 || picks.subList(options.hcatalog() ? table.columns().size() : 0, picks.size())
                         .contains(-1)) {
             throw XferException.failed(table.title() + " has the columns "
-                    + written.stream().map(Column::name).collect(joining(", ")) + ", but the source has "
-                    + wanted.stream().map(Column::name).collect(joining(", "))
+                    + String.join(", ", Column.names(written)) + ", but the source has "
+                    + String.join(", ", Column.names(wanted))
                     + ". Match them with --columns, or with AS in a --query.");
         }
-        if (!targets.all().isEmpty()) {
+        if (own != null) {
             requireNoStrayFiles(Folder.read(storage, path));
         }
         schema = source.with(written);
@@ -237,22 +234,17 @@ final class HiveSink implements Sink<Published> {
                 picks,
                 table.columns().size(),
                 layout(),
-                targets.all().isEmpty() ? "" : targets.all().get(0).staging(),
+                own == null ? "" : own.staging(),
                 asked == null ? null : asked.droppedDelimiters());
     }
 
     @Override
     public Optional<Ledger> ledger(WritePlan plan) throws IOException {
         HiveWriter.Writes writes = (HiveWriter.Writes) plan;
-        return targets.all().isEmpty()
+        String replacement = Json.line(Stream.ofNullable(writes.replacement()).toList());
+        return own == null
                 ? Optional.empty()
-                : targets.all()
-                        .get(0)
-                        .ledger(
-                                plan,
-                                name() + " " + writes.dataColumns() + " "
-                                        + Json.line(Stream.ofNullable(writes.replacement())
-                                                .toList()));
+                : own.ledger(plan, name() + " " + writes.dataColumns() + " " + replacement);
     }
 
     /** Fails if the folder has files but no table. They are somebody's data, such as that of a dropped external table. */
@@ -262,13 +254,8 @@ final class HiveSink implements Sink<Published> {
         }
         Manifest manifest = folder.manifest();
         boolean accounted = options.overwrites() || (manifest != null && manifest.mark() != null);
-        Set<String> stray =
-                folder.files().stream().map(Storage.Entry::name).collect(Collectors.toCollection(HashSet::new));
-        stray.removeAll(
-                accounted
-                        ? folder.parts().stream().map(Manifest.Part::name).collect(toSet())
-                        : unannounced(folder.path()));
-        if (!stray.isEmpty()) {
+        Set<String> known = accounted ? Manifest.Part.names(folder.parts()) : unannounced(folder.path());
+        if (!folder.files().stream().map(Storage.Entry::name).allMatch(known::contains)) {
             throw XferException.failed(
                     folder.path()
                             + " holds files, which would become rows of the new table. Move them away, or name that folder with --external-table-dir.");
@@ -285,44 +272,29 @@ final class HiveSink implements Sink<Published> {
         Manifest written =
                 Manifest.of(requireNonNull(schema), List.of(), reached.mark()).readAt(reached.moments());
         Map<List<String>, List<HiveWriter.Written>> byPartition =
-                new LinkedHashMap<>(dynamic || targets.all().isEmpty() ? Map.of() : Map.of(fixed, new ArrayList<>()));
+                new LinkedHashMap<>(dynamic || own == null ? Map.of() : Map.of(fixed, new ArrayList<>()));
         for (HiveWriter.Written file : Fragment.all(HiveWriter.Written.class, fragments)) {
             byPartition
-                    .computeIfAbsent(
-                            Stream.concat(fixed.stream(), file.values().stream())
-                                    .toList(),
-                            values -> new ArrayList<>())
+                    .computeIfAbsent(Lists.concat(fixed, file.values()), values -> new ArrayList<>())
                     .add(file);
         }
         Map<List<String>, Target> locked = new LinkedHashMap<>();
         for (List<String> values : byPartition.keySet()) { // all are locked before any is changed
-            locked.put(
-                    values,
-                    dynamic
-                            ? targets.add(Target.open(
-                                    context.in(Context.Mode.ONCE),
-                                    folder(values),
-                                    options.overwrites() ? WriteMode.REPLACE : WriteMode.APPEND))
-                            : targets.all().get(0));
+            Target target = dynamic
+                    ? lock(context.in(Context.Mode.ONCE), folder(values), options.overwrites())
+                    : requireNonNull(own);
+            locked.put(values, target);
             if (dynamic) {
-                requireNoStrayFiles(
-                        Folder.read(storage, requireNonNull(locked.get(values)).path()));
+                requireNoStrayFiles(Folder.read(storage, target.path()));
             }
         }
         List<Manifest.Part> added = new ArrayList<>();
-        for (Map.Entry<List<String>, Target> partition : locked.entrySet()) {
-            added.addAll(publish(
-                    partition.getKey(),
-                    partition.getValue(),
-                    requireNonNull(byPartition.get(partition.getKey())),
-                    written));
+        for (Map.Entry<List<String>, List<HiveWriter.Written>> files : byPartition.entrySet()) {
+            added.addAll(
+                    publish(files.getKey(), requireNonNull(locked.get(files.getKey())), files.getValue(), written));
         }
         if (dynamic && written.mark() != null) {
-            for (Storage.Entry task :
-                    Folder.read(storage, targets.all().get(0).staging()).files()) {
-                storage.delete(task.path());
-            }
-            targets.all().get(0).commit(written);
+            emptied().commit(written);
         }
         if (creates) {
             create(locked.values().stream().map(Target::path).toList());
@@ -348,19 +320,17 @@ final class HiveSink implements Sink<Published> {
         Set<String> orphans = announced || written.mark() != null ? Set.of() : unannounced(target.path());
         Folder present = options.overwrites() ? Folder.empty(target.path()) : Folder.read(storage, target.path());
         Folder kept = written.mark() != null ? present.checked(context.checks()) : present.without(orphans);
-        String staging = targets.all().get(0).staging();
+        String staging = requireNonNull(own).staging();
         List<Manifest.Part> parts = new ArrayList<>();
         for (HiveWriter.Written file : files) {
             Manifest.Part part = file.part();
-            String name = target.renewed(Target.partName(Target.nextPart(kept) + parts.size())
-                    + context.plugins().format(part.layout().format()).suffix(part.layout()));
+            String name = target.renewed(WritePlan.numbered(Target.nextPart(kept) + parts.size())
+                    + context.format(part.layout()).suffix(part.layout()));
             storage.rename(Storage.child(staging, file.path()), Storage.child(target.staging(), "_" + name));
             parts.add(part.named(name));
         }
         if (!dynamic) {
-            for (Storage.Entry task : Folder.read(storage, staging).files()) {
-                storage.delete(task.path());
-            }
+            emptied();
         }
         for (Manifest.Part part : parts) {
             storage.rename(
@@ -373,13 +343,8 @@ final class HiveSink implements Sink<Published> {
                     Storage.child(target.staging(), UNANNOUNCED),
                     parts.stream().map(Manifest.Part::name).collect(joining("\n")));
         }
-        Manifest manifest = kept.appended(new Manifest(
-                        written.version(),
-                        written.source(),
-                        table.columns(),
-                        List.of(),
-                        parts,
-                        dynamic ? null : written.mark())
+        TableSchema stored = new TableSchema(table.name(), written.source(), table.columns(), List.of());
+        Manifest manifest = kept.appended(Manifest.of(stored, parts, dynamic ? null : written.mark())
                 .readAt(requireNonNullElse(written.moments(), List.of())));
         if (orphans.isEmpty() || options.overwrites()) {
             target.commit(manifest);
@@ -387,6 +352,15 @@ final class HiveSink implements Sink<Published> {
             target.rewrite(manifest, orphans);
         }
         return parts;
+    }
+
+    /** The sink's own folder, with the tasks' folders removed from its staging. */
+    private Target emptied() throws IOException {
+        Target target = requireNonNull(own);
+        for (Storage.Entry task : Folder.read(storage, target.staging()).files()) {
+            storage.delete(task.path());
+        }
+        return target;
     }
 
     /**

@@ -3,7 +3,6 @@ package xfer.warehouses.hive;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,6 +18,7 @@ import xfer.api.data.Type;
 import xfer.api.file.Layout;
 import xfer.api.file.TextDialect;
 import xfer.formats.cells.LogicalTypes;
+import xfer.values.text.Names;
 
 /**
  * A table, or one of its partitions, as the catalog has it. A column's SQL type is Hive's.
@@ -37,6 +37,9 @@ record HiveTable(
         Map<String, String> properties,
         boolean bucketed) {
     private static final Pattern SIZED = Pattern.compile("(decimal|varchar|char)(?:\\((\\d+)(?:,(\\d+))?\\))?");
+
+    /** What Hive escapes in the name of a partition's folder. */
+    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]");
 
     /** The ways of storing that xfer writes and reads. */
     enum Storing {
@@ -118,15 +121,8 @@ record HiveTable(
     /** Hive's timestamps have no zone, so zoned values are in UTC. */
     Layout layout(@Nullable String codec) {
         if (storing() != Storing.TEXT) {
-            return new Layout(
-                    storing().format,
-                    codec != null
-                            ? codec
-                            : properties.get(storing() == Storing.ORC ? "orc.compress" : "parquet.compression"),
-                    null,
-                    "UTC",
-                    false,
-                    null);
+            String own = properties.get(storing() == Storing.ORC ? "orc.compress" : "parquet.compression");
+            return Layout.of(storing().format, null, "UTC", false).compressed(codec != null ? codec : own);
         }
         if (!properties.getOrDefault("serialization.encoding", "UTF-8").equalsIgnoreCase("UTF-8")
                 || Stream.of("header", "footer")
@@ -142,23 +138,10 @@ record HiveTable(
         TextDialect.Quoting breaks = Boolean.parseBoolean(properties.get("serialization.escape.crlf"))
                 ? TextDialect.Quoting.OPTIONAL
                 : TextDialect.Quoting.NEVER;
-        return new Layout(
-                storing().format,
-                codec,
-                new TextDialect(
-                        character(properties.getOrDefault(
-                                "field.delim", properties.getOrDefault("serialization.format", "1"))),
-                        "\n",
-                        breaks,
-                        "",
-                        escape,
-                        marker,
-                        marker,
-                        false,
-                        null),
-                "UTC",
-                false,
-                null);
+        String separator =
+                character(properties.getOrDefault("field.delim", properties.getOrDefault("serialization.format", "1")));
+        TextDialect dialect = new TextDialect(separator, "\n", breaks, "", escape, marker, marker, false, null);
+        return Layout.of(storing().format, dialect, "UTC", false).compressed(codec);
     }
 
     /** For reading. A text table's field separator is followed by those of the first two levels within nested values. */
@@ -170,24 +153,9 @@ record HiveTable(
         }
         // Hive misspelled the key before version 3.
         String items = properties.getOrDefault("collection.delim", properties.getOrDefault("colelction.delim", "2"));
-        return new Layout(
-                layout.format(),
-                null,
-                new TextDialect(
-                        flat.fieldSeparator()
-                                + character(items)
-                                + character(properties.getOrDefault("mapkey.delim", "3")),
-                        flat.recordSeparator(),
-                        flat.quoting(),
-                        flat.quote(),
-                        flat.escape(),
-                        flat.nullString(),
-                        flat.nullOther(),
-                        false,
-                        null),
-                layout.zone(),
-                false,
-                null);
+        String separators =
+                flat.fieldSeparator() + character(items) + character(properties.getOrDefault("mapkey.delim", "3"));
+        return Layout.of(layout.format(), flat.withSeparator(separators), layout.zone(), false);
     }
 
     /** Hive takes a number for the byte's code, and otherwise the first character. */
@@ -247,12 +215,8 @@ record HiveTable(
     String folder(List<String> values) {
         return location
                 + IntStream.range(0, values.size())
-                        .mapToObj(i -> "/" + partitionKeys.get(i).name() + "="
-                                + Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]")
-                                        .matcher(values.get(i))
-                                        .replaceAll(unsafe -> "%"
-                                                + HexFormat.of().withUpperCase().toHexDigits((byte)
-                                                        unsafe.group().charAt(0))))
+                        .mapToObj(i ->
+                                "/" + partitionKeys.get(i).name() + "=" + Names.percentEncoded(values.get(i), UNSAFE))
                         .collect(joining());
     }
 }

@@ -22,47 +22,26 @@ import xfer.api.data.Kind;
 import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.api.file.TextDialect;
 import xfer.formats.blocks.TypedChunks;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.codec.Codec;
-import xfer.formats.text.CsvRecords;
 import xfer.values.CellText;
 
 /** Text as Hive's LazySimpleSerDe has it: no quotes, perhaps an escape character, and bytes as Base64. */
-final class HiveText implements FileFormat {
+final class HiveText implements TypedFormat {
     @Override
     public String name() {
         return "hive-text";
     }
 
     @Override
-    public boolean typed() {
-        return true;
-    }
-
-    @Override
     public String suffix(Layout layout) {
         return Codec.of(layout).extension();
-    }
-
-    @Override
-    public boolean recognises(String name, byte[] head) {
-        return false;
-    }
-
-    @Override
-    public @Nullable Schema schema(Storage storage, Storage.Entry file) {
-        return null;
-    }
-
-    @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override

@@ -29,6 +29,7 @@ import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Fragment;
 import xfer.api.pipeline.SinkWriter;
 import xfer.api.pipeline.WritePlan;
+import xfer.files.partitions.PartitionPaths;
 import xfer.files.storage.LocalStorage;
 import xfer.files.write.PartFile;
 import xfer.values.Calendars;
@@ -62,8 +63,6 @@ public final class HiveWriter implements SinkWriter {
             return new HiveWriter(this, attempt, attempt.path(this, part));
         }
     }
-
-    static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
     private static final int MAX_PARTITIONS = 10_000;
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
@@ -127,7 +126,7 @@ public final class HiveWriter implements SinkWriter {
                             "Column " + all.get(key).name()
                                     + " holds empty text, which as a partition Hive would show as NULL. Turn it into another value in a --query.");
                 }
-                values.add(requireNonNullElse(value, NULL_PARTITION));
+                values.add(requireNonNullElse(value, PartitionPaths.NULL));
             }
             numbers[row] = partitions.computeIfAbsent(values, first -> partitions.size());
         }

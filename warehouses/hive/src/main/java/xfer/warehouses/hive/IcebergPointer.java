@@ -2,7 +2,6 @@ package xfer.warehouses.hive;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -172,28 +171,14 @@ final class IcebergPointer extends BaseMetastoreTableOperations {
 
     /** To a Hive that does not know Iceberg it is a table of no readable format. */
     private Table made(TableMetadata metadata) {
-        StorageDescriptor storage = new StorageDescriptor();
-        storage.setLocation(metadata.location());
+        Map<String, String> parameters =
+                Map.of("DO_NOT_UPDATE_STATS", "true", TABLE_TYPE_PROP, "ICEBERG", "uuid", metadata.uuid());
+        Table table = Metastore.external(database, name, metadata.location(), parameters);
+        StorageDescriptor storage = table.getSd();
         storage.setInputFormat("org.apache.hadoop.mapred.FileInputFormat");
         storage.setOutputFormat("org.apache.hadoop.mapred.FileOutputFormat");
         storage.setSerdeInfo(
                 new SerDeInfo(name, "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe", new HashMap<>()));
-        Table table = new Table();
-        table.setDbName(database);
-        table.setTableName(name);
-        table.setOwner(Metastore.user());
-        table.setTableType("EXTERNAL_TABLE");
-        table.setSd(storage);
-        table.setPartitionKeys(new ArrayList<>());
-        table.setParameters(new HashMap<>(Map.of(
-                "EXTERNAL",
-                "TRUE",
-                "DO_NOT_UPDATE_STATS",
-                "true",
-                TABLE_TYPE_PROP,
-                "ICEBERG",
-                "uuid",
-                metadata.uuid())));
         return table;
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,20 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
     @FunctionalInterface
     interface Call<T> {
         T on(ThriftHiveMetastore.Client client) throws TException;
+    }
+
+    @FunctionalInterface
+    private interface Change {
+        void on(ThriftHiveMetastore.Client client) throws TException;
+    }
+
+    /** Returns false if what was to be made exists, or what was to be changed does not. */
+    private boolean change(Change change) throws IOException {
+        return call(client -> {
+                    change.on(client);
+                    return true;
+                })
+                .isPresent();
     }
 
     /** Empty if what the call names does not exist, or if what it would make exists already. */
@@ -96,13 +111,9 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
         if (folder.isPresent()) {
             return folder.get();
         }
-        call(client -> {
-            org.apache.hadoop.hive.metastore.api.Database database =
-                    new org.apache.hadoop.hive.metastore.api.Database();
-            database.setName(name);
-            client.create_database(database);
-            return true;
-        });
+        org.apache.hadoop.hive.metastore.api.Database made = new org.apache.hadoop.hive.metastore.api.Database();
+        made.setName(name);
+        change(client -> client.create_database(made));
         return call(client -> client.get_database(name).getLocationUri()).orElseThrow();
     }
 
@@ -114,6 +125,21 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
         GetTableRequest request = new GetTableRequest(database, name);
         request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
         return client.get_table_req(request).getTable();
+    }
+
+    /** A table whose files outlast it. How they are stored is yet to be set. */
+    static Table external(String database, String name, String location, Map<String, String> parameters) {
+        Table table = new Table();
+        table.setDbName(database);
+        table.setTableName(name);
+        table.setOwner(user());
+        table.setTableType("EXTERNAL_TABLE");
+        table.setSd(new StorageDescriptor());
+        table.getSd().setLocation(location);
+        table.setPartitionKeys(new ArrayList<>());
+        table.setParameters(new HashMap<>(parameters));
+        table.putToParameters("EXTERNAL", "TRUE");
+        return table;
     }
 
     @Override
@@ -173,27 +199,15 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
 
     @Override
     public void create(HiveTable table) throws IOException {
-        StorageDescriptor storage = new StorageDescriptor();
+        Table made = external(table.database(), table.name(), table.location(), table.properties());
+        StorageDescriptor storage = made.getSd();
         storage.setCols(fields(table.columns()));
-        storage.setLocation(table.location());
         storage.setInputFormat(table.inputFormat());
         storage.setOutputFormat(table.storing().output);
         storage.setNumBuckets(-1);
         storage.setSerdeInfo(new SerDeInfo(table.name(), table.serde(), new HashMap<>(table.properties())));
-        Table made = new Table();
-        made.setDbName(table.database());
-        made.setTableName(table.name());
-        made.setOwner(user());
-        made.setTableType("EXTERNAL_TABLE");
-        made.setSd(storage);
         made.setPartitionKeys(fields(table.partitionKeys()));
-        made.setParameters(new HashMap<>(table.properties()));
-        made.putToParameters("EXTERNAL", "TRUE");
-        Optional<Boolean> created = call(client -> {
-            client.create_table(made);
-            return true;
-        });
-        if (created.isEmpty()) {
+        if (!change(client -> client.create_table(made))) {
             throw XferException.failed("Another program made " + table.title() + " meanwhile. Run the command again.");
         }
     }
@@ -201,10 +215,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
     /** Drops the table but keeps its files, which may already be those of the new table. */
     @Override
     public void drop(HiveTable table) throws IOException {
-        call(client -> {
-            client.drop_table(table.database(), table.name(), false);
-            return true;
-        });
+        change(client -> client.drop_table(table.database(), table.name(), false));
     }
 
     @Override
@@ -220,7 +231,7 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
 
     @Override
     public void outdate(HiveTable table, List<String> values) throws IOException {
-        call(client -> {
+        change(client -> {
             if (values.isEmpty()) {
                 Table stored = get(client, table.database(), table.name());
                 if (stored.getParameters().remove(ACCURATE) != null) {
@@ -232,7 +243,6 @@ record Metastore(List<URI> servers, MetastoreLogin login) implements Catalog {
                     client.alter_partition(table.database(), table.name(), stored);
                 }
             }
-            return true;
         });
     }
 

@@ -34,25 +34,20 @@ import xfer.api.data.Type;
 import xfer.api.data.Vector;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
+import xfer.backend.mapreduce.HadoopStorage;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.codec.Codec;
-import xfer.formats.text.CsvRecords;
 import xfer.values.Calendars;
 
 /** ORC, through its own library's column batches. A column's SQL type is Hive's, which is ORC's too. */
-record OrcFormat(Configuration configuration) implements FileFormat {
+record OrcFormat(Configuration configuration) implements TypedFormat {
     @Override
     public String name() {
         return "orc";
-    }
-
-    @Override
-    public boolean typed() {
-        return true;
     }
 
     @Override
@@ -76,16 +71,6 @@ record OrcFormat(Configuration configuration) implements FileFormat {
             case ZSTD -> CompressionKind.ZSTD;
             case BZIP2, XZ -> throw XferException.usage("ORC has no bzip2 codec. Choose snappy, deflate, zstd or lz4.");
         };
-    }
-
-    @Override
-    public boolean recognises(String name, byte[] head) {
-        return false;
-    }
-
-    @Override
-    public FileFormat.RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override
@@ -164,7 +149,7 @@ record OrcFormat(Configuration configuration) implements FileFormat {
 
     private Reader open(String path) throws IOException {
         return OrcFile.createReader(
-                path.startsWith("/") ? new Path("file", null, path) : new Path(path),
+                HadoopStorage.path(path),
                 OrcFile.readerOptions(configuration).useUTCTimestamp(true).convertToProlepticGregorian(true));
     }
 

@@ -47,9 +47,8 @@ record BaseState(String name, Optional<TableMetadata> base, Optional<Stamp> stam
     }
 
     Optional<List<Column>> columns() {
-        return base.map(table -> TableTypes.fields(table.schema().columns(), Map.of()).stream()
-                .map(TableField::column)
-                .toList());
+        return base.map(
+                table -> TableField.columns(TableTypes.fields(table.schema().columns(), Map.of())));
     }
 
     /** Fails if the source has a dropped column again. Otherwise returns the words for those that it has lost since the last load. */

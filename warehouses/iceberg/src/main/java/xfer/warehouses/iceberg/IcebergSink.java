@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -38,6 +37,7 @@ import xfer.engine.increments.Incremental;
 import xfer.files.write.FileWriters;
 import xfer.values.process.Closeables;
 import xfer.values.text.Json;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 import xfer.warehouses.iceberg.catalog.OpenCatalog;
@@ -197,11 +197,8 @@ final class IcebergSink implements RevisableSink {
 
     @Override
     public Sink<Published> backfill() {
-        backfill = scratch(
-                "backfill",
-                plan -> IntStream.range(0, plan.files().columns().size())
-                        .boxed()
-                        .toList());
+        backfill =
+                scratch("backfill", plan -> Lists.indexes(plan.files().columns().size()));
         return backfill;
     }
 
@@ -305,7 +302,7 @@ final class IcebergSink implements RevisableSink {
 
     /** Fails if the flags or the columns do not fit a table that exists, and tells what differs. */
     private void review(TableMetadata base, Load.Planned plan) {
-        Notes notes = context.run().notes();
+        Notes notes = context.notes();
         options.given()
                 .get("--partition-by")
                 .ifPresent(text -> Partitioning.parse(text).requireOf(name(), base.spec()));

@@ -21,6 +21,7 @@ import xfer.api.pipeline.Checkpoint;
 import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Published;
 import xfer.files.storage.Trees;
+import xfer.values.text.Lists;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 import xfer.warehouses.iceberg.commit.Commit;
 import xfer.warehouses.iceberg.commit.RunFiles;
@@ -146,12 +147,12 @@ final class Load implements Commit.Change {
     }
 
     private List<WrittenFile> files() {
-        return Stream.concat(added.stream(), revised.written().stream()).toList();
+        return Lists.concat(added, revised.written());
     }
 
     /** Called once it is committed. */
     Published report() {
-        revised.notes().forEach(context.run().notes()::add);
+        revised.notes().forEach(context.notes()::add);
         return new Published(
                 files().size()
                         + (int) revised.deletes().stream()

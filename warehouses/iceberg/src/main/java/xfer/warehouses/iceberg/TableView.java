@@ -78,7 +78,7 @@ record TableView(Context context, OpenTable table, @Nullable Snapshot snapshot, 
         TableMetadata metadata = table.metadata();
         Schema schema = scan.schema();
         List<TableField> fields = TableTypes.fields(schema.columns(), metadata.properties());
-        List<Column> columns = fields.stream().map(TableField::column).toList();
+        List<Column> columns = TableField.columns(fields);
         Map<String, String> refusals = new HashMap<>();
         schema.columns()
                 .forEach(column -> refusal(column)

@@ -127,8 +127,7 @@ public abstract class KeyValueSink implements Sink<Published> {
     public final Published commit(List<Fragment> written, Checkpoint reached) throws IOException {
         Group group = setup.group();
         if (group.keys.size() > 1 && group.keys.size() < group.sinks) {
-            context.run()
-                    .notes()
+            context.notes()
                     .add("A source was left out, so the row keys of " + origin
                             + " were not compared with the others'.");
         }
@@ -142,8 +141,7 @@ public abstract class KeyValueSink implements Sink<Published> {
         setup.group().keys.clear();
         setup.group().sinks--;
         if (unfinished) {
-            context.run()
-                    .notes()
+            context.notes()
                     .leaves(
                             name
                                     + " may hold some of the rows. Run the command again: that completes it, and doubles nothing.");

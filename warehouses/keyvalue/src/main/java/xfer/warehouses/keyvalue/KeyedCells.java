@@ -23,6 +23,7 @@ import xfer.api.pipeline.Scan;
 import xfer.engine.merge.HashMerge;
 import xfer.values.CellText;
 import xfer.values.rows.Scratch;
+import xfer.values.text.Lists;
 import xfer.values.text.Names;
 
 /** Rows as the cells of a key-value store, in Sqoop's encoding: values as text, bytes as they are, and a key's parts joined by "_". */
@@ -94,11 +95,10 @@ public final class KeyedCells {
         // The source's key makes row keys unique unless several columns with text are joined, since joined texts can be
         // equal where their parts are not.
         boolean unique = !source.primaryKey().isEmpty()
-                && Set.copyOf(key.stream().map(Column::name).toList()).equals(Set.copyOf(source.primaryKey()))
+                && Set.copyOf(Column.names(key)).equals(Set.copyOf(source.primaryKey()))
                 && (key.size() == 1
                         || key.stream().allMatch(column -> column.type().inline()));
-        KeyedCells cells = new KeyedCells(
-                new Encoding(key, IntStream.range(0, key.size()).boxed().toList(), Set.of(), layout));
+        KeyedCells cells = new KeyedCells(new Encoding(key, Lists.indexes(key.size()), Set.of(), layout));
         return new Keys(indexes, unique, cells.joined(scan.preview(indexes).orElseThrow()));
     }
 

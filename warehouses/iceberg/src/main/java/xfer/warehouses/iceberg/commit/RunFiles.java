@@ -35,11 +35,7 @@ public record RunFiles(OpenTable table, String id) {
 
     /** Deletes its data files but those of these names. */
     void keepData(Storage storage, Set<String> names) throws IOException {
-        Trees.delete(
-                storage,
-                Trees.files(storage, dataPath()).stream()
-                        .filter(file -> !names.contains(file.name()))
-                        .toList());
+        Trees.deleteIf(storage, dataPath(), file -> !names.contains(file.name()));
         storage.deleteIfEmpty(dataPath());
     }
 
@@ -59,11 +55,7 @@ public record RunFiles(OpenTable table, String id) {
         Set<String> needed = metadata.isPresent() ? needed(metadata.get()) : Set.of();
         keepData(storage, needed);
         for (String folder : List.of(table.io().path(table.metadataLocation()), new Stamps(context, table).folder())) {
-            Trees.delete(
-                    storage,
-                    Trees.files(storage, folder).stream()
-                            .filter(file -> file.name().startsWith(prefix()) && !needed.contains(file.name()))
-                            .toList());
+            Trees.deleteIf(storage, folder, file -> file.name().startsWith(prefix()) && !needed.contains(file.name()));
             storage.deleteIfEmpty(folder);
         }
         storage.deleteIfEmpty(Storage.parent(dataPath()));

@@ -32,7 +32,7 @@ public record Stamps(Context context, OpenTable table) {
         }
         String path = Storage.child(folder(), Storage.name(file));
         if (!context.storage().exists(path)) {
-            context.run().notes().announce("The mark of " + table.name() + " was in " + path + ", which has gone.");
+            context.notes().announce("The mark of " + table.name() + " was in " + path + ", which has gone.");
             return stamp;
         }
         return Optional.of(
@@ -82,8 +82,7 @@ public record Stamps(Context context, OpenTable table) {
 
     private void tellLoss(Stamp newest) {
         if (newest.mark() != null || newest.markFile() != null) {
-            context.run()
-                    .notes()
+            context.notes()
                     .announce("The history of " + table.name()
                             + " since xfer's last load has been removed, so a rollback cannot be ruled out."
                             + Optional.ofNullable(newest.mark())
@@ -119,11 +118,7 @@ public record Stamps(Context context, OpenTable table) {
                 .flatMap(stamp -> Stream.ofNullable(stamp.markFile()))
                 .collect(toSet());
         if (!needed.isEmpty()) {
-            Trees.delete(
-                    context.storage(),
-                    Trees.files(context.storage(), folder()).stream()
-                            .filter(file -> !needed.contains(file.name()))
-                            .toList());
+            Trees.deleteIf(context.storage(), folder(), file -> !needed.contains(file.name()));
         }
     }
 }

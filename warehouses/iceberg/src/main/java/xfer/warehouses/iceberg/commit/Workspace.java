@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import xfer.api.XferException;
@@ -18,6 +17,7 @@ import xfer.files.storage.ObjectStorage;
 import xfer.files.storage.Trees;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
+import xfer.values.text.Names;
 import xfer.warehouses.iceberg.catalog.OpenTable;
 import xfer.warehouses.iceberg.catalog.StorageIO;
 
@@ -52,8 +52,8 @@ public final class Workspace implements Closeable {
     /** The runs whose commits may still land, until another commit has. */
     private final List<String> unsettled = new ArrayList<>();
 
-    private String id = newId();
-    private String commit = newId();
+    private String id = Names.randomId();
+    private String commit = Names.randomId();
     private State state = State.UNUSED;
 
     /** Whether an earlier run of this id has sent a commit, so that some of its files may be the table's. */
@@ -68,10 +68,6 @@ public final class Workspace implements Closeable {
         this.table = table;
         this.folder = table.io().path(Storage.child(table.metadata().location(), ObjectStorage.WORK));
         this.lock = storage.lock(folder, holder -> Failures.busy(table.name(), List.of(holder)));
-    }
-
-    private static String newId() {
-        return UUID.randomUUID().toString().replace("-", "");
     }
 
     /** Removes what dead runs have left, or resumes one. An increment that has landed is never resumed, since its mark says where to go on. */
@@ -115,7 +111,7 @@ public final class Workspace implements Closeable {
         return !storage.exists(file)
                 ? Optional.empty()
                 : Json.readIfWhole(Intent.class, storage.readText(file))
-                        .or(() -> Optional.of(new Intent(VERSION, metadata.uuid(), newId())));
+                        .or(() -> Optional.of(new Intent(VERSION, metadata.uuid(), Names.randomId())));
     }
 
     /** Whether a table of this UUID may have been committed at this location. */
@@ -188,11 +184,11 @@ public final class Workspace implements Closeable {
             @Override
             public void startAgain() {
                 check.run();
-                commit = newId();
+                commit = Names.randomId();
                 state = State.WRITING;
             }
         };
-        return new FolderLedger(owner, storage, context.run().notes(), ledger(id), files().dataPath(), output, held);
+        return new FolderLedger(owner, storage, context.notes(), ledger(id), files().dataPath(), output, held);
     }
 
     /** Comes before a commit is sent. */
@@ -246,7 +242,7 @@ public final class Workspace implements Closeable {
                     && !concluded
                     && FolderLedger.holdsWork(storage, ledger(id));
             if (resumable) {
-                context.run().notes().leaves(Ledger.KEPT);
+                context.notes().leaves(Ledger.KEPT);
                 storage.delete(scratch());
             } else if (state == State.WRITING && !inherited) {
                 files().discard(context);

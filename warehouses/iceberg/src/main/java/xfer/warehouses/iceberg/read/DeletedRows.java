@@ -134,8 +134,7 @@ public final class DeletedRows {
     }
 
     private void readKeys(StoredFile.Equal file, KeyTable table) throws IOException {
-        KeyCodec codec =
-                new KeyCodec(file.fields().stream().map(TableField::column).toList());
+        KeyCodec codec = new KeyCodec(TableField.columns(file.fields()));
         Bytes key = new Bytes(64);
         read(file.entry(), file.fields(), batch -> {
             for (int row = 0; row < batch.rows; row++) {

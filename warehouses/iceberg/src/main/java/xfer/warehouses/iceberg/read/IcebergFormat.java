@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import xfer.api.XferException;
@@ -19,20 +18,19 @@ import xfer.api.data.Column;
 import xfer.api.data.Type;
 import xfer.api.file.BatchWriter;
 import xfer.api.file.ChunkReader;
-import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.ReadOptions;
 import xfer.api.file.SourceFile;
 import xfer.api.file.Storage;
 import xfer.formats.blocks.TypedChunks;
+import xfer.formats.blocks.TypedFormat;
 import xfer.formats.parquet.ParquetFormat;
 import xfer.formats.parquet.TableField;
-import xfer.formats.text.CsvRecords;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 import xfer.warehouses.iceberg.types.TableTypes;
 
 /** Parquet as an Iceberg table has it. No file is of this format by itself: only its table can say what its rows are. */
-public final class IcebergFormat implements FileFormat {
+public final class IcebergFormat implements TypedFormat {
     /**
      * A data file as rows of a table's fields.
      *
@@ -55,11 +53,6 @@ public final class IcebergFormat implements FileFormat {
     }
 
     @Override
-    public boolean typed() {
-        return true;
-    }
-
-    @Override
     public String suffix(Layout layout) {
         return new ParquetFormat().suffix(layout);
     }
@@ -75,23 +68,8 @@ public final class IcebergFormat implements FileFormat {
     }
 
     @Override
-    public boolean recognises(String name, byte[] head) {
-        return false;
-    }
-
-    @Override
     public BatchWriter writer(OutputStream out, List<Column> columns, Layout layout, long memory) {
         throw new UnsupportedOperationException("only a table can give a file its fields");
-    }
-
-    @Override
-    public @Nullable Schema schema(Storage storage, Storage.Entry file) {
-        return null;
-    }
-
-    @Override
-    public RejectTemplate rejects(SourceFile file, ReadOptions options) {
-        return CsvRecords.template(file);
     }
 
     @Override

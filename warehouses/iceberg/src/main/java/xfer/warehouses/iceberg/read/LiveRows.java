@@ -69,7 +69,7 @@ public final class LiveRows implements Closeable {
             comparisons.add(new Comparison(key.stream().mapToInt(this::indexOf).toArray(), table));
             key.forEach(field -> compared.set(indexOf(field)));
         });
-        this.codec = new KeyCodec(fields.stream().map(TableField::column).toList());
+        this.codec = new KeyCodec(TableField.columns(fields));
         this.reader = TableFileReader.open(
                 storage, file.entry(), fields, field -> compared.get(field) || selected.test(field), MAX_RECORD);
         if (reader.rows() != file.rows() || file.rows() > Integer.MAX_VALUE) {

@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
@@ -16,6 +14,7 @@ import xfer.api.pipeline.Context;
 import xfer.formats.parquet.TableField;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
+import xfer.values.text.Lists;
 
 /**
  * The live rows of some files, for this process to read. Each consumer takes whole files. A {@link LiveRows#POSITION} has the file's number in its upper half.
@@ -31,8 +30,7 @@ public record TableRows(
         Map<Integer, RoaringBitmap> further)
         implements RowSource {
     public static TableRows of(Context context, List<StoredFile> files, List<TableField> fields) {
-        return new TableRows(
-                context, files, IntStream.range(0, files.size()).boxed().toList(), fields, Map.of());
+        return new TableRows(context, files, Lists.indexes(files.size()), fields, Map.of());
     }
 
     @Override
@@ -41,16 +39,11 @@ public record TableRows(
         if (consumers.size() == 1) {
             drain(queue, consumers.get(0));
         } else {
-            Threads.all(
-                    "xfer-scan",
-                    consumers.size(),
-                    consumers.stream()
-                            .<Callable<Boolean>>map(consumer -> () -> drain(queue, consumer))
-                            .toList());
+            Threads.each("xfer-scan", consumers.size(), consumers, consumer -> drain(queue, consumer));
         }
     }
 
-    private boolean drain(Queue<Integer> queue, BatchConsumer consumer) throws IOException {
+    private void drain(Queue<Integer> queue, BatchConsumer consumer) throws IOException {
         DeletedRows deletes = new DeletedRows(context.storage());
         int position = fields.indexOf(LiveRows.POSITION);
         for (Integer next = queue.poll(); next != null; next = queue.poll()) {
@@ -74,6 +67,5 @@ public record TableRows(
                         "Cannot go through " + files.get(next).entry().path() + ": " + Failures.reason(e), e);
             }
         }
-        return true;
     }
 }

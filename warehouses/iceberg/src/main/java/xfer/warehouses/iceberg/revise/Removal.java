@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
@@ -113,13 +112,11 @@ public final class Removal {
     /** Writes the delete files, to the run's folder at this location. */
     List<DeleteFile> write(String folder) throws IOException {
         if (draft.current().formatVersion() < 3) {
-            return Threads.all(
+            return Threads.map(
                     "xfer-deletes",
                     Threads.WAITING,
-                    listed.entrySet().stream()
-                            .<Callable<DeleteFile>>map(
-                                    file -> () -> positions(older.tasks().get(file.getKey()), file.getValue(), folder))
-                            .toList());
+                    List.copyOf(listed.entrySet()),
+                    file -> positions(older.tasks().get(file.getKey()), file.getValue(), folder));
         }
         DVFileWriter vectors = new BaseDVFileWriter(
                 OutputFileFactory.builderFor(draft.table(), 0, 0)
@@ -147,7 +144,7 @@ public final class Removal {
             TableFileWriter writer = new TableFileWriter(
                     out,
                     DeletedRows.POSITION_FIELDS,
-                    DeletedRows.POSITION_FIELDS.stream().map(TableField::column).toList(),
+                    TableField.columns(DeletedRows.POSITION_FIELDS),
                     "snappy",
                     MEMORY);
             Batch batch = new Batch(DeletedRows.POSITION_FIELDS.size());

@@ -11,14 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.roaringbitmap.RoaringBitmap;
 import xfer.api.XferException;
 import xfer.api.data.Batch;
-import xfer.api.data.Column;
 import xfer.api.data.RowSource;
 import xfer.api.pipeline.Attempt;
 import xfer.api.pipeline.Context;
@@ -31,6 +29,7 @@ import xfer.formats.parquet.TableField;
 import xfer.values.process.Closeables;
 import xfer.values.rows.Reshaped;
 import xfer.values.rows.Scratch;
+import xfer.values.text.Lists;
 import xfer.warehouses.iceberg.commit.TableDraft;
 import xfer.warehouses.iceberg.read.LiveRows;
 import xfer.warehouses.iceberg.read.StoredFile;
@@ -86,7 +85,7 @@ public final class Reviser {
         this.revision = revision;
         this.plan = revision.plan();
         this.key = revision.key().stream().map(plan.fields()::get).toList();
-        this.placed = Stream.concat(key.stream(), Stream.of(LiveRows.POSITION)).toList();
+        this.placed = Lists.concat(key, List.of(LiveRows.POSITION));
         this.older = TableFiles.of(
                 table.newScan()
                         .includeColumnStats(key.stream().map(TableField::name).toList()),
@@ -159,7 +158,7 @@ public final class Reviser {
         return write(writers -> join.select(
                 HashMerge.Join.SEMI,
                 TableRows.of(context, revision.backfill(), plan.fields()),
-                Reshaped.rows(staying, columns(placed), columns(plan.fields()), ZoneOffset.UTC),
+                Reshaped.rows(staying, TableField.columns(placed), TableField.columns(plan.fields()), ZoneOffset.UTC),
                 writers));
     }
 
@@ -167,13 +166,9 @@ public final class Reviser {
         return new TableRows(context, older.files(), files, placed, without);
     }
 
-    private static List<Column> columns(List<TableField> fields) {
-        return fields.stream().map(TableField::column).toList();
-    }
-
     private HashMerge join(List<TableField> fields, int[] compared) {
         return new HashMerge(
-                columns(fields), compared, Scratch.in(context.storage(), plan.scratch()), HashMerge.MEMORY);
+                TableField.columns(fields), compared, Scratch.in(context.storage(), plan.scratch()), HashMerge.MEMORY);
     }
 
     /** Notes the positions of the rows that the join picks. */

@@ -46,9 +46,7 @@ public record NewTable(TableMetadata metadata, Optional<String> location, Map<St
                 .filter(column -> key.contains(column.name()))
                 .noneMatch(column -> column.type().floating() || column.type().element() != null);
         if (!identifies) {
-            context.run()
-                    .notes()
-                    .add(id + " has no identifier fields, since Iceberg takes no float and no list as one.");
+            context.notes().add(id + " has no identifier fields, since Iceberg takes no float and no list as one.");
         }
         List<String> times = source.columns().stream()
                 .filter(column -> requireNonNullElse(column.type().element(), column.type())
@@ -57,8 +55,7 @@ public record NewTable(TableMetadata metadata, Optional<String> location, Map<St
                 .map(column -> column.name() + "=String")
                 .toList();
         if (!times.isEmpty()) {
-            context.run()
-                    .notes()
+            context.notes()
                     .add(
                             "Spark does not read a table that has Iceberg's time. For Spark, load a new one with --map-column-java "
                                     + String.join(",", times) + ".");
