@@ -45,7 +45,7 @@ public interface Session extends AutoCloseable {
     /** Quotes an identifier. */
     String quote(String name);
 
-    /** A name with its schema, if it has one, both in quotes. */
+    /** A name with its schema, if it has one, both in quotes. Unlike {@link Table#sql}, it has no table hints. */
     default String qualified(@Nullable String schema, String name) {
         return (schema == null || schema.isEmpty() ? "" : quote(schema) + ".") + quote(name);
     }

@@ -2,7 +2,9 @@ package xfer.backend.mapreduce;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.GenericOptionsParser;
@@ -20,6 +22,8 @@ public final class Hadoop {
     private static final long RELOGIN_MILLIS = 30_000;
     private static final String FIRST_WAIT = "dfs.client.block.write.locateFollowingBlock.initial.delay.ms";
     private static final String WAITS = "dfs.client.block.write.locateFollowingBlock.retries";
+
+    private static final String SHIPPED_JARS = "tmpjars";
 
     private final Configuration configuration;
     private final ClusterOptions options;
@@ -47,9 +51,17 @@ public final class Hadoop {
                         configuration.set(name, value);
                     }
                 });
-        if (!new GenericOptionsParser(configuration, options.generic().toArray(String[]::new)).isParseSuccessful()) {
+        if (!parseGenericOptions()) {
             throw XferException.usage(
                     "Hadoop could not read its generic options. A property is given as -D name=value.");
+        }
+        if (configuration.get(SHIPPED_JARS) != null) {
+            // The parser has undone the escapes of these URIs, and a job's submission needs them.
+            configuration.setStrings(
+                    SHIPPED_JARS,
+                    Stream.of(configuration.getStrings(SHIPPED_JARS))
+                            .map(jar -> new Path(jar).toUri().toString())
+                            .toArray(String[]::new));
         }
         if (isDefault(configuration, FIRST_WAIT)) {
             // Closing a file often finds its last block unconfirmed, and would sleep 400 ms.
@@ -63,6 +75,18 @@ public final class Hadoop {
     static boolean isDefault(Configuration configuration, String name) {
         String[] sources = configuration.getPropertySources(name);
         return sources == null || sources[0].endsWith("-default.xml");
+    }
+
+    private boolean parseGenericOptions() throws IOException {
+        try {
+            return new GenericOptionsParser(configuration, options.generic().toArray(String[]::new))
+                    .isParseSuccessful();
+        } catch (IllegalArgumentException | NullPointerException e) { // the second is the parser's answer to file:x.jar
+            throw new XferException(
+                    XferException.Category.USAGE,
+                    "Hadoop cannot read a path among its generic options, such as -libjars. It takes each for a URI: write % as %25, and an absolute path after file:.",
+                    e);
+        }
     }
 
     private void logIn() throws IOException {

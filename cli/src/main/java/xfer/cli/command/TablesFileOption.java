@@ -72,6 +72,7 @@ final class TablesFileOption {
         O build(T command, @Nullable SourceOptions rows) throws IOException;
     }
 
+    /** The run's operation, joined by the last argument with those of the tables that have flags of their own. */
     <T extends Tool, O extends Operation> O parse(
             T command, Class<T> type, Builder<T, O> builder, BiFunction<O, TableFlags, O> with) throws IOException {
         if (path == null) {

@@ -37,6 +37,7 @@ import xfer.values.process.Frames;
 import xfer.values.process.Threads;
 import xfer.values.text.Failures;
 import xfer.values.text.Json;
+import xfer.values.text.Names;
 import xfer.warehouses.iceberg.catalog.IcebergOptions;
 
 /** Runs a request in a child JVM that has Hadoop and the user's drivers. The request, secrets and all, goes through a pipe, and events come back. */
@@ -108,6 +109,7 @@ public final class HandOff {
             request.cluster().jars().stream()
                     .map(LocalStorage::plain)
                     .filter(path -> LocalStorage.scheme(path).isEmpty())
+                    .map(Names::percentDecoded)
                     .forEach(extra::add);
         }
         Path archive = jar.classArchive(java, extra);

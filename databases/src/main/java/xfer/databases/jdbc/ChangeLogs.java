@@ -12,7 +12,7 @@ import xfer.api.database.Session;
 import xfer.values.process.Threads;
 import xfer.values.sql.Sql;
 
-/** The failures that the logs of all databases have in common. */
+/** The steps and the failures that the logs of all databases have in common. */
 public final class ChangeLogs {
     private ChangeLogs() {}
 

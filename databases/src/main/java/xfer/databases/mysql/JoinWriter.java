@@ -24,7 +24,6 @@ import xfer.values.text.Failures;
 
 /** Updates or upserts as a set: fills a temporary table, in which a repeated key replaces the earlier record, and joins it. */
 final class JoinWriter {
-
     private final MySqlSession session;
     private final Load load;
     private final Table stage;
@@ -152,6 +151,7 @@ final class JoinWriter {
         }
     }
 
+    /** The filler puts the records in the temporary table, in order, and returns the affected rows. One that replaces another counts twice. */
     private Optional<Counts> run(long records, boolean nullKeys, Sql.Work<Long> filler) throws SQLException {
         if (!createStage(nullKeys ? "UNIQUE" : "PRIMARY KEY")) {
             return Optional.empty();

@@ -69,6 +69,8 @@ final class MySqlSnapshot implements Snapshot {
     /**
      * A snapshot at a known place in MySQL's log. That takes a moment with no commit: in one table, or else in the whole server.
      * Empty if the moment could not be had at once.
+     *
+     * @param whileLocked reads the place in the log, through the session that holds the lock
      */
     static Optional<Snapshot> whileStill(
             MySqlSession leader,

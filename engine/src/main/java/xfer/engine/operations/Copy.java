@@ -91,7 +91,7 @@ public record Copy(
                             source,
                             tables.isEmpty(),
                             own.values().stream().anyMatch(table -> table.asked().incremental != null)));
-            Map<String, IncrementBounds> increments = settle(engine, source, own, loading);
+            Map<String, IncrementBounds> increments = settle(source, own, loading);
             if (loading.hasOneWriter()) {
                 source.feedOneWriter();
             }
@@ -187,7 +187,7 @@ public record Copy(
 
     /** Children come first, so that each row within their bounds has its parent within the parent's. */
     private Map<String, IncrementBounds> settle(
-            Engine engine, SourceDatabase source, Map<String, TableFlags.Own<Copy>> own, DatabaseLoad loading)
+            SourceDatabase source, Map<String, TableFlags.Own<Copy>> own, DatabaseLoad loading)
             throws SQLException, IOException {
         Map<String, Table> tables = new LinkedHashMap<>();
         List<TableFlags.Own<Copy>> incrementals = own.values().stream()

@@ -5,9 +5,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.file.Storage;
+import xfer.values.text.Names;
 
 /**
  * What the user said about Hadoop.
@@ -29,10 +31,15 @@ public record ClusterOptions(
         YARN
     }
 
-    /** The jars that -libjars names, on this machine or not. */
+    /** What a path may hold, and a URI may not. */
+    private static final Pattern UNSAFE = Pattern.compile("[\\p{ASCII}&&[^\\w/.-]]");
+
+    /** The jars that -libjars names, on this machine or not. They are URIs to Hadoop, which takes no space in one. */
     public List<String> jars() {
         int flag = generic.indexOf("-libjars");
-        return flag < 0 ? List.of() : List.of(generic.get(flag + 1).split(","));
+        return flag < 0
+                ? List.of()
+                : List.of(generic.get(flag + 1).replace(" ", "%20").split(","));
     }
 
     /** The properties that -D sets. Of two with one name the last counts. */
@@ -49,7 +56,7 @@ public record ClusterOptions(
 
     /** With further jars for the tasks. Hadoop reads only one -libjars. */
     public ClusterOptions shipping(List<String> more) {
-        if (more.isEmpty()) {
+        if (more.isEmpty() && jars().isEmpty()) {
             return this;
         }
         List<String> all = new ArrayList<>(generic);
@@ -58,7 +65,8 @@ public record ClusterOptions(
         }
         // Tasks get the jars in one folder, so two of one name would clash.
         Map<String, String> byName = new LinkedHashMap<>();
-        Stream.concat(jars().stream(), more.stream()).forEach(jar -> byName.putIfAbsent(Storage.name(jar), jar));
+        Stream.concat(jars().stream(), more.stream().map(path -> Names.percentEncoded(path, UNSAFE)))
+                .forEach(jar -> byName.putIfAbsent(Storage.name(jar), jar));
         all.set(all.indexOf("-libjars") + 1, String.join(",", byName.values()));
         return new ClusterOptions(choice, all, jobName, javaHome, principal, keytab);
     }

@@ -4,8 +4,9 @@ import java.util.List;
 import xfer.api.schema.Blueprint;
 
 /**
- * The tables that a load has to make.
+ * The tables that a load has to make or change.
  *
+ * @param alterations the statements that change those that exist
  * @param omissions what the source has, and they lack
  * @param replica whether they are exactly the source's
  */

@@ -305,7 +305,7 @@ public final class FolderSink implements RevisableSink {
         Folder folder = older.folder();
         boolean exists = Target.exists(view(), path);
         Manifest described = plan.manifest().marked(reached.mark()).readAt(reached.moments());
-        writeCompanions(plan.files(), locked);
+        plan.files().writeCompanions(context);
         List<Manifest.Part> parts = PartFile.parts(writers.finish(fragments));
         if (changes != null) {
             changes.commit(fragments, reached);
@@ -366,16 +366,6 @@ public final class FolderSink implements RevisableSink {
             locked.commitOnce(folder.appended(described.listing(parts)));
         }
         return Published.of(parts);
-    }
-
-    private void writeCompanions(PartFiles files, Target locked) throws IOException {
-        for (Map.Entry<String, String> companion : context.format(layout)
-                .companions(files.columns(), files.layout())
-                .entrySet()) {
-            String file = Storage.child(locked.staging(), companion.getKey());
-            storage.makeFolders(Storage.parent(file));
-            storage.writeText(file, companion.getValue());
-        }
     }
 
     private Manifest complete(Manifest revised) {

@@ -3,13 +3,16 @@ package xfer.files.write;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import xfer.api.data.Column;
 import xfer.api.file.Arrangement;
 import xfer.api.file.FileFormat;
 import xfer.api.file.Layout;
 import xfer.api.file.PartitionField;
+import xfer.api.file.Storage;
 import xfer.api.pipeline.Attempt;
+import xfer.api.pipeline.Context;
 import xfer.api.pipeline.Footprint;
 import xfer.api.pipeline.WritePlan;
 import xfer.files.partitions.Partitioner;
@@ -80,6 +83,16 @@ public record PartFiles(
                 prefix,
                 first,
                 suffix);
+    }
+
+    /** Stages the hidden files that other programs need beside the data. */
+    void writeCompanions(Context context) throws IOException {
+        for (Map.Entry<String, String> companion :
+                context.format(layout).companions(columns, layout).entrySet()) {
+            String file = Storage.child(staging, companion.getKey());
+            context.storage().makeFolders(Storage.parent(file));
+            context.storage().writeText(file, companion.getValue());
+        }
     }
 
     private String stem(int part) {

@@ -28,25 +28,34 @@ class DriversTest extends OnClusterTest {
             Xfer.in(dir)
                     .run("list-tables", "--connect", "jdbc:oracle:thin:@//127.0.0.1:1/x")
                     .failed(2, "com.oracle.database.jdbc:ojdbc11", "XFER_LIB");
-            assertThat(Xfer.in(dir)
-                            .run(
-                                    "eval",
-                                    "-libjars",
-                                    jar,
-                                    "--driver",
-                                    "org.h2.Driver",
-                                    login,
-                                    "-e",
-                                    "SELECT count(*) FROM t")
-                            .succeeded()
-                            .out())
-                    .contains("| 100 ");
+            Files.copy(jar, dir.resolve("my driver.jar"));
+            for (Object named : List.of(jar, "file:" + jar, "my driver.jar", "my%20driver.jar")) {
+                assertThat(Xfer.in(dir)
+                                .run(
+                                        "eval",
+                                        "-libjars",
+                                        named,
+                                        "--driver",
+                                        "org.h2.Driver",
+                                        login,
+                                        "-e",
+                                        "SELECT count(*) FROM t")
+                                .succeeded()
+                                .out())
+                        .contains("| 100 ");
+            }
+            for (String malformed : List.of("file:beside.jar", "a%b.jar", ",")) {
+                Xfer.in(dir)
+                        .run("eval", "-libjars", malformed, "--driver", "org.h2.Driver", login, "-e", "SELECT 1")
+                        .failed(2, "cannot read a path", "-libjars");
+            }
 
-            Files.copy(jar, Files.createDirectories(dir.resolve("sqoop/lib")).resolve(jar.getFileName()));
+            Files.copy(
+                    jar, Files.createDirectories(dir.resolve("sqoop 100%/lib")).resolve(jar.getFileName()));
             write(
-                    "sqoop/conf/sqoop-site.xml",
+                    "sqoop 100%/conf/sqoop-site.xml",
                     "<?xml version=\"1.0\"?><configuration><!-- ours --><property><name> mapreduce.job.tags </name><value>from-site</value></property></configuration>");
-            xfer = xfer.with("SQOOP_HOME", dir + "/sqoop");
+            xfer = xfer.with("SQOOP_HOME", dir + "/sqoop 100%");
             List<String> flags = List.of(
                     "import",
                     "--table",

@@ -169,6 +169,27 @@ record HiveOptions(WarehouseOptions options, String source, Layout asked) {
                 .toList();
     }
 
+    /** For each of the table's columns that a load writes, the index of the source's, or -1 for NULL. */
+    List<Integer> picks(List<Column> source, List<Column> written, HiveTable table) {
+        List<String> wanted = Column.names(columns(source));
+        List<Column> offered = source.stream()
+                .filter(column -> !partition().containsKey(column.name().toLowerCase(Locale.ROOT)))
+                .toList();
+        List<Integer> picks = written.stream()
+                .map(column -> wanted.indexOf(column.name()))
+                .map(i -> i < 0 || i >= offered.size() ? -1 : source.indexOf(offered.get(i)))
+                .toList();
+        // HCatalog fills a column that the source lacks with NULL. Under --hive-import that is an error.
+        if (picks.stream().filter(pick -> pick >= 0).count() < offered.size()
+                || picks.subList(hcatalog() ? table.columns().size() : 0, picks.size())
+                        .contains(-1)) {
+            throw XferException.failed(table.title() + " has the columns " + String.join(", ", Column.names(written))
+                    + ", but the source has " + String.join(", ", wanted)
+                    + ". Match them with --columns, or with AS in a --query.");
+        }
+        return picks;
+    }
+
     /** A column's name as Hive can have it. */
     static String spelled(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("\\W", "_");

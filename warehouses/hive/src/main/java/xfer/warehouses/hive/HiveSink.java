@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -204,26 +203,10 @@ final class HiveSink implements Sink<Published> {
     @Override
     public WritePlan begin(Scan scan) throws IOException {
         TableSchema source = scan.schema();
-        List<Column> wanted = options.columns(source.columns());
-        table = creates ? options.fresh(wanted, table.location()) : table;
+        table = creates ? options.fresh(options.columns(source.columns()), table.location()) : table;
         List<Column> keys = table.partitionKeys();
         List<Column> written = Lists.concat(table.columns(), keys.subList(fixed.size(), keys.size()));
-        List<Column> offered = source.columns().stream()
-                .filter(column -> !options.partition().containsKey(column.name().toLowerCase(Locale.ROOT)))
-                .toList();
-        List<Integer> picks = written.stream()
-                .map(column -> Column.names(wanted).indexOf(column.name()))
-                .map(i -> i < 0 || i >= offered.size() ? -1 : source.columns().indexOf(offered.get(i)))
-                .toList();
-        // HCatalog fills a column that the source lacks with NULL. Under --hive-import that is an error.
-        if (picks.stream().filter(pick -> pick >= 0).count() < offered.size()
-                || picks.subList(options.hcatalog() ? table.columns().size() : 0, picks.size())
-                        .contains(-1)) {
-            throw XferException.failed(table.title() + " has the columns "
-                    + String.join(", ", Column.names(written)) + ", but the source has "
-                    + String.join(", ", Column.names(wanted))
-                    + ". Match them with --columns, or with AS in a --query.");
-        }
+        List<Integer> picks = options.picks(source.columns(), written, table);
         if (own != null) {
             requireNoStrayFiles(Folder.read(storage, path));
         }
