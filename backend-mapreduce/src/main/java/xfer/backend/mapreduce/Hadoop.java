@@ -55,7 +55,7 @@ public final class Hadoop {
             throw XferException.usage(
                     "Hadoop could not read its generic options. A property is given as -D name=value.");
         }
-        if (configuration.get(SHIPPED_JARS) != null) {
+        if (!options.jars().isEmpty()) {
             // The parser has undone the escapes of these URIs, and a job's submission needs them.
             configuration.setStrings(
                     SHIPPED_JARS,

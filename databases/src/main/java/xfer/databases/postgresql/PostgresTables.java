@@ -116,7 +116,8 @@ record PostgresTables(
             @Nullable Target target) {
         /** Whether it holds for the rows of the tables that inherit from its own, too. */
         boolean bindsChildren() {
-            return kind.equals("c") && !definition.contains(" NO INHERIT");
+            return kind.equals("c")
+                    && !definition.substring(definition.lastIndexOf(')')).contains(" NO INHERIT");
         }
     }
 

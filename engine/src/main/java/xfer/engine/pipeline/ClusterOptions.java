@@ -2,11 +2,9 @@ package xfer.engine.pipeline;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import xfer.api.file.Storage;
 import xfer.values.text.Names;
@@ -64,10 +62,14 @@ public record ClusterOptions(
             all.addAll(List.of("-libjars", ""));
         }
         // Tasks get the jars in one folder, so two of one name would clash.
-        Map<String, String> byName = new LinkedHashMap<>();
-        Stream.concat(jars().stream(), more.stream().map(path -> Names.percentEncoded(path, UNSAFE)))
-                .forEach(jar -> byName.putIfAbsent(Storage.name(jar), jar));
-        all.set(all.indexOf("-libjars") + 1, String.join(",", byName.values()));
+        List<String> shipped = new ArrayList<>(jars());
+        for (String path : more) {
+            String jar = Names.percentEncoded(path, UNSAFE);
+            if (shipped.stream().map(Storage::name).noneMatch(Storage.name(jar)::equals)) {
+                shipped.add(jar);
+            }
+        }
+        all.set(all.indexOf("-libjars") + 1, String.join(",", shipped));
         return new ClusterOptions(choice, all, jobName, javaHome, principal, keytab);
     }
 }

@@ -111,6 +111,17 @@ class PostgresReplicaTest extends PairTest {
     }
 
     @Test
+    void aParentThatTakesItsChildrensRowsKeepsTheChecksThatBindThem() throws Exception {
+        db.execute(
+                "CREATE TABLE t (v text, CONSTRAINT shared CHECK (v <> ' NO INHERIT'), CONSTRAINT own CHECK (v <> 'c') NO INHERIT);"
+                        + " CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES ('c')");
+        copy("--table", "t").succeeded();
+        assertThat(target.rows("SELECT conname FROM pg_constraint WHERE conrelid = 't'::regclass"))
+                .containsExactly("shared");
+        assertThat(target.rows("SELECT v FROM t")).containsExactly("c");
+    }
+
+    @Test
     void theSchemasDefaultPrivilegesApply() throws Exception {
         numbers(3);
         target.execute("ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO PUBLIC");

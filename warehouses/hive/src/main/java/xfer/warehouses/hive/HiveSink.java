@@ -277,7 +277,8 @@ final class HiveSink implements Sink<Published> {
                     publish(files.getKey(), requireNonNull(locked.get(files.getKey())), files.getValue(), written));
         }
         if (dynamic && written.mark() != null) {
-            emptied().commit(written);
+            removeTaskFolders();
+            requireNonNull(own).commit(written);
         }
         if (creates) {
             create(locked.values().stream().map(Target::path).toList());
@@ -313,7 +314,7 @@ final class HiveSink implements Sink<Published> {
             parts.add(part.named(name));
         }
         if (!dynamic) {
-            emptied();
+            removeTaskFolders();
         }
         for (Manifest.Part part : parts) {
             storage.rename(
@@ -337,13 +338,11 @@ final class HiveSink implements Sink<Published> {
         return parts;
     }
 
-    /** The sink's own folder, with the tasks' folders removed from its staging. */
-    private Target emptied() throws IOException {
-        Target target = requireNonNull(own);
-        for (Storage.Entry task : Folder.read(storage, target.staging()).files()) {
+    private void removeTaskFolders() throws IOException {
+        for (Storage.Entry task :
+                Folder.read(storage, requireNonNull(own).staging()).files()) {
             storage.delete(task.path());
         }
-        return target;
     }
 
     /**
